@@ -1,0 +1,4 @@
+from hostlint.cli.main import run
+
+if __name__ == "__main__":
+    run()

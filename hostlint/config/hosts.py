@@ -1,0 +1,48 @@
+"""The keys that declare a host."""
+
+from typing import Any, NamedTuple
+
+from hostlint.config.checks import DOTTED, FLAG, SIGNATURE, STRINGS, TEXT, each, expect, is_dotted
+
+HOST_LISTS = ("plain-decorators",)
+PACK_KEYS = {"package": TEXT}
+HOST_KEYS = {
+    "api": DOTTED,
+    "receivers": expect(
+        lambda value: isinstance(value, list) and all(map(is_dotted, value)),
+        'a list of names, such as ["app", "ctx.runtime"]',
+    ),
+    "methods": each(SIGNATURE, identifiers=True),
+    "events": each(each(SIGNATURE), identifiers=True),
+    "hooks": DOTTED,
+    "stable": FLAG,
+    "dynamic": STRINGS,
+}
+
+
+class Host(NamedTuple):
+    """A `[hosts.NAME]` table. One that comes from a pack may name things that some versions lack."""
+
+    name: str
+    file: str
+    pack: str | None
+    api: tuple[str, ...]
+    hooks: tuple[str, ...]
+    receivers: tuple[str, ...]
+    methods: dict[str, str]
+    events: dict[str, dict[str, str]]
+    stable: bool
+    dynamic: tuple[str, ...]
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @classmethod
+    def from_table(cls, name: str, table: dict[str, Any], file: str, pack: str | None) -> "Host":
+        api, hooks = (
+            (value,) if isinstance(value := table.get(key, ()), str) else tuple(value)
+            for key in ("api", "hooks")
+        )
+        receivers = tuple(table.get("receivers", [name]))
+        rest = table.get("methods", {}), table.get("events", {}), table.get("stable", False)
+        return cls(name, file, pack, api, hooks, receivers, *rest, tuple(table.get("dynamic", ())))

@@ -1,0 +1,48 @@
+"""Patterns of qualified names, which is how the catalogue speaks of library functions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from hostlint.config.checks import STRINGS
+
+CALL_KEYS = {"names": STRINGS, "methods": STRINGS, "imports": STRINGS}
+
+
+def glob_pattern(pattern: str, star: str = ".*") -> str:
+    return star.join(map(re.escape, pattern.split("*")))
+
+
+class Names:
+    """A set of dotted names, in which `*` stands for any text."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self.patterns = tuple(patterns)
+        self._exact = frozenset(pattern for pattern in self.patterns if "*" not in pattern)
+
+    @cached_property
+    def _globs(self) -> re.Pattern[str] | None:
+        globs = [glob_pattern(pattern) for pattern in self.patterns if "*" in pattern]
+        return re.compile("|".join(globs)) if globs else None
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._exact or bool(self._globs and self._globs.fullmatch(name))
+
+    def has_any(self, names: Iterable[str]) -> bool:
+        return any(name in self for name in names)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The last part of each name: what the code has to spell in order to use it."""
+        return frozenset(pattern.rpartition(".")[2] for pattern in self.patterns)
+
+
+class Calls:
+    """The calls that a catalogue entry is about."""
+
+    def __init__(self, key: str, table: dict[str, Any]) -> None:
+        self.key = key
+        self.names = Names(table.get("names", ()))
+        self.methods: Sequence[str] = table.get("methods", ())
+        self.imports: Sequence[str] = table.get("imports", ())

@@ -1,0 +1,25 @@
+"""The keys that a settings file, a pack or a catalogue file may hold, and their validation."""
+
+from hostlint.config.checks import FLAG, STRINGS, TEXT, Check, each, table_of
+from hostlint.config.hosts import HOST_KEYS, HOST_LISTS, PACK_KEYS
+from hostlint.config.state import JSON_SOURCE_KEYS, STATE_LISTS
+from hostlint.config.timers import TIMER_KEYS, TIMER_LISTS
+
+_PROXY_LISTS = ("proxies", "safe-proxies", "weak-references", "weak-containers")
+CATALOGUE_LISTS = (*_PROXY_LISTS, *HOST_LISTS, *TIMER_LISTS, *STATE_LISTS)
+CATALOGUE: dict[str, Check] = {
+    "timers": each(table_of(TIMER_KEYS, ("names", "methods"))),
+    "json-sources": each(table_of(JSON_SOURCE_KEYS, ("names", "methods"))),
+    "exceptions": each(STRINGS),
+    **dict.fromkeys(CATALOGUE_LISTS, STRINGS),
+}
+_HOSTS = {"hosts": each(table_of(HOST_KEYS, ("api", "methods", "events", "hooks")))}
+
+validate_catalogue = table_of(CATALOGUE | _HOSTS | PACK_KEYS)
+validate_settings = table_of(
+    CATALOGUE
+    | _HOSTS
+    | dict.fromkeys(("select", "extend-select", "ignore", "exclude", "extend-exclude"), STRINGS)
+    | dict.fromkeys(("search-paths", "packs", "services"), STRINGS)
+    | {"per-file-ignores": each(STRINGS), "strict": FLAG, "python": TEXT, "baseline": TEXT}
+)

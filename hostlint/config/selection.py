@@ -1,0 +1,53 @@
+"""Turns `select`, `ignore` and their kin into sets of rule codes."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from hostlint.config.settings import Settings
+from hostlint.errors import HostlintError, suggestion
+from hostlint.findings import RuleInfo
+from hostlint.source.discover import patterns
+
+
+def matching(selector: str, rules: Sequence[RuleInfo]) -> set[str]:
+    """The codes that a code, a prefix, a name or `ALL` stands for."""
+    return {
+        r.code for r in rules if selector in ("ALL", r.name) or (selector and r.code.startswith(selector))
+    }
+
+
+def known(selector: str, rules: Sequence[RuleInfo], where: str) -> set[str]:
+    codes = matching(selector, rules)
+    if not codes:
+        choices = [word for rule in rules for word in (rule.code, rule.name)]
+        hint = suggestion(selector, choices) or "; `hostlint rule` lists the rules"
+        raise HostlintError(f"unknown rule `{selector}` in {where}{hint}")
+    return codes
+
+
+def selected_codes(settings: Settings, rules: Sequence[RuleInfo]) -> frozenset[str]:
+    """As in ruff: the more specific selector wins, `ignore` wins a tie, and flags come after the file."""
+    table, options = settings.table, settings.options
+
+    def apply(codes: set[str], select: Iterable[str], ignore: Iterable[str], where: str) -> set[str]:
+        steps = [(known(one, rules, where), False) for one in select]
+        steps += [(known(one, rules, where), True) for one in ignore]
+        for found, remove in sorted(steps, key=lambda step: (-len(step[0]), step[1])):
+            codes = codes - found if remove else codes | found
+        return codes
+
+    select = [*table.get("select", ["ALL"]), *table.get("extend-select", ())]
+    codes = apply(set(), select, table.get("ignore", ()), str(settings.file))
+    select = [*(options.select or ()), *options.extend_select]
+    return frozenset(apply(codes if options.select is None else set(), select, options.ignore, "the options"))
+
+
+def per_file_ignores(settings: Settings, rules: Sequence[RuleInfo]) -> Callable[[str], set[str]]:
+    """A function from a file to the codes that are switched off in it."""
+    entries = [
+        (
+            patterns(settings.root, [line]),
+            set[str]().union(*(known(one, rules, str(settings.file)) for one in off)),
+        )
+        for line, off in settings.table.get("per-file-ignores", {}).items()
+    ]
+    return lambda path: set[str]().union(*(codes for matches, codes in entries if matches(path)))

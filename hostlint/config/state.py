@@ -1,0 +1,32 @@
+"""The catalogue's keys for JSON and state files."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hostlint.config.checks import (
+    FLAG,
+    STRINGS,
+    one_of,
+)
+from hostlint.config.names import CALL_KEYS, Calls
+
+STATE_LISTS = ("validators", "json-writers", "path-functions", "state-words")
+JSON_SOURCE_KEYS = CALL_KEYS | {
+    "reads": one_of("text", "stream", "path", "network"),
+    "raises": STRINGS,
+    "decodes": FLAG,
+    "returns": one_of("any", "dict", "list"),
+    "checked-by": STRINGS,
+}
+
+
+class JsonSource(Calls):
+    """A function that returns parsed JSON. docs/state.md explains the keys."""
+
+    def __init__(self, key: str, table: dict[str, Any]) -> None:
+        super().__init__(key, table)
+        self.reads: str = table.get("reads", "text")
+        self.raises: Sequence[str] = table.get("raises", ("json.JSONDecodeError",))
+        self.decodes: bool = table.get("decodes", True)
+        self.returns: str = table.get("returns", "any")
+        self.checked_by: Sequence[str] = table.get("checked-by", ())

@@ -1,0 +1,49 @@
+"""The catalogue's keys for timers and guards."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hostlint.config.checks import (
+    FLAG,
+    POSITION,
+    STRINGS,
+    one_of,
+)
+from hostlint.config.names import CALL_KEYS, Calls
+
+TIMER_LISTS = ("guards", "safe-calls", "safe-methods", "risky-calls", "sleeps", "schedulers")
+TIMER_KEYS = CALL_KEYS | {
+    "kind": one_of("timer", "spawn", "register"),
+    "callback": POSITION,
+    "keywords": STRINGS,
+    "decorator": FLAG,
+    "arguments": one_of("none", "rest", "rest-and-keywords", "packed", "unknown"),
+    "packed": STRINGS,
+    "packed-at": POSITION,
+    "options": STRINGS,
+    "gets": STRINGS,
+    "repeats": FLAG,
+    "coroutine": one_of("dropped", "awaited", "object"),
+    "on-error": one_of("exits", "stops", "silent", "printed", "logged", "propagates"),
+    "unless": STRINGS,
+}
+
+
+class Timer(Calls):
+    """A function that runs a callback later. docs/timers.md explains the keys."""
+
+    def __init__(self, key: str, table: dict[str, Any]) -> None:
+        super().__init__(key, table)
+        self.kind: str = table.get("kind", "timer")
+        self.callback: int = table.get("callback", 0)
+        self.keywords: Sequence[str] = table.get("keywords", ("callback",))
+        self.decorator: bool = table.get("decorator", False)
+        self.arguments: str = table.get("arguments", "unknown")
+        self.packed: Sequence[str] = table.get("packed", ("args", "kwargs"))
+        self.packed_at: int | None = table.get("packed-at")
+        self.options: Sequence[str] = table.get("options", ())
+        self.gets: Sequence[str] = table.get("gets", ())
+        self.repeats: bool = table.get("repeats", False)
+        self.coroutine: str = table.get("coroutine", "dropped")
+        self.on_error: str = table.get("on-error", "printed")
+        self.unless: Sequence[str] = table.get("unless", ())

@@ -1,0 +1,1 @@
+"""Runs rules over files: gate, outline, walk, cache and merge."""

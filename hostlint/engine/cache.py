@@ -1,0 +1,132 @@
+"""Keeps a ledger between runs, as JSON in `.hostlint_cache`. Whatever goes wrong here only costs time."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from hostlint.engine.ledger import QUIET, Ledger, Needs, stamp
+from hostlint.engine.outcome import Outcome
+from hostlint.files import write_atomically
+from hostlint.findings import Finding, Location, RuleInfo
+from hostlint.resolve.environment import host_folders, search_folders
+from hostlint.resolve.workspace import Workspace, digest
+from hostlint.source.suppressions import Suppression
+
+FOLDER = ".hostlint_cache"
+_KEPT_FILES = 4
+_MARKERS = {".gitignore": b"*\n", "CACHEDIR.TAG": b"Signature: 8a477f597d28d172789f06886806bc55\n"}
+
+
+def _program_files(rule_files: Iterable[str]) -> list[str]:
+    """What makes up hostlint and its plugins, and the folders in which a new plugin would appear."""
+    found = {path for path in sys.path[1:] if os.path.isdir(path)}
+    for top in (os.path.dirname(os.path.dirname(__file__)), *rule_files):
+        found.add(top)
+        for folder, folders, files in os.walk(top):
+            folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
+            found.update(os.path.join(folder, name) for name in files if name.endswith((".py", ".toml")))
+            found.add(folder)
+    return sorted(found)
+
+
+def _program_stamp(path: str) -> str:
+    """A folder goes by its names, because Python itself adds `__pycache__` to it."""
+    try:
+        names = sorted(set(os.listdir(path)) - {"__pycache__", FOLDER})
+    except OSError:
+        return stamp(path)
+    return digest(repr(names).encode(errors="replace"))
+
+
+class Cache:
+    def __init__(self, workspace: Workspace) -> None:
+        settings = workspace.settings
+        options = settings.options._replace(
+            jobs=None, exclude=sorted(settings.options.exclude), force_exclude=False
+        )
+        plugins = [*map(os.path.abspath, options.plugins)]
+        folders = [*search_folders(settings), *host_folders(settings)]
+        key = ascii((settings[:3], options, plugins, sys.version, sys.path[1:], folders))
+        self.folder = os.path.join(settings.root, FOLDER)
+        self.file = os.path.join(self.folder, f"{digest(key.encode())}.json")
+        self._environment = folders
+        self._program: dict[str, str] = {}
+
+    def load(self, ledger: Ledger) -> list[RuleInfo] | None:
+        """Fills the ledger, and returns the rules that it was made with."""
+        try:
+            with open(self.file, "rb") as file:
+                checksum, _, body = file.read().partition(b"\n")
+        except OSError:
+            return None
+        if checksum != digest(body).encode():
+            return None
+        data = json.loads(body)
+        if any(_program_stamp(path) != old for path, old in data["program"].items()):
+            return None
+        self._program = data["program"]
+        texts = data["texts"]
+        for path, file_stamp, file_digest, is_quiet in data["files"]:
+            ledger.stamps[path] = file_stamp
+            if file_digest:
+                ledger.digests[path] = file_digest
+            if is_quiet:
+                ledger.outcomes[path] = QUIET
+        for path, (findings, suppressions, partial) in data["outcomes"].items():
+            comments = [
+                Suppression(tuple(a), b, c, Location(*d), Location(*e)) for a, b, c, d, e in suppressions
+            ]
+            ledger.outcomes[path] = Outcome([*map(Finding.from_lists, findings)], comments, (), partial)
+        for path, lists in data["needs"].items():
+            ledger.needs[path] = Needs(*([*map(texts.__getitem__, numbers)] for numbers in lists))
+        ledger.exports, ledger.probes = data["exports"], data["probes"]
+        return [RuleInfo(*rule) for rule in data["rules"]]
+
+    def note_program(self, rule_files: Iterable[str]) -> None:
+        """Called as soon as the rules are loaded, so that a later change to them is noticed."""
+        self._program = {
+            path: _program_stamp(path) for path in (*_program_files(rule_files), *self._environment)
+        }
+
+    def save(self, ledger: Ledger, rules: Sequence[RuleInfo]) -> None:
+        outcomes = {path: one for path, one in ledger.outcomes.items() if path not in ledger.doubtful}
+        texts: dict[str, int] = {}
+        data: dict[str, Any] = {
+            "program": self._program,
+            "rules": rules,
+            "files": [
+                (path, ledger.stamps.get(path, ""), ledger.digests.get(path), outcomes.get(path) is QUIET)
+                for path in {**ledger.stamps, **ledger.digests}
+            ],
+            "outcomes": {
+                path: (one.findings, one.suppressions, one.partial)
+                for path, one in outcomes.items()
+                if one is not QUIET
+            },
+            "needs": {
+                path: [[texts.setdefault(text, len(texts)) for text in group] for group in needs]
+                for path, needs in ledger.needs.items()
+                if path in outcomes
+            },
+            "exports": ledger.exports,
+            "probes": ledger.probes,
+        }
+        body = json.dumps(data | {"texts": list(texts)}, separators=(",", ":")).encode()
+        with suppress(OSError):
+            self._write(digest(body).encode() + b"\n" + body)
+
+    def _write(self, content: bytes) -> None:
+        os.makedirs(self.folder, exist_ok=True)
+        # A link that came with the checkout must not lead a write elsewhere.
+        if os.path.islink(self.folder) or os.path.islink(self.file):
+            return
+        for name, marker in _MARKERS.items():
+            if not os.path.lexists(path := os.path.join(self.folder, name)):
+                write_atomically(path, marker)
+        write_atomically(self.file, content)
+        kept = [entry for entry in os.scandir(self.folder) if entry.name.endswith(".json")]
+        for entry in sorted(kept, key=lambda entry: entry.stat().st_mtime)[:-_KEPT_FILES]:
+            os.unlink(entry.path)

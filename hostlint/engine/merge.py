@@ -1,0 +1,107 @@
+"""From the outcomes of files to the findings that are shown: selection, duplicates, suppressions."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from hostlint.config.selection import per_file_ignores
+from hostlint.config.settings import Settings
+from hostlint.engine.outcome import UNREADABLE, UNUSED_SUPPRESSION, Outcome
+from hostlint.errors import suggestion
+from hostlint.findings import Finding, Identity, RuleInfo
+from hostlint.source.suppressions import Suppression
+
+
+def merge(
+    settings: Settings,
+    rules: Sequence[RuleInfo],
+    codes: frozenset[str],
+    targets: Iterable[str],
+    outcomes: Mapping[str, Outcome],
+) -> list[Finding]:
+    checked = set(targets)
+    by_file: dict[str, list[Finding]] = {}
+    for path, outcome in outcomes.items():
+        if outcome.suppressions and path in checked:
+            by_file.setdefault(path, [])
+        for finding in outcome.findings:
+            # Unreadable code matters to the files that needed it, wherever it is.
+            if (path if finding.code == UNREADABLE else finding.filename) in checked or not path:
+                by_file.setdefault(finding.filename, []).append(finding)
+    ignored = per_file_ignores(settings, rules)
+    failed = any(outcome.failures for outcome in outcomes.values())
+    shown: list[Finding] = []
+    for path, findings in by_file.items():
+        active = codes - ignored(path)
+        outcome = outcomes.get(path, Outcome())
+        is_complete = not failed and not any(finding.code == UNREADABLE for finding in findings)
+        findings = _distinct(finding for finding in findings if finding.code in active)
+        comments = _Comments(outcome.suppressions, rules)
+        kept = [one for one in findings if not comments.hide(one) and (settings.strict or not one.strict)]
+        if UNUSED_SUPPRESSION in active and path in checked:
+            unused = list(comments.unused(path, active if is_complete else frozenset()))
+            kept += [one for one in unused if not comments.hide(one)]
+        shown += kept
+    return shown
+
+
+def _distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for each fault and for each place. One that is always shown wins over a strict one."""
+    seen: set[object] = set()
+    kept = []
+    for finding in sorted(findings, key=lambda one: (one.strict, one.order())):
+        keys = {
+            (finding.code, finding.location, finding.end_location),
+            (finding.code, finding.fault or finding),
+        }
+        if seen.isdisjoint(keys):
+            kept.append(finding)
+        seen |= keys
+    return kept
+
+
+class _Comments:
+    def __init__(self, suppressions: Sequence[Suppression], rules: Sequence[RuleInfo]) -> None:
+        self.suppressions = suppressions
+        self.codes = (
+            {word: rule.code for rule in rules for word in (rule.code, rule.name)} if suppressions else {}
+        )
+        self.used: set[tuple[Suppression, str]] = set()
+
+    def hide(self, finding: Finding) -> bool:
+        hits = {
+            (comment, word)
+            for comment in self.suppressions
+            if comment.first_row <= finding.location.row <= comment.last_row
+            or comment.location == finding.location
+            for word in comment.rules
+            if self.codes.get(word) == finding.code
+        }
+        self.used |= hits
+        return bool(hits)
+
+    def unused(self, path: str, judged: frozenset[str]) -> Iterator[Finding]:
+        for comment in self.suppressions:
+            unknown = [word for word in comment.rules if word not in self.codes]
+            idle = [word for word in comment.rules if self.codes.get(word) in judged - {UNUSED_SUPPRESSION}]
+            idle = [word for word in idle if (comment, word) not in self.used]
+            if not comment.rules:
+                message, help = (
+                    "This ignore comment names no rule",
+                    "Write `# hostlint: ignore[CODE] -- reason`",
+                )
+            elif unknown:
+                message = f"This ignore comment names the unknown rule `{unknown[0]}`"
+                help = "Correct it" + (
+                    suggestion(unknown[0], self.codes) or "; `hostlint rule` lists the rules"
+                )
+            elif idle:
+                message = f"This comment ignores {', '.join(idle)}, but there is no such finding here"
+                help = (
+                    "Remove the comment" if len(idle) == len(comment.rules) else "Remove that from the list"
+                )
+            else:
+                continue
+            where = path, comment.location, comment.end_location
+            identity = Identity("", ",".join(comment.rules), "")
+            yield Finding(
+                UNUSED_SUPPRESSION, "unused-suppression", "warning", message, help, *where, identity=identity
+            )

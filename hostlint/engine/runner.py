@@ -1,0 +1,184 @@
+"""Runs a project's rules on one file at a time. Workers hold one of these each."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from hostlint.config.selection import selected_codes
+from hostlint.config.settings import Settings
+from hostlint.engine.loading import describe, load_rules, place_of
+from hostlint.engine.outcome import UNREADABLE, Job, Outcome
+from hostlint.engine.places import code_digest
+from hostlint.engine.rule import Rule
+from hostlint.engine.triggers import Gate, Trigger
+from hostlint.engine.walk import Walk
+from hostlint.errors import HostlintError
+from hostlint.findings import Finding, Identity, Location
+from hostlint.resolve.context import Context, checking
+from hostlint.resolve.declared import verify_hosts
+from hostlint.resolve.modules import neighbours
+from hostlint.resolve.pieces import Piece, Recut
+from hostlint.resolve.projects import Project
+from hostlint.resolve.scopes import Module, word_pattern
+from hostlint.resolve.workspace import Workspace
+from hostlint.source.discover import is_test_file
+from hostlint.source.suppressions import MARK, read_suppressions
+from hostlint.source.text import Source, Unreadable
+
+_RECURSION_LIMIT = 25_000
+
+
+def unreadable(source: Source, error: Unreadable) -> Finding:
+    offset = min(error.offset, len(source.text))
+    start = source.location(offset)
+    end = Location(start.row, start.column + (offset < source.line_end(offset)))
+    line = code_digest(source, source.line_start(offset), source.line_end(offset))
+    help = "Repair it or exclude the file; until then this code is not checked"
+    what = UNREADABLE, "unreadable-source", "error", error.reason, help
+    return Finding(*what, source.path, start, end, identity=Identity("", line, line))  # type: ignore[arg-type]
+
+
+def _rebuilt(settings: Settings, texts: Mapping[str, bytes], records: bool) -> "Runner":
+    return Runner(Workspace(settings, texts), records)
+
+
+class Runner:
+    """`records`: outcomes say what they depend on, so that they can be kept."""
+
+    def __init__(self, workspace: Workspace, records: bool) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        self.workspace = workspace
+        self.records = records
+        settings = workspace.settings
+        self.loaded = load_rules(tuple(settings.options.plugins))
+        self.failures = list(self.loaded.failures)
+        self.project = Project(workspace, self.loaded.folders)
+        codes = selected_codes(settings, [rule.info() for rule in self.loaded.rules])
+        self.triggers: list[Trigger] = []
+        self.rules: dict[type[Rule], frozenset[int] | None] = {}
+        """Each selected rule with the indexes of its triggers, or None if it sees everything."""
+        numbers: dict[Trigger, int] = {}
+        for rule in (rule for rule in self.loaded.rules if rule.code in codes):
+            try:
+                with checking(self.project):
+                    found = None if settings.options.eager else rule.triggers(self.project)
+                    indexes = (numbers.setdefault(Trigger(*one), len(numbers)) for one in found or ())
+                    self.rules[rule] = None if found is None else frozenset(indexes)
+            except HostlintError:
+                raise
+            except Exception as error:  # noqa: BLE001 - reported as a failure
+                self.failures.append(f"the triggers of {rule.code} crashed: {describe(error)}")
+        self.triggers = list(numbers)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (self.workspace.settings, self.workspace.texts, self.records)
+
+    @cached_property
+    def gate(self) -> Gate:
+        while True:
+            try:
+                return Gate(self.triggers)
+            except ValueError as error:
+                bad = {index for index, one in enumerate(self.triggers) if error.args[0] in one[:2]}
+                for rule in [rule for rule, indexes in self.rules.items() if indexes and indexes & bad]:
+                    self.failures.append(f"{place_of(rule)}: {rule.code} has a bad trigger: {error.args[0]}")
+                    del self.rules[rule]
+                self.triggers = [Trigger(r"\x00") if i in bad else one for i, one in enumerate(self.triggers)]
+
+    def rules_for(self, job: Job) -> list[type[Rule]]:
+        hits = {*job.hits, *(index for indexes in job.aliases.values() for index in indexes)}
+        spared = is_test_file(job.path) and not self.workspace.settings.strict
+        spared = spared and not self.workspace.mentions(job.path, MARK)
+        return [
+            rule
+            for rule, indexes in self.rules.items()
+            if (indexes is None or not indexes.isdisjoint(hits))
+            and (rule.reaches_importers or not job.partial)
+            and (rule.in_tests or not spared)
+        ]
+
+    def ask(self, path: str, work: Callable[[], Outcome]) -> Outcome:
+        """Does some work with the resolver, and adds what was found unreadable and what was consulted."""
+        while True:
+            try:
+                with checking(self.project, path) as context:
+                    outcome = self._completed(work(), context)
+            except Recut:
+                continue
+            self.project.trim()
+            return outcome
+
+    def _completed(self, outcome: Outcome, context: Context) -> Outcome:
+        broken = [
+            (self.project.module(path).source, error) for (path, _), error in list(context.unreadable.items())
+        ]
+        outcome = outcome._replace(findings=[*outcome.findings, *(unreadable(*one) for one in broken)])
+        if not self.records:
+            return outcome
+        files = {path: self.workspace.digest(path) for path in context.files}
+        return outcome._replace(files=files, probes=context.probes, searches=sorted(context.searches))
+
+    def verify_hosts(self) -> Outcome:
+        return self.ask("", lambda: verify_hosts() or Outcome())  # type: ignore[func-returns-value]
+
+    def check_syntax(self, path: str) -> Outcome:
+        def work() -> Outcome:
+            for piece in self.project.module(path).pieces:
+                piece.check_syntax()
+            return Outcome()
+
+        return self.ask(path, work)
+
+    def neighbours(self, paths: Iterable[str]) -> set[str]:
+        found: set[str] = set()
+        for path in paths if any(rule.reaches_importers for rule in self.rules) else ():
+            with checking(self.project, path):
+                found |= neighbours(self.project.module(path))
+            self.project.trim()
+        return found
+
+    def check(self, job: Job) -> Outcome:
+        return self.ask(job.path, lambda: self._check(job))
+
+    def _check(self, job: Job) -> Outcome:
+        module = self.project.module(job.path)
+        hit: dict[int, list[Piece]] = {}
+        findings: list[Finding] = []
+        failures = []
+        for rule in self.rules_for(job) if not module.is_stub else ():
+            visitor = None
+            try:
+                indexes = self.rules[rule]
+                wanted = None if indexes is None else self._pieces(module, job, indexes, hit)
+                if wanted is None or wanted:
+                    Walk(visitor := rule(module), wanted).run()
+            except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as a failure
+                failures.append(f"the rule {rule.code} crashed on {job.path}: {describe(error)}")
+            findings += visitor.findings if visitor else ()
+        return Outcome(findings, read_suppressions(module.source), failures, job.partial)
+
+    def _pieces(
+        self, module: Module, job: Job, indexes: frozenset[int], hit: dict[int, list[Piece]]
+    ) -> list[Piece]:
+        """The pieces that some triggers hit. `hit` remembers them for the other rules."""
+        words = {index: [word for word, ones in job.aliases.items() if index in ones] for index in indexes}
+        found: list[Piece] = []
+        for index in indexes:
+            if index not in hit:
+                trigger = self.triggers[index]
+                offsets = list(trigger.offsets(module)) if index in job.hits else []
+                for word in words[index]:
+                    offsets += module.offsets(word_pattern(word, trigger.after))
+                hit[index] = _without_imports(map(module.piece_at, offsets), trigger)
+            found += hit[index]
+        return found
+
+
+def _without_imports(pieces: Iterable[Piece | None], trigger: Trigger) -> list[Piece]:
+    """Importing a word is not using it."""
+    return [
+        piece
+        for piece in dict.fromkeys(pieces)
+        if piece and not (trigger.word and piece.cut.kind == "import")
+    ]

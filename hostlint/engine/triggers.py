@@ -1,0 +1,133 @@
+"""Triggers: the text without which a rule cannot fire. They decide what is parsed at all."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import re2
+
+from hostlint.config.names import glob_pattern
+from hostlint.resolve.scopes import Module, word_pattern
+
+_TO_ASCII = bytes(range(128)) + b"_" * 128
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_ALIAS_AFTER = re.compile(rb"[ \t]+as[ \t]+(\w+)")
+_ALIAS_BEFORE = re.compile(rb"[ \t]*(?:\w+\.)?(\w+)[ \t]*(?::[^=\n]+)?=[\s(]*[\w.]*")
+_SUBCLASS = re.compile(rb"class[ \t]+(\w+)\s*\([\w\s.,]*\Z")
+_LINE_END = re.compile(rb"[\s)]*?(?:#|\n|\Z)")
+_REEXPORT = re.compile(rb"from[ \t][\w. \t]*import[ \t]*(?:\([^()]*|[^\n]*)\Z")
+
+
+class Trigger(NamedTuple):
+    """A rule is run on the functions and statements in whose code `pattern` matches.
+
+    Patterns are multi-line regular expressions without look-around or back-references.
+    """
+
+    pattern: str
+    needs: str = ""
+    """A pattern that must also match somewhere in the file."""
+    spots: Callable[[Module], Iterable[int]] | None = None
+    """In a file that matches, chooses the places itself, as offsets in `module.source.text`."""
+    word: str = ""
+    after: str = ""
+
+    def offsets(self, module: Module) -> Iterable[int]:
+        if self.spots:
+            return self.spots(module)
+        return module.offsets(word_pattern(self.word, self.after) if self.word else _compiled(self.pattern))
+
+
+def words(*names: str, needs: str = "", after: str = "") -> list[Trigger]:
+    """Triggers on whole words, and on the aliases and subclasses that the project gives them.
+
+    `after` is a pattern that must follow the word; it may use look-around. `*` in a name is any text.
+    """
+    patterns = {name: glob_pattern(name, r"\w*") for name in sorted(names)}
+    return [
+        Trigger(rf"\b{text}\b", needs, None, name * ("*" not in name), after)
+        for name, text in patterns.items()
+    ]
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
+
+
+def plain(data: bytes) -> bytes:
+    """The bytes as the gate sees them: one kind of line end, and `_` for anything outside ASCII."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data if data.isascii() else data.removeprefix(b"\xef\xbb\xbf").translate(_TO_ASCII)
+
+
+def _gate_pattern(pattern: str) -> bytes:
+    return b"(?m)" + _NOT_ASCII.sub("_+", pattern).encode()
+
+
+def _options() -> re2.Options:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.max_mem = 64 << 20
+    options.log_errors = False
+    return options
+
+
+class Gate:
+    """Finds, in one pass over a file's bytes, which triggers may be in it."""
+
+    def __init__(self, triggers: Sequence[Trigger]) -> None:
+        self._set = re2.Set.SearchSet(_options())
+        numbers: dict[str, int] = {}
+        for pattern in (one for trigger in triggers for one in (trigger.pattern, trigger.needs) if one):
+            if pattern not in numbers:
+                try:
+                    numbers[pattern] = self._set.Add(_gate_pattern(pattern))
+                except re2.error:
+                    raise ValueError(pattern) from None
+        self._set.Compile()
+        self._triggers: dict[int, list[tuple[int, int]]] = {}
+        for index, trigger in enumerate(triggers):
+            needs = numbers[trigger.needs or trigger.pattern]
+            self._triggers.setdefault(numbers[trigger.pattern], []).append((index, needs))
+
+    def hits(self, data: bytes) -> list[int]:
+        """The indexes of the triggers that match `plain` bytes."""
+        found = self._set.Match(data) or ()
+        return sorted(
+            index for one in found for index, needs in self._triggers.get(one, ()) if needs in found
+        )
+
+
+def aliases(data: bytes, word: str, reexports: bool) -> Iterator[str]:
+    """The other names that `plain` bytes give to a word: by `as`, by assignment, by deriving a class."""
+    for match in _bytes_word(word).finditer(data):
+        start, end = match.span()
+        near = max(0, start - 2000)
+        if found := _ALIAS_AFTER.match(data, end):
+            yield found[1].decode()
+        elif data[end : end + 1] == b"(":
+            continue
+        elif (begin := data.rfind(b"class ", max(0, start - 200), start)) >= 0 and (
+            found := _SUBCLASS.match(data, begin, start)
+        ):
+            yield found[1].decode()
+        elif (
+            reexports
+            and (begin := data.rfind(b"from ", near, start)) >= 0
+            and _REEXPORT.match(data, begin, start)
+        ):
+            yield word
+        elif (
+            _LINE_END.match(data, end)
+            and (equals := data.rfind(b"=", max(0, start - 200), start)) >= 0
+            and (found := _ALIAS_BEFORE.fullmatch(data, data.rfind(b"\n", 0, equals) + 1, start))
+        ):
+            yield found[1].decode()
+
+
+@cache
+def _bytes_word(word: str) -> re.Pattern[bytes]:
+    return re.compile(word_pattern(word).pattern.encode())

@@ -1,0 +1,74 @@
+"""Calls a rule's `visit_` and `leave_` methods on the pieces that its triggers hit."""
+
+from collections.abc import Iterable
+
+import libcst as cst
+
+from hostlint.engine.loading import handlers
+from hostlint.engine.rule import Rule
+from hostlint.resolve.pieces import Piece, Statements
+from hostlint.source.tree import extent
+
+
+class Walk:
+    """`wanted` of None stands for every piece."""
+
+    def __init__(self, rule: Rule, wanted: Iterable[Piece] | None) -> None:
+        self.rule = rule
+        self.handlers = handlers(type(rule))
+        self.wanted = None if wanted is None else set(wanted)
+        self.around: set[Piece] = set()
+        for piece in self.wanted or ():
+            while piece.cls:
+                self.around.add(piece := piece.cls.piece)
+
+    def run(self) -> None:
+        pieces = self.rule.module.pieces
+        whole = cst.Module(Statements(pieces)) if cst.Module in self.handlers else None  # type: ignore[arg-type]
+        if whole is None or self._enter(whole):
+            self._pieces(pieces)
+        if whole:
+            self._leave(whole)
+
+    def _enter(self, node: cst.CSTNode) -> bool:
+        if name := self.handlers[type(node)][0]:
+            self.rule.visiting = node
+            return getattr(self.rule, name)(node) is not False
+        return True
+
+    def _leave(self, node: cst.CSTNode) -> None:
+        if name := self.handlers[type(node)][1]:
+            self.rule.visiting = node
+            getattr(self.rule, name)(node)
+
+    def _pieces(self, pieces: list[Piece]) -> None:
+        for piece in pieces:
+            is_wanted = self.wanted is None or piece in self.wanted
+            if piece.opens is None:
+                if is_wanted and not (piece.tree and piece.error):
+                    self._nodes(piece.tree.nodes)
+            elif is_wanted or piece in self.around:
+                header = (
+                    piece.node if cst.ClassDef in self.handlers and piece.tree and not piece.error else None
+                )
+                if header is None or self._enter(header):
+                    if is_wanted and piece.tree and not piece.error:
+                        self._nodes(piece.tree.nodes[1:])
+                    self._pieces(piece.opens.pieces)
+                if header:
+                    self._leave(header)
+
+    def _nodes(self, nodes: list[cst.CSTNode]) -> None:
+        handled = self.handlers
+        entered: list[tuple[cst.CSTNode, int]] = []
+        skipped_to = 0
+        for node in [node for node in nodes if type(node) in handled]:
+            index, end = extent(node)
+            while entered and entered[-1][1] <= index:
+                self._leave(entered.pop()[0])
+            if index >= skipped_to:
+                entered.append((node, end))
+                if not self._enter(node):
+                    skipped_to = end
+        while entered:
+            self._leave(entered.pop()[0])

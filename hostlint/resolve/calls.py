@@ -1,0 +1,140 @@
+"""From a call to the function that runs, and from a function or variable to its uses in the project."""
+
+from collections.abc import Iterable
+
+import libcst as cst
+
+from hostlint.resolve.bindings import home_of, is_variable
+from hostlint.resolve.classes import find_method, function_with, mro
+from hostlint.resolve.context import current, memoised, project
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.modules import all_imports
+from hostlint.resolve.pieces import piece_of
+from hostlint.resolve.scopes import Class, Function, Module
+from hostlint.resolve.signatures import Parameter, matched, parameters_of
+from hostlint.resolve.values import Instance, Method, Value
+from hostlint.source.syntax import call_of, is_target, receiving_call
+from hostlint.source.tree import parent
+
+
+def function_behind(value: Value | None) -> tuple[Function, bool] | None:
+    """The `def` that runs when a value is called, and whether its first parameter is already filled."""
+    if isinstance(value, Function):
+        return value, False
+    if isinstance(value, Method):
+        return value.function, True
+    if isinstance(value, Class):
+        return (found, True) if (found := find_method(value, "__init__")) else None
+    if isinstance(value, Instance):
+        return (found, True) if (found := find_method(value.cls, "__call__")) else None
+    return None
+
+
+def callee_of(call: cst.Call) -> Function | None:
+    found = function_behind(value_of(call.func))
+    return found[0] if found else None
+
+
+@memoised(())
+def passed(call: cst.Call) -> list[tuple[cst.Arg, Parameter]]:
+    """Each plain argument of a call to a known function, with the parameter that it lands in."""
+    found = function_behind(value_of(call.func))
+    return matched(parameters_of(found[0].node.params, found[1]), call.args) if found else []
+
+
+def parameter_for(value: cst.CSTNode) -> cst.Param | None:
+    """The named parameter that an argument's expression is passed to."""
+    call = receiving_call(value)
+    for arg, parameter in passed(call) if call else ():
+        if arg.value is value and parameter.kind not in ("rest", "keywords"):
+            return parameter.node if isinstance(parameter.node, cst.Param) else None
+    return None
+
+
+def arguments_for(parameter: cst.Param) -> list[cst.BaseExpression]:
+    """What the project's calls pass to a parameter."""
+    calls = calls_to(function_with(parameter))
+    return [arg.value for call in calls for arg, found in passed(call) if found.node is parameter]
+
+
+@memoised(())
+def modules_seeing(module: Module, name: str, word: str) -> list[Module]:
+    """`module`, and those that mention `word` and import it, or a package that re-exports its `name`."""
+    workspace, searches = project().workspace, current().searches
+    found, exporters = {module.path: module}, [module]
+    for exporter in exporters if module.is_own else ():
+        searches.update((word, exporter.qualname.rpartition(".")[2]))
+        for path in workspace.importers(exporter.path):
+            if workspace.mentions(path, word):
+                found[path] = project().module(path)
+            if path.endswith("__init__.py") and (
+                workspace.mentions(path, name) or b"import *" in workspace.data(path)
+            ):
+                package = project().module(path)
+                if package not in exporters and any(
+                    one.member in (name, "*") for one in all_imports(package)
+                ):
+                    exporters.append(package)
+    return list(found.values())
+
+
+def mentions_of(module: Module, name: str, word: str) -> list[cst.Name | cst.Attribute]:
+    """The expressions that read `word`, under any import alias, in the modules that see `module.name`."""
+    found: list[cst.Name | cst.Attribute] = []
+    for seen in modules_seeing(module, name, word):
+        aliases = {one.alias for one in all_imports(seen) if one.member == word}
+        for spelling in sorted(filter(str.isidentifier, {word, *aliases})):
+            found += _reads(seen.names(spelling, f"(?<!def {spelling})"))
+    return found
+
+
+def _reads(names: Iterable[cst.Name]) -> list[cst.Name | cst.Attribute]:
+    found: list[cst.Name | cst.Attribute] = []
+    for name in names:
+        above = parent(name)
+        if type(above) is cst.Attribute and above.attr is name:
+            found.append(above)
+        elif is_variable(name):
+            found.append(name)
+    return [node for node in found if not is_target(node)]
+
+
+def uses_of(variable: cst.Name | cst.Param) -> list[cst.Name]:
+    """The reads of a function's variable or parameter, in inner functions too."""
+    name = variable.name if isinstance(variable, cst.Param) else variable
+    home = function_with(variable) if isinstance(variable, cst.Param) else home_of(variable)
+    reads = _reads(piece_of(name).names.get(name.value, ()))
+    return [one for one in reads if type(one) is cst.Name and home_of(one) is home]
+
+
+@memoised(())
+def references(definition: Function | Class) -> list[cst.Name | cst.Attribute]:
+    """The expressions in the project that are known to name a function, method or class.
+
+    A method is also named through a base class whose method it overrides, in the modules that see it.
+    """
+    top: Function | Class = definition
+    while (outer := top.outer) is not None:
+        top = outer
+    if isinstance(definition.outer, Function):
+        candidates = _reads(definition.piece.names.get(definition.name, ()))
+    else:
+        candidates = mentions_of(definition.module, top.name, definition.name)
+    return [node for node in candidates if _names(value_of(node), definition)]
+
+
+def _names(value: Value | None, definition: Function | Class) -> bool:
+    if not isinstance(value, Method):
+        return value is definition
+    cls, through = definition.outer, value.receiver
+    overrides = isinstance(cls, Class) and (through.cls if isinstance(through, Instance) else through) in mro(
+        cls
+    )
+    return value.function is definition or (overrides and value.function.name == definition.name)
+
+
+@memoised(())
+def calls_to(function: Function) -> list[cst.Call]:
+    """The project's calls of a function; for `__init__`, those of its class."""
+    named = references(function.cls if function.name == "__init__" and function.cls else function)
+    return [call for node in named if (call := call_of(node))]

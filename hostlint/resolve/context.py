@@ -1,0 +1,86 @@
+"""The state of one file's check: its memo, and a record of everything that it consulted.
+
+Answers are never carried from one checked file to the next, only parsed trees are. So a file's findings
+do not depend on the order of work, and the record is complete, which is what the cache relies on.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from hostlint.source.text import Unreadable
+
+if TYPE_CHECKING:
+    from hostlint.resolve.projects import Project
+
+P = ParamSpec("P")
+R = TypeVar("R")
+_MAX_DEPTH = 250
+_MISSING = object()
+
+
+class Context:
+    def __init__(self, project: "Project", path: str) -> None:
+        self.project = project
+        self.path = path
+        self.memo: dict[tuple[Any, ...], Any] = {}
+        self.depth = 0
+        self.files: set[str] = set()
+        self.probes: dict[str, str] = {}
+        self.searches: set[str] = set()
+        self.unreadable: dict[tuple[str, int], Unreadable] = {}
+
+
+_stack: list[Context] = []
+_lock = threading.RLock()
+
+
+def current() -> Context:
+    return _stack[-1]
+
+
+def project() -> "Project":
+    """The project being checked: its `settings` and `catalogue`."""
+    return _stack[-1].project
+
+
+@contextmanager
+def checking(project: "Project", path: str = "") -> Iterator[Context]:
+    """Makes the resolver usable. `path` is the file on whose behalf questions are asked."""
+    with _lock:
+        _stack.append(Context(project, path))
+        try:
+            yield _stack[-1]
+        finally:
+            _stack.pop().memo.clear()
+
+
+def memoised(fallback: Any = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Remembers answers, by positional arguments, while one file is checked.
+
+    A question that leads back to itself, or lies too deep, gets `fallback`.
+    """
+
+    def decorate(function: Callable[..., R]) -> Callable[..., R]:
+        @wraps(function)
+        def remembered(*arguments: Any) -> Any:
+            context = _stack[-1]
+            key = (function, *arguments)
+            answer = context.memo.get(key, _MISSING)
+            if answer is not _MISSING:
+                return answer
+            if context.depth > _MAX_DEPTH:
+                return fallback
+            context.memo[key] = fallback
+            context.depth += 1
+            try:
+                answer = context.memo[key] = function(*arguments)
+            finally:
+                context.depth -= 1
+            return answer
+
+        return remembered
+
+    return decorate

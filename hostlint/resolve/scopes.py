@@ -1,0 +1,305 @@
+"""Modules, classes and functions. They know their own text; what names in it mean is for `inference`."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+import libcst as cst
+
+from hostlint.resolve.context import memoised
+from hostlint.resolve.pieces import Piece, piece_of, span_of
+from hostlint.source.outline import body_start, cut, outline
+from hostlint.source.parse import parse_module
+from hostlint.source.positions import spans
+from hostlint.source.syntax import last_name
+from hostlint.source.text import Source, Unreadable, decode
+from hostlint.source.tree import DefinitionNode, contains, find, owner
+
+if TYPE_CHECKING:
+    from hostlint.resolve.projects import Project
+
+
+@lru_cache(maxsize=4096)
+def word_pattern(word: str, after: str = "") -> re.Pattern[str]:
+    """Matches a whole word. The word comes first because that makes the search many times faster."""
+    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b{after}")
+
+
+def _piece_at(pieces: Sequence[Piece], offset: int) -> Piece | None:
+    index = bisect_right(pieces, offset, key=lambda piece: piece.cut.start)
+    return pieces[index - 1] if index and offset < pieces[index - 1].cut.end else None
+
+
+class Module:
+    error: Unreadable | None = None
+
+    def __init__(self, project: "Project", path: str, text: str | None = None) -> None:
+        self.project = project
+        self.path = path
+        self.is_synthetic = text is not None
+        try:
+            text = decode(project.workspace.read(path)) if text is None else text
+        except Unreadable as error:
+            text, self.error = "", Unreadable(error.reason)
+        self.source = Source(path, text)
+        self.is_own = not self.is_synthetic and project.outside_folder(path) is None
+        self.is_stub = self.is_synthetic or path.endswith(".pyi")
+        self.is_package = path.endswith(("__init__.py", "__init__.pyi"))
+        self.facts: dict[Any, Any] = {}
+        """Room for answers that depend on this module's text alone."""
+        self._parsed: list[Piece] = []
+        self._pieces: list[Piece] | None = None
+        self._tried_whole = False
+
+    def __repr__(self) -> str:
+        return f"<Module {self.path}>"
+
+    @property
+    @memoised("")
+    def import_root(self) -> str:
+        return self.project.import_root(self.path)
+
+    @property
+    @memoised("")
+    def qualname(self) -> str:
+        return self.path[1:-1] if self.is_synthetic else self.project.module_name(self.path)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        if self._pieces is None and self.project.settings.options.eager:
+            self.cut_by_parser()
+        if self._pieces is None:
+            self._pieces = self.outlined(None, 0, len(self.source.text))
+        return self._pieces
+
+    def outlined(self, cls: "Class | None", start: int, end: int) -> list[Piece]:
+        masked = self.source.masked
+        pieces = [Piece(self, cls, one) for one in outline(masked, start, end)]
+        for piece in pieces:
+            if piece.cut.kind == "class" and body_start(masked, piece.cut) is not None:
+                piece.opens = Class(piece)
+        return pieces
+
+    def cut_by_parser(self) -> bool:
+        """Replaces the outline by LibCST's view of the whole file, if that is new and the file parses."""
+        if self._tried_whole:
+            return False
+        self._tried_whole = True
+        try:
+            whole = parse_module(self.source.text)
+        except Unreadable:
+            return False
+        source, places = self.source, spans(whole, self.source, 0)
+        self._pieces = []
+        self.facts.clear()
+        for node in whole.body:
+            start, end = places[id(node)]
+            decorators = getattr(node, "decorators", ())
+            head = end - len(
+                source.masked[places[id(decorators[-1])][1] if decorators else start : end].lstrip()
+            )
+            self._pieces.append(
+                Piece(self, None, cut(source.masked, source.line_start(start), end, head), node)
+            )
+        return True
+
+    def piece_at(self, offset: int) -> Piece | None:
+        """The smallest piece around an offset."""
+        piece = _piece_at(self.pieces, offset)
+        while piece and piece.opens and (member := _piece_at(piece.opens.pieces, offset)):
+            piece = member
+        return piece
+
+    def offsets(self, pattern: re.Pattern[str], start: int = 0, end: int | None = None) -> list[int]:
+        """Where matches start, outside comments and plain strings."""
+        source = self.source
+        matches = pattern.finditer(source.text, start, len(source.text) if end is None else end)
+        return [match.start() for match in matches if source.is_code(match.start())]
+
+    def pieces_matching(
+        self, pattern: re.Pattern[str], start: int = 0, end: int | None = None
+    ) -> list[Piece]:
+        return list(filter(None, dict.fromkeys(map(self.piece_at, self.offsets(pattern, start, end)))))
+
+    def names(self, word: str, after: str = "") -> list[cst.Name]:
+        """The nodes that spell `word`. A piece where the pattern `after` never follows may be skipped."""
+        pieces = self.pieces_matching(word_pattern(word, after))
+        return [node for piece in pieces if piece.cut.kind != "import" for node in piece.names.get(word, ())]
+
+    def note_parsed(self, piece: Piece) -> None:
+        self._parsed.append(piece)
+        self.project.parsed_characters += _weight(piece)
+
+    def reusable_nodes(self) -> list[tuple[tuple[str, bool], cst.CSTNode]]:
+        whole = (piece for piece in self._parsed if not piece.opens and not piece.error)
+        return [((piece.text, piece.cls is not None), piece.node) for piece in whole]
+
+    def release(self) -> None:
+        """Breaks every cycle, so that the memory is freed without the garbage collector."""
+        self.project.parsed_characters -= sum(map(_weight, self._parsed))
+        pending = [*self._parsed, *(self._pieces or ())]
+        for piece in pending:
+            if piece.opens:
+                pending += vars(piece.opens).get("pieces", ())
+                vars(piece.opens).clear()
+            piece.release()
+        vars(self).clear()
+
+
+def _weight(piece: Piece) -> int:
+    return 100 if piece.opens else piece.cut.end - piece.cut.start
+
+
+class Definition:
+    """A class or function: a piece of its own, or a node inside one. There is one object for each."""
+
+    def __init__(self, piece: Piece, inner: DefinitionNode | None = None) -> None:
+        self.piece = piece
+        self.module = piece.module
+        self._inner = inner
+        self.name = piece.cut.name if inner is None else last_name(getattr(inner, "name", None)) or "lambda"
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+    @property
+    def is_piece(self) -> bool:
+        return self._inner is None
+
+    @property
+    def outer(self) -> "Class | Function | None":
+        """The definition in whose body this one stands."""
+        return self.piece.cls if self._inner is None else scope_of(self._inner)
+
+    @property
+    def title(self) -> str:
+        """The name within the module, such as `Site.build`."""
+        return f"{outer.title}.{self.name}" if (outer := self.outer) else self.name
+
+    @property
+    def qualname(self) -> str:
+        return f"{self.module.qualname}.{self.title}"
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return span_of(self._inner) if self._inner else (self.piece.cut.start, self.piece.cut.end)
+
+
+class Function(Definition):
+    @property
+    def node(self) -> cst.FunctionDef | cst.Lambda:
+        node = self._inner or self.piece.node
+        assert isinstance(node, cst.FunctionDef | cst.Lambda)
+        return node
+
+    @property
+    def cls(self) -> "Class | None":
+        return outer if isinstance(outer := self.outer, Class) else None
+
+    @property
+    def is_async(self) -> bool:
+        return getattr(self.node, "asynchronous", None) is not None
+
+    @property
+    def is_generator(self) -> bool:
+        return "yield" in self.piece.masked and bool(find(self.node.body, cst.Yield))
+
+    @property
+    def decorators(self) -> list[cst.BaseExpression]:
+        return [one.decorator for one in getattr(self.node, "decorators", ())]
+
+    @property
+    def parameters(self) -> list[cst.Param]:
+        """In the order in which they are written, `*args` and `**kwargs` included."""
+        p = self.node.params
+        every = (*p.posonly_params, *p.params, p.star_arg, *p.kwonly_params, p.star_kwarg)
+        return [one for one in every if type(one) is cst.Param]
+
+    @property
+    def returned(self) -> list[cst.BaseExpression]:
+        """The expressions that it can return."""
+        node = self.node
+        if isinstance(node, cst.Lambda):
+            return [node.body]
+        return [one.value for one in find(node.body, cst.Return) if one.value]
+
+
+class Class(Definition):
+    @property
+    def node(self) -> cst.ClassDef:
+        node = self._inner or self.piece.node
+        assert isinstance(node, cst.ClassDef)
+        return node
+
+    @property
+    def is_outlined(self) -> bool:
+        """Whether its members are pieces of their own, rather than nodes of one tree."""
+        return self.piece.opens is self
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        start = body_start(self.module.source.masked, self.piece.cut)
+        return self.module.outlined(self, start, self.piece.cut.end) if self.is_outlined and start else []
+
+    def names(self, word: str, after: str = "") -> list[cst.Name]:
+        """As `Module.names`, within the class."""
+        if not self.is_outlined:
+            return [node for node in self.piece.names.get(word, ()) if contains(self.node, node)]
+        pieces = self.module.pieces_matching(word_pattern(word, after), *self.span)
+        return [node for piece in pieces for node in piece.names.get(word, ())]
+
+
+def definition_in(piece: Piece) -> Class | Function:
+    """What a `def` or `class` piece defines."""
+    found: Class | Function | None = piece.opens or piece.facts.get("definition")
+    if found is None:
+        found = piece.facts["definition"] = Function(piece) if piece.cut.kind == "def" else Class(piece)
+    return found
+
+
+def definition_of(node: DefinitionNode) -> Class | Function:
+    piece = piece_of(node)
+    if node is piece.node:
+        return definition_in(piece)
+    found: Class | Function | None = piece.facts.get(id(node))
+    if found is None:
+        found = piece.facts[id(node)] = (
+            Class(piece, node) if type(node) is cst.ClassDef else Function(piece, node)
+        )
+    return found
+
+
+def function_of(node: cst.FunctionDef | cst.Lambda) -> Function:
+    found = definition_of(node)
+    assert isinstance(found, Function)
+    return found
+
+
+def class_of(node: cst.ClassDef) -> Class:
+    found = definition_of(node)
+    assert isinstance(found, Class)
+    return found
+
+
+def scope_of(node: cst.CSTNode) -> Class | Function | None:
+    """The definition in whose body the node stands; None at the top of a module."""
+    within = owner(node)
+    return piece_of(node).cls if within is None else definition_of(within)
+
+
+def enclosing_function(node: cst.CSTNode) -> Function | None:
+    """The function in which the node runs."""
+    scope = scope_of(node)
+    while isinstance(scope, Class):
+        scope = scope.outer
+    return scope
+
+
+def enclosing_class(node: cst.CSTNode) -> Class | None:
+    """The nearest class around the node, through any functions."""
+    scope = scope_of(node)
+    while isinstance(scope, Function):
+        scope = scope.outer
+    return scope

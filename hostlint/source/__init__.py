@@ -1,0 +1,1 @@
+"""Finding and reading source: files, text, outlines, trees and positions."""

@@ -1,0 +1,1 @@
+"""HL1: methods pulled out of services."""

@@ -1,0 +1,1 @@
+"""HL2: calls that do not match the host."""

@@ -1,0 +1,1 @@
+"""HL4: JSON that is trusted unchecked."""

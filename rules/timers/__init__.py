@@ -1,0 +1,1 @@
+"""HL3: timer callbacks without a guard."""

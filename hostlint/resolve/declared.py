@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.config.catalogue import Host
+from hostlint.config.hosts import Host
 from hostlint.errors import HostlintError
 from hostlint.resolve import classes, members
 from hostlint.resolve.context import memoised, project

@@ -1,0 +1,1 @@
+"""Finding, showing and saving the signatures of hosts."""

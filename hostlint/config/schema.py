@@ -5,7 +5,10 @@ from hostlint.config.hosts import HOST_KEYS, HOST_LISTS, PACK_KEYS
 from hostlint.config.state import JSON_SOURCE_KEYS, STATE_LISTS
 from hostlint.config.timers import TIMER_KEYS, TIMER_LISTS
 
-_PROXY_LISTS = ("proxies", "safe-proxies", "weak-references", "weak-containers")
+_PROXY_LISTS = (
+    *("proxies", "safe-proxies", "registering-decorators"),
+    *("weak-references", "weak-sets", "weak-keys", "weak-values"),
+)
 CATALOGUE_LISTS = (*_PROXY_LISTS, *HOST_LISTS, *TIMER_LISTS, *STATE_LISTS)
 CATALOGUE: dict[str, Check] = {
     "timers": each(table_of(TIMER_KEYS, ("names", "methods"))),

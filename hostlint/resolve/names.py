@@ -11,10 +11,10 @@ from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import External, Instance, Method, Value
 
 
-def _spelled(node: cst.CSTNode) -> list[str]:
+def spelled_names(node: cst.CSTNode) -> list[str]:
     """The import paths through which the code reaches it, whether or not their source can be read."""
     if type(node) is cst.Attribute:
-        return [f"{base}.{node.attr.value}" for base in _spelled(node.value)]
+        return [f"{base}.{node.attr.value}" for base in spelled_names(node.value)]
     if type(node) is not cst.Name:
         return []
     imports = ((one.piece.module, one.what) for one in reaching(node) if isinstance(one, Imported))
@@ -37,7 +37,7 @@ def names_of(node: cst.CSTNode) -> list[str]:
 
     What an unread function returns goes by that function's name: `asyncio.get_running_loop.call_later`.
     """
-    names = [*_spelled(node), *value_names(value_of(node))]
+    names = [*spelled_names(node), *value_names(value_of(node))]
     if type(node) is cst.Attribute and isinstance(base := value_of(node.value), Instance | Class):
         names += [f"{name}.{node.attr.value}" for name in value_names(base)]
     return list(dict.fromkeys(names))

@@ -1,0 +1,1 @@
+"""What becomes of a method once it is taken from its object."""

@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hostlint.config.checks import (
-    FLAG,
-    POSITION,
-    STRINGS,
-    one_of,
-)
+from hostlint.config.checks import FLAG, POSITION, STRINGS, one_of
 from hostlint.config.names import CALL_KEYS, Calls
 
 TIMER_LISTS = ("guards", "safe-calls", "safe-methods", "risky-calls", "sleeps", "schedulers")
 TIMER_KEYS = CALL_KEYS | {
+    "needs": STRINGS,
     "kind": one_of("timer", "spawn", "register"),
     "callback": POSITION,
     "keywords": STRINGS,
@@ -23,8 +19,9 @@ TIMER_KEYS = CALL_KEYS | {
     "options": STRINGS,
     "gets": STRINGS,
     "repeats": FLAG,
-    "coroutine": one_of("dropped", "awaited", "object"),
+    "coroutine": one_of("dropped", "awaited", "object", "unknown"),
     "on-error": one_of("exits", "stops", "silent", "printed", "logged", "propagates"),
+    "survives": STRINGS,
     "unless": STRINGS,
 }
 
@@ -34,8 +31,9 @@ class Timer(Calls):
 
     def __init__(self, key: str, table: dict[str, Any]) -> None:
         super().__init__(key, table)
+        self.needs: Sequence[str] = table.get("needs", ())
         self.kind: str = table.get("kind", "timer")
-        self.callback: int = table.get("callback", 0)
+        self.callback: int | None = table.get("callback", None if "keywords" in table else 0)
         self.keywords: Sequence[str] = table.get("keywords", ("callback",))
         self.decorator: bool = table.get("decorator", False)
         self.arguments: str = table.get("arguments", "unknown")
@@ -46,4 +44,5 @@ class Timer(Calls):
         self.repeats: bool = table.get("repeats", False)
         self.coroutine: str = table.get("coroutine", "dropped")
         self.on_error: str = table.get("on-error", "printed")
+        self.survives: Sequence[str] = table.get("survives", ())
         self.unless: Sequence[str] = table.get("unless", ())

@@ -1,0 +1,209 @@
+"""Calls that hand a callback to a timer, a thread or a task, as the catalogue describes them."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+import libcst as cst
+
+from hostlint.config.timers import Timer
+from hostlint.engine.triggers import Trigger, words
+from hostlint.resolve.calls import function_behind
+from hostlint.resolve.classes import find_member, find_method, mro
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.modules import all_imports
+from hostlint.resolve.names import names_of
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.scopes import Class, Function, Module
+from hostlint.resolve.signatures import Arguments, arguments_of, parameters_of, slots
+from hostlint.resolve.values import NONE, Coroutine, External, Instance, Method, Value
+from hostlint.source.syntax import argument, is_name, last_name, string
+from hostlint.source.tree import parent
+
+_NOT_ITERABLE = {External(f"{name}()") for name in ("int", "float", "bool")}
+_NOT_CALLABLE = {NONE, *_NOT_ITERABLE, *(External(f"{name}()") for name in ("str", "list", "dict", "tuple"))}
+
+
+class Registration(NamedTuple):
+    """`callback` is the argument that holds it or, for a decorator, the `def` below.
+
+    Where `timer.coroutine` is "object", the argument is a coroutine object, such as `poll()`.
+    """
+
+    timer: Timer
+    call: cst.Call
+    callback: cst.BaseExpression | cst.FunctionDef
+
+    @property
+    def packed(self) -> cst.BaseExpression | None:
+        """The sequence of arguments, as in `args=(x,)`."""
+        timer = self.timer
+        return argument(self.call, timer.packed_at, timer.packed[0]) if timer.arguments == "packed" else None
+
+    @property
+    def forwarded(self) -> list[cst.Arg]:
+        """The arguments that follow the callback and are passed on to it."""
+        timer, args = self.timer, self.call.args
+        if not timer.arguments.startswith("rest"):
+            return []
+        after = next((index for index, arg in enumerate(args) if arg.value is self.callback), len(args))
+        rest = [arg for arg in args[after + 1 :] if not arg.keyword and arg.star != "**"]
+        named = [arg for arg in args if arg.star == "**" or (arg.keyword and arg.value is not self.callback)]
+        named = [arg for arg in named if last_name(arg.keyword) not in timer.options]
+        return rest if timer.arguments == "rest" else rest + named
+
+    @property
+    def arguments(self) -> Arguments | None:
+        """What the callback will be called with, `timer.gets` first. None if that is not known."""
+        timer = self.timer
+        if timer.arguments == "unknown":
+            return None
+        given = self._unpacked() if timer.arguments == "packed" else arguments_of(self.forwarded)
+        return given._replace(positional=given.positional + len(timer.gets))
+
+    def _unpacked(self) -> Arguments:
+        timer, packed = self.timer, self.packed
+        spread = any(arg.star for arg in self.call.args)
+        count, more = 0, spread if packed is None else not is_name(packed, "None")
+        if isinstance(packed, cst.Tuple | cst.List):
+            count = sum(type(one) is cst.Element for one in packed.elements)
+            more = count < len(packed.elements)
+        position = None if timer.packed_at is None else timer.packed_at + 1
+        named = argument(self.call, position, *timer.packed[1:])
+        if type(named) is not cst.Dict:
+            return Arguments(count, (), more, spread if named is None else not is_name(named, "None"))
+        keys = [string(getattr(one, "key", None)) for one in named.elements]
+        return Arguments(count, tuple(filter(None, keys)), more, None in keys)
+
+
+def timer_triggers(timers: Iterable[Timer]) -> list[Trigger]:
+    """The triggers for calls of some of `project.catalogue.timers`."""
+    return [
+        trigger
+        for timer in timers
+        for trigger in words(*_words(timer), needs="|".join(map(re.escape, timer.needs)), after=r"\s*\(")
+    ]
+
+
+def _words(timer: Timer) -> set[str]:
+    return {*timer.names.words, *(method.rpartition(".")[2] for method in timer.methods)}
+
+
+@memoised({})
+def _timers_by_word() -> dict[str, list[Timer]]:
+    found: dict[str, list[Timer]] = {}
+    for timer in project().catalogue.timers:
+        for word in _words(timer):
+            found.setdefault(word, []).append(timer)
+    return found
+
+
+@memoised()
+def registration(call: cst.Call) -> Registration | None:
+    """The timer, thread or task that a call sets up, if it is one and its callback can be found."""
+    timer = timer_of(call.func) if call.args or type(parent(call)) is cst.Decorator else None
+    if timer is None:
+        return None
+    if timer.decorator:
+        decorator = parent(call)
+        below = parent(decorator) if type(decorator) is cst.Decorator else None
+        return Registration(timer, call, below) if type(below) is cst.FunctionDef else None
+    callback = argument(call, timer.callback, *timer.keywords)
+    return Registration(timer, call, callback) if callback and not is_name(callback, "None") else None
+
+
+@memoised()
+def timer_of(callee: cst.BaseExpression) -> Timer | None:
+    """The catalogue's entry for a function, whether it is called here or not."""
+    by_word = _timers_by_word()
+    if type(callee) is cst.Attribute and callee.attr.value not in by_word and callee.attr.value.islower():
+        return None
+    names, value, module = names_of(callee), value_of(callee), module_of(callee)
+    if isinstance(value, Class) and (find_method(value, "__init__") or find_method(value, "run")):
+        names = [value.qualname]
+    elif isinstance(value, Instance):
+        return None
+    spellings = dict.fromkeys((last_name(callee), *(name.rpartition(".")[2] for name in names)))
+    timers = [
+        timer
+        for word in spellings
+        for timer in by_word.get(word, ())
+        if not timer.needs or any(text in module.source.text for text in timer.needs)
+    ]
+    if named := next((timer for timer in timers if timer.names.has_any(names)), None):
+        return named
+    if type(callee) is not cst.Attribute or isinstance(value, Function | Method | Class):
+        return None
+    return _by_method(callee, timers, module)
+
+
+def _by_method(callee: cst.Attribute, timers: list[Timer], module: Module) -> Timer | None:
+    """The most specific entry that fits a method which the names do not settle."""
+    base = callee.value
+    receiver = last_name(base.func if type(base) is cst.Call else base).lstrip("_")
+    spelled = f"{receiver.lower()}.{callee.attr.value}"
+    fits = [
+        (("." in method) + bool(timer.imports), timer)
+        for timer in timers
+        for method in timer.methods
+        if (_fits(spelled, method) if "." in method else method == callee.attr.value)
+        and (not timer.imports or _imports_any(module, timer.imports))
+    ]
+    return max(fits, key=lambda fit: fit[0])[1] if fits else None
+
+
+def _fits(spelled: str, method: str) -> bool:
+    receiver, _, name = method.rpartition(".")
+    return fnmatchcase(spelled, f"{receiver.lower()}.{name}")
+
+
+def _imports_any(module: Module, packages: Iterable[str]) -> bool:
+    imported = {one.module.partition(".")[0] for one in all_imports(module) if not one.level}
+    return not imported.isdisjoint(packages)
+
+
+def lone_argument(found: Registration) -> cst.BaseExpression | None:
+    """The `x` of `args=(x)` or `args=x`, where `args=(x,)` was meant."""
+    packed = found.packed
+    if packed is None or isinstance(packed, cst.Tuple | cst.List | cst.GeneratorExp | cst.BinaryOperation):
+        return None
+    value = value_of(packed)
+    if (
+        value in _NOT_ITERABLE
+        or isinstance(value, Function | Method)
+        or _lacks(value, "__iter__", "__getitem__")
+    ):
+        return packed
+    callee = function_behind(value_of(found.callback))
+    signature = parameters_of(callee[0].node.params, callee[1]) if callee else []
+    takes_one = len(slots(signature)) == 1 and all(one.kind != "rest" for one in signature)
+    if value == External("str()"):
+        return packed if takes_one and len(string(packed) or "") != 1 else None
+    is_sequence = value in (NONE, External("tuple()"), External("list()")) or "args" in last_name(packed)
+    return packed if takes_one and packed.lpar and not is_sequence else None
+
+
+def called_too_soon(found: Registration) -> cst.Call | None:
+    """The `tick()` of `Timer(5, tick())`: a call whose result cannot be called in its turn."""
+    call = found.callback
+    if type(call) is not cst.Call or found.timer.coroutine == "object":
+        return None
+    callee = value_of(call.func)
+    function = callee.function if isinstance(callee, Method) else callee
+    if not isinstance(function, Function) or function.decorators:
+        return call if callee == External("print") else None
+    if isinstance(value_of(call), Coroutine) or function.is_generator:
+        return call
+    if function.module.is_stub:
+        return call if value_of(call) in _NOT_CALLABLE else None
+    results = map(value_of, function.returned)
+    return call if all(one in _NOT_CALLABLE or _lacks(one, "__call__") for one in results) else None
+
+
+def _lacks(value: Value | None, *methods: str) -> bool:
+    """Whether it is an instance of a wholly known class that has none of the methods."""
+    if not isinstance(value, Instance) or not all(isinstance(one, Class) for one in mro(value.cls)):
+        return False
+    return not any(find_member(value.cls, name) for name in methods)

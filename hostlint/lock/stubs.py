@@ -1,0 +1,235 @@
+"""Cuts a module down to a stub.
+
+Declarations stay. Of a function's body only the lines stay that its signature does not speak for: the
+attributes it sets, what it returns if that is not annotated, where it passes on `*args` and `**kwargs`,
+and the variables behind these. The resolver then draws the same conclusions from the stub as from the
+source, and the stub does not depend on how much one release of hostlint can infer.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import libcst as cst
+
+from hostlint.lock.expressions import HOLE, Detail, arguments, parameters, reduced, type_parameters, whole
+from hostlint.source.imports import Import, parse_imports
+from hostlint.source.syntax import code, dotted, is_name, last_name, statements
+from hostlint.source.text import Source
+from hostlint.source.tree import descendants, executed, find
+
+_INDENT = "    "
+_WORD = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_REFLECTION = {"setattr", "__setattr__", "__dict__", "globals", "locals", "vars", "exec", "modules", "__all__"}
+Lines = list[str]
+
+
+def _words(node: cst.CSTNode) -> set[str]:
+    return {one.value for one in descendants(node) if type(one) is cst.Name}
+
+
+def _imports(node: cst.Import | cst.ImportFrom) -> list[Import]:
+    return parse_imports(Source("", code(node)).masked.rstrip("; "))
+
+
+def _import_line(names: Sequence[Import]) -> str:
+    spelt = ((one.member or one.full or one.module, one) for one in names)
+    parts = (name if one.full or name == one.alias else f"{name} as {one.alias}" for name, one in spelt)
+    first = names[0]
+    return f"from {'.' * first.level}{first.module} " * bool(first.member) + f"import {', '.join(parts)}"
+
+
+def _suite(header: str, body: Lines) -> Lines:
+    return [f"{header}:", *(_INDENT + line for line in body)] if body else [f"{header}: {HOLE}"]
+
+
+def _definition(node: cst.FunctionDef | cst.ClassDef) -> Lines:
+    name = node.name.value + type_parameters(node.type_parameters)
+    decorators = [f"@{reduced(one.decorator, 'data')}" for one in node.decorators]
+    if isinstance(node, cst.ClassDef):
+        bases = arguments([*node.bases, *node.keywords])
+        header = f"class {name}({bases})" if bases else f"class {name}"
+        return decorators + _suite(header, Declarations().block(node.body))
+    header = f"{'async ' * bool(node.asynchronous)}def {name}({parameters(node.params)})"
+    header += f" -> {whole(node.returns.annotation)}" if node.returns else ""
+    return decorators + _suite(header, _Body(node).lines())
+
+
+class Declarations:
+    """Prints the statements of a module or class."""
+
+    detail: Detail = "data"
+
+    def wants(self, target: cst.BaseExpression) -> bool:
+        return type(target) is not cst.Subscript
+
+    def test(self, node: cst.BaseExpression) -> str:
+        return whole(node)
+
+    def block(self, node: cst.CSTNode) -> Lines:
+        return [line for statement in statements(node) for line in self.statement(statement)]
+
+    def statement(self, node: cst.CSTNode) -> Lines:
+        if isinstance(node, cst.FunctionDef | cst.ClassDef):
+            return _definition(node)
+        if isinstance(node, cst.SimpleStatementLine):
+            return [line for small in node.body for line in self.statement(small)]
+        if isinstance(node, cst.BaseSmallStatement):
+            return [*self.walruses(node), *filter(None, [self.simple(node)])]
+        clauses = [(header, self.block(body)) for header, body in self.clauses(node)]
+        if not any(body for _, body in clauses) and not self.binds(node):
+            return self.walruses(node)
+        lines = [line for header, body in clauses for line in _suite(header, body)]
+        if isinstance(node, cst.Match):
+            lines = _suite(f"match {self.test(node.subject)}", lines)
+        return self.walruses(node) + lines
+
+    def walruses(self, node: cst.CSTNode) -> Lines:
+        """The assignments that hide in an expression, as statements."""
+        return []
+
+    def binds(self, node: cst.CSTNode) -> bool:
+        """Whether the header of a compound statement binds something that is wanted."""
+        if isinstance(node, cst.With):
+            return any(item.asname and self.wants(item.asname.name) for item in node.items)
+        return isinstance(node, cst.For) and self.wants(node.target)
+
+    def clauses(self, node: cst.CSTNode) -> Iterator[tuple[str, cst.CSTNode]]:
+        prefix = "async " if getattr(node, "asynchronous", None) else ""
+        match node:
+            case cst.If():
+                yield f"if {self.test(node.test)}", node.body
+                while isinstance(node.orelse, cst.If):
+                    node = node.orelse
+                    yield f"elif {self.test(node.test)}", node.body
+            case cst.While():
+                yield f"while {self.test(node.test)}", node.body
+            case cst.For():
+                yield f"{prefix}for {whole(node.target)} in {reduced(node.iter, self.detail)}", node.body
+            case cst.With():
+                items = (reduced(one.item, self.detail) + _alias(one.asname) for one in node.items)
+                yield f"{prefix}with {', '.join(items)}", node.body
+            case cst.Try() | cst.TryStar():
+                yield "try", node.body
+                keyword = "except*" if isinstance(node, cst.TryStar) else "except"
+                for one in node.handlers:
+                    yield keyword + (f" {whole(one.type)}" if one.type else "") + _alias(one.name), one.body
+            case cst.Match():
+                for case in node.cases:
+                    pattern = " ".join(re.sub(r"(?m)\s#[^\n'\"]*$", "", code(case.pattern)).split())
+                    yield f"case {pattern}{' if ...' * bool(case.guard)}", case.body
+        for keyword, field in (("else", "orelse"), ("finally", "finalbody")):
+            if clause := getattr(node, field, None):
+                yield keyword, clause.body
+
+    def is_kept_whole(self, node: cst.BaseSmallStatement) -> bool:
+        return not _REFLECTION.isdisjoint(_words(node))
+
+    def simple(self, node: cst.BaseSmallStatement) -> str:
+        if isinstance(node, cst.Import | cst.ImportFrom):
+            names = [one for one in _imports(node) if one.alias == "*" or self.wants(cst.Name(one.alias))]
+            return _import_line(names) if names else ""
+        if isinstance(node, cst.Global | cst.Nonlocal):
+            return f"{type(node).__name__.lower()} {', '.join(one.name.value for one in node.names)}"
+        if isinstance(node, cst.TypeAlias):
+            return f"type {node.name.value}{type_parameters(node.type_parameters)} = {whole(node.value)}"
+        if isinstance(node, cst.Del):
+            return f"del {whole(node.target)}" if self.is_kept_whole(node) or self.wants(node.target) else ""
+        if isinstance(node, cst.Assign | cst.AnnAssign | cst.AugAssign):
+            return self.assignment(node)
+        return self.action(node)
+
+    def assignment(self, node: cst.Assign | cst.AnnAssign | cst.AugAssign) -> str:
+        targets = [one.target for one in node.targets] if isinstance(node, cst.Assign) else [node.target]
+        is_whole = self.is_kept_whole(node) or is_name(targets[0], "__slots__")
+        if not is_whole and not any(map(self.wants, targets)):
+            return ""
+        left = " = ".join(map(whole, targets))
+        if isinstance(node, cst.AnnAssign):
+            left += f": {whole(node.annotation.annotation)}"
+            is_whole = is_whole or last_name(node.annotation.annotation) == "TypeAlias"
+        if node.value is None:
+            return left
+        operator = code(node.operator).strip("\\ \t\n") if isinstance(node, cst.AugAssign) else "="
+        if not is_whole and isinstance(targets[0], cst.Tuple) and isinstance(node.value, cst.Tuple):
+            items = (("*" * (type(one) is cst.StarredElement), one.value) for one in node.value.elements)
+            return f"{left} = ({''.join(f'{star}{reduced(item, self.detail)}, ' for star, item in items)})"
+        return f"{left} {operator} {whole(node.value) if is_whole else reduced(node.value, self.detail)}"
+
+    def action(self, node: cst.BaseSmallStatement) -> str:
+        """A statement that binds nothing."""
+        if isinstance(node, cst.Expr) and self.is_kept_whole(node):
+            return whole(node.value)
+        return ""
+
+
+def _alias(node: cst.AsName | None) -> str:
+    return f" as {whole(node.name)}" if node else ""
+
+
+class _Body(Declarations):
+    """Prints the lines of a function that matter to its callers."""
+
+    def __init__(self, node: cst.FunctionDef) -> None:
+        self.node = node
+        stars = node.params.star_arg, node.params.star_kwarg
+        self.stars = {one.name.value for one in stars if isinstance(one, cst.Param)}
+        inside = executed(node.body)
+        self.forwards = any(type(one) is cst.Arg and is_name(one.value, *self.stars) for one in inside)
+        wraps = any(type(one) in (cst.FunctionDef, cst.ClassDef) for one in inside)
+        self.detail = "arguments" if wraps or self.forwards else "callee"
+        returned = [one.value for one in find(node.body, cst.Return)]
+        given = [one.name.value for one in descendants(node.params) if type(one) is cst.Param]
+        self.returns = (
+            node.returns is None
+            or self.detail == "arguments"
+            or "Callable" in whole(node.returns.annotation)
+            or all(is_name(one, *given) for one in returned)
+        )
+        self.needed = {one.name.value for one in inside if type(one) is cst.NameItem}
+
+    def lines(self) -> Lines:
+        while True:
+            lines = self.block(self.node.body)
+            words = set(_WORD.findall("\n".join(lines)))
+            if words <= self.needed:
+                return lines
+            self.needed |= words
+
+    def wants(self, target: cst.BaseExpression) -> bool:
+        if isinstance(target, cst.Tuple | cst.List):
+            return any(self.wants(one.value) for one in target.elements)
+        return type(target) is cst.Attribute or dotted(target) in self.needed
+
+    def uses_stars(self, node: cst.CSTNode) -> bool:
+        return self.forwards and not self.stars.isdisjoint(_words(node))
+
+    def test(self, node: cst.BaseExpression) -> str:
+        return whole(node) if self.uses_stars(node) else HOLE
+
+    def binds(self, node: cst.CSTNode) -> bool:
+        return super().binds(node) or self.uses_stars(node)
+
+    def is_kept_whole(self, node: cst.BaseSmallStatement) -> bool:
+        return self.uses_stars(node) or super().is_kept_whole(node)
+
+    def walruses(self, node: cst.CSTNode) -> Lines:
+        holder = node if isinstance(node, cst.BaseSmallStatement) else getattr(node, "test", None)
+        found = [one for one in find(holder, cst.NamedExpr) if self.wants(one.target)] if holder else []
+        return [f"{whole(one.target)} = {reduced(one.value, self.detail)}" for one in found]
+
+    def simple(self, node: cst.BaseSmallStatement) -> str:
+        line = super().simple(node)
+        if (yields := find(node, cst.Yield)) and "yield" not in line:
+            value = yields[0].value
+            given = f" {reduced(value, self.detail)}" if isinstance(value, cst.BaseExpression) else ""
+            line = "; ".join(filter(None, [f"yield{' from ...' if type(value) is cst.From else given}", line]))
+        is_docstring = isinstance(node, cst.Expr) and isinstance(node.value, cst.BaseString)
+        return line or ("pass" if self.forwards and not is_docstring else "")
+
+    def action(self, node: cst.BaseSmallStatement) -> str:
+        if isinstance(node, cst.Return) and self.returns and node.value:
+            value = whole(node.value) if self.uses_stars(node) else reduced(node.value, self.detail)
+            return f"return {value}"
+        if isinstance(node, cst.Raise) and node.exc and "NotImplementedError" in _words(node):
+            return "raise NotImplementedError"
+        return super().action(node)

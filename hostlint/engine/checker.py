@@ -51,6 +51,7 @@ class Checker:
         self.ledger.records = True
         self._cache = Cache(self.workspace)
         self._rules = self._cache.load(self.ledger)
+        _ = self.workspace.files  # a new file anywhere can change a search
         self.ledger.refresh()
 
     def set_text(self, path: str, data: bytes | None) -> None:

@@ -73,7 +73,9 @@ class Ledger:
         workspace, stamps = self.workspace, self.stamps
         fresh = str(time.time_ns() - _SETTLED_NS)
         touched = []
-        for path in dict.fromkeys((*workspace.files, *stamps, *self.digests)):
+        for path in dict.fromkeys((*workspace.listed_files(), *stamps, *self.digests)):
+            if path not in stamps and workspace.has_read(path):
+                self.digests.setdefault(path, workspace.digest(path))
             now = stamp(path)
             if now != stamps.get(path) or path in workspace.texts:
                 touched.append(path)

@@ -22,8 +22,12 @@ def _own_span(node: cst.CSTNode) -> Span:
     if isinstance(node, cst.FunctionDef | cst.ClassDef):
         return span_of(node.name)
     start, end = span_of(node)
+    masked = module_of(node).source.masked
+    if isinstance(node, cst.BaseExpression) and not isinstance(node, cst.Tuple | cst.GeneratorExp):
+        for _ in node.lpar:
+            inside = masked[start + 1 : end - 1]
+            start, end = end - 1 - len(inside.lstrip()), start + 1 + len(inside.rstrip())
     if isinstance(node, _HEADED):
-        masked = module_of(node).source.masked
         body = node.cases[0] if isinstance(node, cst.Match) else node.body
         end = start + len(masked[start : masked.rfind(":", start, span_of(body)[0])].rstrip())
     return start, end

@@ -44,6 +44,18 @@ def submodule(importer: Module | None, package: str, level: int, name: str) -> M
     return import_module(importer, f"{package}.{name}".lstrip("."), level)
 
 
+def imported_file(importer: Module, one: Import) -> str:
+    """The file in which an imported name is looked up, without outlining it; empty if there is none."""
+    inner = (
+        _find(importer, f"{one.module}.{one.member}".lstrip("."), one.level) if one.member.islower() else ""
+    )
+    path = inner or _find(importer, one.full or one.module, one.level)
+    if not path or path.endswith(os.sep):
+        return ""
+    current().files.add(path)
+    return path
+
+
 def star_imports(module: Module) -> list[Module | External]:
     """The modules from which everything is imported, the last one first."""
     stars = [one for one in bindings_in(module, "*") if isinstance(one, Imported)]

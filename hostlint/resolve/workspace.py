@@ -38,6 +38,13 @@ class Workspace:
         locator = Locator(self.settings.options)
         return self.settings.finder().walk(self.settings.root, locator.is_project)[0]
 
+    def listed_files(self) -> list[str]:
+        """`files`, if anything has needed them."""
+        return self.files if "files" in vars(self) else []
+
+    def has_read(self, path: str) -> bool:
+        return path in self._data
+
     def read(self, path: str) -> bytes:
         """Raises `Unreadable`."""
         data = self.texts.get(path)

@@ -69,7 +69,7 @@ _PLAIN = "|".join(map(_plain, "\"'"))
 _STRING = "|".join([*(_formatted(quote, _PLAIN) for quote in "\"'"), _PLAIN])
 _STRING_OR_COMMENT = re.compile(rf"(#[^\n]*+|{_STRING})", re.DOTALL)
 _FORMAT_PREFIXES = tuple(letter + raw for letter in "fFtT" for raw in ("", "r", "R"))
-_LINE_OR_BRACKET = re.compile(r"\\\n|[()\[\]{}\n]")
+_LINE_OR_BRACKET = re.compile(r"\\\n|[()\[\]{}]|\n(?=[ \t]*(def |async def |class )|)")
 
 
 class Source:
@@ -125,7 +125,8 @@ class Source:
         starts, depth = [0], 0
         for match in _LINE_OR_BRACKET.finditer(self.masked):
             token = match[0]
-            depth = max(0, depth + (token in "([{") - (token in ")]}"))
+            # As in the outline, a definition ends whatever an unclosed bracket has left open.
+            depth = 0 if match[1] else max(0, depth + (token in "([{") - (token in ")]}"))
             if token == "\n" and not depth:
                 starts.append(match.end())
         return [*starts, len(self.text) + 1]

@@ -97,7 +97,7 @@ class DetachedMethod(Rule):
                 return
             effect = f"what `{brief(proxy)}` is now, and will miss a later request, thread or redirect"
         elif services.is_service(method.receiver) and not replacements(method.receiver):
-            effect = f"the object that `{receiver}` holds now, and will miss a replaced, proxied or patched one"
+            effect = f"what `{receiver}` is now, and will miss a replaced, proxied or patched service"
         else:
             return
         if is_method(method) and services.is_spotted(method) and not services.is_patched(method):

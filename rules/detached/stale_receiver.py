@@ -89,6 +89,6 @@ class StaleReceiver(Rule):
                 node,
                 f"`{brief(node)}` is kept while `{function and function.name}` replaces `{receiver}`: "
                 f"`{brief(stale.use)}` then calls the old object",
-                f"Look the method up on `{receiver}` at each call, or take it again wherever that is assigned",
+                f"Look the method up on `{receiver}` at each call, or take it again after each assignment",
                 related=[("replaced here", stale.replacement), ("called here", stale.use)],
             )

@@ -31,7 +31,9 @@ def reads_of(target: cst.CSTNode) -> list[cst.CSTNode]:
     if type(target) is cst.Attribute and (cls := self_class(target.value)):
         owners = [one for one in mro(cls) if isinstance(one, Class) and one.module.is_own]
         uses = (use for owner in owners for use in attribute_uses(owner, target.attr.value))
-        return list(dict.fromkeys([*(use for use in uses if not is_target(use)), *_reads_on(cls, target.attr.value)]))
+        return list(
+            dict.fromkeys([*(use for use in uses if not is_target(use)), *_reads_on(cls, target.attr.value)])
+        )
     if type(target) is not cst.Name:
         return []
     home = home_of(target)
@@ -87,7 +89,9 @@ def _next(node: cst.CSTNode, depth: int) -> Iterator[Step]:
     above = parent(node)
     for target in (assigned := targets(node)):
         yield from _into(target, depth)
-    if isinstance(above, cst.NamedExpr | cst.BooleanOperation) or (type(above) is cst.IfExp and node is not above.test):
+    if isinstance(above, cst.NamedExpr | cst.BooleanOperation) or (
+        type(above) is cst.IfExp and node is not above.test
+    ):
         yield above, depth
     elif type(above) is cst.Param and above.default is node:
         yield from _into(above, depth)

@@ -36,7 +36,11 @@ def call_through(method: Taken) -> Fix | None:
 def _inlined(target: cst.Name, statement: cst.Assign, root: cst.Name) -> list[Edit]:
     uses, line = uses_of(target), parent(statement)
     block = line and parent(line)
-    if type(line) is not cst.SimpleStatementLine or len(line.body) > 1 or type(block) is not cst.IndentedBlock:
+    if (
+        type(line) is not cst.SimpleStatementLine
+        or len(line.body) > 1
+        or type(block) is not cst.IndentedBlock
+    ):
         return []
     if len(block.body) < 2 or not all(call_of(use) and scope_of(use) is scope_of(root) for use in uses):
         return []

@@ -14,7 +14,7 @@ from hostlint.resolve.calls import callee_of, parameter_for
 from hostlint.resolve.classes import attribute_stores, attribute_uses, function_with, mro, self_class
 from hostlint.resolve.context import memoised
 from hostlint.resolve.pieces import module_of, span_of
-from hostlint.resolve.scopes import Class, Function, Module, enclosing_function
+from hostlint.resolve.scopes import Class, Function, Module, enclosing_function, word_pattern
 from hostlint.source.syntax import (
     LOOPS,
     assigned,
@@ -49,14 +49,16 @@ def triggers() -> list[Trigger]:
     held = rf"self\.\w+(?:\.\w+)+{_END}"
     return [
         Trigger(rf"(?:\w = |[:,] |self\.\w+\(\s*(?:\w+=)?){held}", r"self\.\w+(?:, [\w.]+)* = ", spots),
-        Trigger(r"self\.\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"self\.\w+(?: = \w+)? = \w+[ \t]*(?:#|$)", spots),
+        Trigger(
+            r"self\.\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"self\.\w+(?: = \w+)? = \w+[ \t]*(?:#|$)", spots
+        ),
         Trigger(r"^\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"\bglobal\b", spots),
     ]
 
 
 @memoised(())
 def spots(module: Module) -> list[int]:
-    """Where a method may be held whose receiver is assigned more than once."""
+    """Where a method may be held whose receiver is assigned after construction."""
     text, found = module.source.text, []
     for match in (*_OF_SELF.finditer(text), *_OF_NAME.finditer(text)):
         at = match.start(1) - len("self.") * (match.re is _OF_SELF)
@@ -66,21 +68,30 @@ def spots(module: Module) -> list[int]:
         if match.re is _OF_NAME:
             is_held = bool(re.search(rf"(?:global [\w, ]*|self\.\w+ = ){match[1]}\b", text))
         else:
-            is_held = _assignments(module, match[1]) > 1 and module.source.is_code(at)
+            is_held = _is_assigned_later(module, match[1]) and module.source.is_code(at)
             masked = module.source.masked if is_held and not alias else ""
-            is_held = is_held and bool(alias or _HELPER.search(masked, max(0, at - 200), at) or _in_table(masked, at))
+            is_held = is_held and bool(
+                alias or _HELPER.search(masked, max(0, at - 200), at) or _in_table(masked, at)
+            )
         found += [match.start(1)] * is_held
     return found
 
 
 def _in_table(masked: str, offset: int) -> bool:
-    return bool(re.search(r"\]\(|\.get\(", masked)) and "{" in masked[offset - 400 : offset] and looks_stored(masked, offset)
+    return (
+        bool(re.search(r"\]\(|\.get\(", masked))
+        and "{" in masked[offset - 400 : offset]
+        and looks_stored(masked, offset)
+    )
 
 
-@memoised(0)
-def _assignments(module: Module, name: str) -> int:
-    stores = re.findall(rf"self\.{name}(?:, [\w.]+)*(?::[^=\n]+)? = (None$)?", module.source.text, re.MULTILINE)
-    return len(stores) if "" in stores else 0
+@memoised(False)
+def _is_assigned_later(module: Module, name: str) -> bool:
+    text = module.source.text
+    for store in module.offsets(word_pattern(f"self.{name}", r"(?:, [\w.]+)*(?::[^=\n]+)? = (?!None\b)")):
+        if not text.startswith("def __init__(", text.rfind(" def ", 0, store) + 1):
+            return True
+    return False
 
 
 def is_spotted(method: Taken) -> bool:
@@ -97,7 +108,11 @@ def _slot(receiver: cst.BaseExpression) -> cst.BaseExpression:
         for binding in reaching(receiver)[:1]:
             if isinstance(binding, cst.CSTNode):
                 value = assigned(binding) if type(binding) is cst.Name else None
-                twins = [value, *(targets(value) if value else ()), *(t for use in reads_of(binding) for t in targets(use))]
+                twins = [
+                    value,
+                    *(targets(value) if value else ()),
+                    *(t for use in reads_of(binding) for t in targets(use)),
+                ]
                 for twin in twins:
                     if type(twin) is cst.Attribute and self_class(twin.value):
                         return twin
@@ -133,13 +148,19 @@ def _is_later(store: cst.CSTNode) -> bool:
 
 def replacements(receiver: cst.BaseExpression) -> list[cst.CSTNode]:
     """The assignments that give a receiver another object after construction."""
-    stores = (store for store in _stores(_slot(receiver)) if _is_later(store) and type(parent(store)) is not cst.AugAssign)
+    stores = (
+        store
+        for store in _stores(_slot(receiver))
+        if _is_later(store) and type(parent(store)) is not cst.AugAssign
+    )
     return [store for store in stores if not is_name(assigned(store), "None") and not _is_first_use(store)]
 
 
 def _own_calls(function: Function) -> Iterator[tuple[cst.Call, Function]]:
     for call in find(function.node.body, cst.Call):
-        is_own = type(call.func) is cst.Name or (type(call.func) is cst.Attribute and not _is_foreign(call.func))
+        is_own = type(call.func) is cst.Name or (
+            type(call.func) is cst.Attribute and not _is_foreign(call.func)
+        )
         if is_own and (callee := callee_of(call)) and callee.module.is_own:
             yield call, callee
 
@@ -148,7 +169,9 @@ def _is_foreign(method: cst.Attribute) -> bool:
     return not self_class(method.value) and last_name(getattr(method.value, "func", None)) != "super"
 
 
-def _steps(function: Function, stores: list[cst.CSTNode], depth: int = 3) -> list[tuple[cst.CSTNode, cst.CSTNode]]:
+def _steps(
+    function: Function, stores: list[cst.CSTNode], depth: int = 3
+) -> list[tuple[cst.CSTNode, cst.CSTNode]]:
     """The nodes of a function that run one of `stores`, themselves or in a callee, each with that store."""
     found = [(store, store) for store in stores if enclosing_function(store) is function]
     for call, callee in _own_calls(function) if depth else ():
@@ -161,11 +184,17 @@ def _is_refreshed(step: cst.CSTNode, aliases: list[cst.CSTNode], depth: int = 3)
     function = enclosing_function(step)
     if function is None or function.name in _CONSTRUCTORS:
         return True
-    if any(not precedes(node, step) or not _reads_receiver(store) for node, store in _steps(function, aliases)):
+    if any(
+        not precedes(node, step) or not _reads_receiver(store) for node, store in _steps(function, aliases)
+    ):
         return True
     uses = attribute_uses(function.cls, function.name) if function.cls and depth else []
     is_helper = function.name.startswith("_") or any(_is_later(use) for use in uses)
-    return bool(uses) and is_helper and all(call_of(use) and _is_refreshed(use, aliases, depth - 1) for use in uses)
+    return (
+        bool(uses)
+        and is_helper
+        and all(call_of(use) and _is_refreshed(use, aliases, depth - 1) for use in uses)
+    )
 
 
 def _reads_receiver(store: cst.CSTNode) -> bool:
@@ -174,23 +203,40 @@ def _reads_receiver(store: cst.CSTNode) -> bool:
 
 
 def _can_follow(first: cst.CSTNode, then: cst.CSTNode, held_since: cst.CSTNode) -> bool:
-    """Whether `then` can run after `first`, and `first` after `held_since`, with no new `held_since` between."""
+    """Whether `held_since`, `first` and `then` can run in that order, `held_since` only once."""
     if not precedes(held_since, first):
         return False
-    blocks = [above for above, _ in ancestors(first) if type(above) is cst.IndentedBlock and not contains(above, then)]
+    blocks = [
+        above
+        for above, _ in ancestors(first)
+        if type(above) is cst.IndentedBlock and not contains(above, then)
+    ]
     ends = [statements(block)[-1] for block in blocks if leaves(block)]
     if any(isinstance(end, cst.Return | cst.Raise) for end in ends):
         return False
     loops = [above for above, _ in ancestors(first) if isinstance(above, LOOPS) and contains(above, then)]
-    if any(not contains(loop, held_since) for loop in loops) and not any(type(end) is cst.Break for end in ends):
+    if any(not contains(loop, held_since) for loop in loops) and not any(
+        type(end) is cst.Break for end in ends
+    ):
         return True
-    is_other_branch = any(type(above) is cst.If and child is above.orelse and contains(above.body, first) for above, child in ancestors(then))
-    return precedes(first, then) and not is_other_branch and not any(type(end) is cst.Continue for end in ends)
+    is_other_branch = any(
+        type(above) is cst.If and child is above.orelse and contains(above.body, first)
+        for above, child in ancestors(then)
+    )
+    return (
+        precedes(first, then) and not is_other_branch and not any(type(end) is cst.Continue for end in ends)
+    )
 
 
 def _across_call(holder: cst.CSTNode, stores: list[cst.CSTNode], function: Function) -> Stale | None:
-    calls = [call for read in reads_of(holder) if (call := call_of(read)) and enclosing_function(call) is function]
-    rebound = bindings_of(holder) if type(holder) is cst.Name else bindings_in(function, last_name(getattr(holder, "name", None)))
+    calls = [
+        call for read in reads_of(holder) if (call := call_of(read)) and enclosing_function(call) is function
+    ]
+    rebound = (
+        bindings_of(holder)
+        if type(holder) is cst.Name
+        else bindings_in(function, last_name(getattr(holder, "name", None)))
+    )
     for step, store in _steps(function, stores) if calls and len(rebound) == 1 else ():
         if use := next((call for call in calls if _can_follow(step, call, holder)), None):
             return Stale(store, use.func)

@@ -39,14 +39,18 @@ class _Words(NamedTuple):
 @cache
 def _words(checked: Project) -> _Words:
     hosts = [host for host in checked.catalogue.hosts if not host.stable]
-    patterns = [glob_pattern(one.removesuffix(".*").rpartition(".")[2], r"\w*") for one in checked.settings.services]
+    patterns = [
+        glob_pattern(one.removesuffix(".*").rpartition(".")[2], r"\w*") for one in checked.settings.services
+    ]
     classes = [one for one in patterns if re.search(r"[A-Z]", one)]
     holders = [one for one in patterns if one not in classes]
     holders += [re.escape(receiver.rpartition(".")[2]) for host in hosts for receiver in host.receivers]
     classes += [re.escape(part) for host in hosts for api in host.api for part in api.split(".")]
     proxies = [re.findall(r"\w+", name.partition("(")[0]) for name in checked.catalogue["proxies"].patterns]
     never = [r"\x00"]
-    return _Words("|".join(holders or never), "|".join(classes or never), tuple((one[0], one[-1]) for one in proxies))
+    return _Words(
+        "|".join(holders or never), "|".join(classes or never), tuple((one[0], one[-1]) for one in proxies)
+    )
 
 
 def triggers(checked: Project) -> list[Trigger]:
@@ -151,7 +155,7 @@ def is_spotted(method: Taken) -> bool:
 
 
 def is_patched(method: Taken) -> bool:
-    """Whether the module also replaces the method or its receiver, so that the original is kept on purpose."""
+    """Whether the module replaces the method or its stream, and so keeps the original on purpose."""
     module, receiver = module_of(method.node), dotted(method.receiver) or ""
     patch = rf"""(?:\.{method.name}\s*=(?!=)|(?:setattr|patch\.object|patch)\([^()]*["'.]{method.name}["'])"""
     swaps_stream = receiver.startswith("sys.") and module.offsets(word_pattern(receiver, r"\s*=(?!=)"))

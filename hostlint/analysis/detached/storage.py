@@ -1,4 +1,4 @@
-"""Whether an expression is stored rather than used on the spot, judged on the tree and, first, on the text."""
+"""Whether an expression is stored rather than used on the spot, judged on the tree or on the text."""
 
 import re
 from typing import NamedTuple
@@ -10,16 +10,19 @@ from hostlint.resolve.bindings import bindings_in, home_of
 from hostlint.resolve.calls import uses_of
 from hostlint.resolve.classes import attribute_stores, mro, self_class
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.members import member
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_function
 from hostlint.resolve.values import External, Instance, Method
-from hostlint.resolve.members import member
 from hostlint.source.syntax import argument, last_name, receiving_call, string, targets
 from hostlint.source.tree import parent
 
 _CONTAINERS = ("list()", "set()", "dict()", "collections.deque()")
 _PASSING_CALLS = ("dict", "cast", "staticmethod", "SimpleNamespace")
-_STORING_CALL = re.compile(rf"(?:\b(?:{'|'.join((*ADDERS, *_PASSING_CALLS))}|setattr|getattr|\w*partial)|def \w+)\Z")
+_STORING_CALL = re.compile(
+    rf"(?:\b(?:{'|'.join((*ADDERS, *_PASSING_CALLS))}|setattr|getattr|\w*partial)|def \w+)\Z"
+)
 _CALLBACK_SLOT = re.compile(r"on_\w+|\w*(callback|handler|listener|hook|effect)s?")
+_PARTIAL_ALIAS = re.compile(r"partial as (\w+)")
 _STRUCTURE = re.compile(r"[()\[\]{}\n]")
 _ASSIGNMENT = re.compile(r"(?<![=!<>+\-*/|&%])=(?!=)")
 _CLASS_WORDS = ("_class", "_cls", "_type", "_factory", "__")
@@ -55,7 +58,11 @@ def is_method(method: Taken) -> bool:
         known = [cls for cls in mro(receiver.cls) if isinstance(cls, Class)]
         if any(bindings_in(cls, method.name) or attribute_stores(cls, method.name) for cls in known):
             return False
-    return method.name.lstrip("_")[:1].islower() and not method.name.endswith(_CLASS_WORDS) and bool(calls_of(method.node))
+    return (
+        method.name.lstrip("_")[:1].islower()
+        and not method.name.endswith(_CLASS_WORDS)
+        and bool(calls_of(method.node))
+    )
 
 
 def stored_in(node: cst.CSTNode) -> cst.CSTNode | None:
@@ -78,8 +85,10 @@ def stored_in(node: cst.CSTNode) -> cst.CSTNode | None:
     if call is None:
         return None
     name = last_name(call.func)
-    if name in _PASSING_CALLS or (argument(call, 0) is node and name.endswith("partial") and is_partial(call)):
+    if name in _PASSING_CALLS:
         return stored_in(call)
+    if argument(call, 0) is node and (kept := stored_in(call)) and is_partial(call):
+        return kept
     if name == "setattr" and argument(call, 2) is node and type(call.func) is cst.Name:
         return call
     if name in ADDERS and type(call.func) is cst.Attribute:
@@ -113,7 +122,8 @@ def looks_stored(masked: str, offset: int) -> bool:
                 if _STORING_CALL.search(before):
                     return True
                 if before[-1:].isalnum() or before.endswith(("_", ")", "]")):
-                    return False
+                    alias = _PARTIAL_ALIAS.search(masked)
+                    return bool(alias and before.endswith(alias[1]))
                 depth, line_end = 0, at
         elif not depth and masked[at - 1] != "\\" and not _continues(masked, at):
             return bool(_ASSIGNMENT.search(masked, at, line_end))
@@ -121,6 +131,8 @@ def looks_stored(masked: str, offset: int) -> bool:
 
 
 def _continues(masked: str, newline: int) -> bool:
-    """Whether the line after a line end belongs to the same statement, as far as the two lines show."""
+    """Whether the statement goes on after a line end, as far as the two lines show."""
     last = masked[max(0, newline - 200) : newline].rstrip()[-1:]
-    return last in tuple(",([{") or masked[newline : newline + 200].lstrip().startswith(("if ", "else ", "or "))
+    return last in tuple(",([{") or masked[newline : newline + 200].lstrip().startswith(
+        ("if ", "else ", "or ")
+    )

@@ -46,7 +46,9 @@ def _stub(module: Module) -> Stub:
             text = "\n".join(own)
             heads = " ".join(map("".join, _DEFINED.findall(text))) if not piece.cut.name else piece.cut.name
             for name in re.findall(r"\w+", heads):
-                uses.setdefault(name, set()).update(_DOTTED.findall(re.sub(r"(?m)^ *(from|import) .*", "", text)))
+                uses.setdefault(name, set()).update(
+                    _DOTTED.findall(re.sub(r"(?m)^ *(from|import) .*", "", text))
+                )
     return Stub(module.qualname, module.path, lines, uses, [])
 
 

@@ -108,4 +108,8 @@ def reduced(node: cst.BaseExpression, detail: Detail) -> str:
             return f"{f'lambda {parameters(node.params)}'.rstrip()}: {reduced(node.body, detail)}"
     if detail == "data" and isinstance(node, _DATA) and len(text := whole(node)) <= _LONGEST_DATA:
         return text
-    return "b'...'" if type(node) is cst.SimpleString and string(node) is None else _EMPTIED.get(type(node), HOLE)
+    return (
+        "b'...'"
+        if type(node) is cst.SimpleString and string(node) is None
+        else _EMPTIED.get(type(node), HOLE)
+    )

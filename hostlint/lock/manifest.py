@@ -28,5 +28,7 @@ def locked_versions(folder: str) -> dict[str, str]:
     except HostlintError as error:
         raise HostlintError(f"{error}; run `hostlint lock` to write the lock again") from None
     if type(found) is int and found > FORMAT:
-        raise HostlintError(f"{path}: the lock has format {found}, and this hostlint reads {FORMAT}; upgrade it")
+        raise HostlintError(
+            f"{path}: the lock has format {found}, and this hostlint reads {FORMAT}; upgrade it"
+        )
     raise HostlintError(f"{path}: no valid `format`; run `hostlint lock` to write the lock again")

@@ -19,7 +19,17 @@ from hostlint.source.tree import descendants, executed, find
 
 _INDENT = "    "
 _WORD = re.compile(r"(?<![\w.])[^\W\d]\w*")
-_REFLECTION = {"setattr", "__setattr__", "__dict__", "globals", "locals", "vars", "exec", "modules", "__all__"}
+_REFLECTION = {
+    "setattr",
+    "__setattr__",
+    "__dict__",
+    "globals",
+    "locals",
+    "vars",
+    "exec",
+    "modules",
+    "__all__",
+}
 Lines = list[str]
 
 
@@ -222,7 +232,9 @@ class _Body(Declarations):
         if (yields := find(node, cst.Yield)) and "yield" not in line:
             value = yields[0].value
             given = f" {reduced(value, self.detail)}" if isinstance(value, cst.BaseExpression) else ""
-            line = "; ".join(filter(None, [f"yield{' from ...' if type(value) is cst.From else given}", line]))
+            line = "; ".join(
+                filter(None, [f"yield{' from ...' if type(value) is cst.From else given}", line])
+            )
         is_docstring = isinstance(node, cst.Expr) and isinstance(node.value, cst.BaseString)
         return line or ("pass" if self.forwards and not is_docstring else "")
 

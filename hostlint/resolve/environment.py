@@ -4,13 +4,25 @@ import ast
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from glob import escape, glob
 
 from hostlint.config.settings import LOCK_FOLDER, Settings
 from hostlint.errors import HostlintError
+from hostlint.lock.manifest import locked_versions
 
-_LAYOUTS = ("lib*/py*/site-packages", "Lib/site-packages", "lib/python3*/dist-packages")
-_MAPPING = re.compile(r"^MAPPING\b[^=]*= *(\{.*\})$", re.MULTILINE)
+# In the order of `sys.path`: Debian's /usr/local, venvs and conda, Debian's own, Windows.
+_LAYOUTS = (
+    "local/lib/{python}/dist-packages",
+    "lib*/{python}/site-packages",
+    "lib/python3/dist-packages",
+    "Lib/site-packages",
+)
+_VERSIONED = re.compile(r"(?:python|pypy)\d\.\d+t?")
+_SETUPTOOLS_MAPPING = re.compile(r"^MAPPING\b[^=]*= *(\{.*\})$", re.MULTILINE)
+_EDITABLES_MAPPING = re.compile(r"^F\.map_module(\(.*\))$", re.MULTILINE)
+_NOT_AN_ENVIRONMENT = "is not a Python environment: give a folder such as .venv, or its interpreter"
 
 
 def _matches(folder: str, pattern: str) -> list[str]:
@@ -18,68 +30,119 @@ def _matches(folder: str, pattern: str) -> list[str]:
 
 
 def _text(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read()
-    except OSError:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return ""
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        return file.read()
+
+
+def _mapped(site: str) -> Iterator[tuple[str, str]]:
+    """The modules that import hooks redirect to a source tree, each with its file or folder."""
+    for hook in (*_matches(site, "__editable__*_finder.py"), *_matches(site, "_editable_impl_*.py")):
+        text = _text(hook)
+        with suppress(SyntaxError, ValueError):
+            for mapping in _SETUPTOOLS_MAPPING.findall(text):
+                yield from ast.literal_eval(mapping).items()
+            yield from map(ast.literal_eval, _EDITABLES_MAPPING.findall(text))
 
 
 def _editable(site: str) -> list[str]:
     """The source folders that editable installs point to."""
-    lines = (line.strip() for path in _matches(site, "*.pth") for line in _text(path).splitlines())
+    lines = (line.rstrip() for path in _matches(site, "*.pth") for line in _text(path).splitlines())
     folders = [os.path.join(site, line) for line in lines if line and not line.startswith(("#", "import "))]
-    for finder in _matches(site, "__editable___*_finder.py"):
-        if mapping := _MAPPING.search(_text(finder)):
-            for name, path in ast.literal_eval(mapping[1]).items():
-                folders.append(os.path.join(path, *[os.pardir] * (name.count(".") + 1)))
-    return [os.path.normpath(folder) for folder in folders if os.path.isdir(os.path.normpath(folder))]
+    for name, path in _mapped(site):
+        module = path.removesuffix("__init__.py")
+        folders.append(os.path.join(module, *[os.pardir] * (name.count(".") + 1)))
+    return [folder for folder in map(os.path.normpath, folders) if os.path.isdir(folder)]
 
 
-def package_folders(environment: str) -> list[str]:
+def _sites(prefix: str, interpreter: str) -> list[str]:
+    """`interpreter` picks one Python among several that share a prefix, if its name has a version."""
+    for name in (*_VERSIONED.findall(interpreter), "py*"):
+        found = [site for layout in _LAYOUTS for site in _matches(prefix, layout.format(python=name))]
+        # lib64 and conda's python3.1 are links to folders that are in the list already.
+        found.sort(
+            key=lambda site: os.path.realpath(site) != site.replace(prefix, os.path.realpath(prefix), 1)
+        )
+        unique: dict[str, str] = {}
+        for site in filter(os.path.isdir, found):
+            unique.setdefault(os.path.realpath(site), site)
+        if unique:
+            return list(unique.values())
+    return []
+
+
+def package_folders(environment: str, interpreter: str = "") -> list[str]:
     """The folders in which an environment, or the environment of an interpreter, finds packages."""
     if os.path.isfile(environment):
-        folder = os.path.dirname(environment)
-        return package_folders(folder) or package_folders(os.path.dirname(folder))
-    sites = [site for layout in _LAYOUTS for site in _matches(environment, layout)]
-    if not sites and (environment.endswith("-packages") or _matches(environment, "*.dist-info")):
+        real = os.path.realpath(environment)
+        above = [os.path.dirname(environment), os.path.dirname(real)]
+        prefixes = (prefix for folder in above for prefix in (folder, os.path.dirname(folder)))
+        name = os.path.basename(real)
+        found = (package_folders(prefix, name) for prefix in prefixes if _sites(prefix, name))
+        return next(found, []) if os.path.basename(environment).startswith("py") else []
+    sites = _sites(environment, interpreter)
+    is_site = environment.endswith("-packages") or _matches(environment, "*.dist-info")
+    if not sites and is_site and os.path.isdir(environment):
         sites = [environment]
-    sites = list({os.path.realpath(site): site for site in reversed(sites) if os.path.isdir(site)}.values())
-    folders = [folder for site in sites for folder in (site, *_editable(site))]
-    config = _text(os.path.join(environment, "pyvenv.cfg"))
-    home = re.search(r"^home *= *(.+)$", config, re.MULTILINE)
-    if home and re.search(r"^include-system-site-packages *= *true", config, re.MULTILINE):
-        bases = home[1].strip(), os.path.dirname(home[1].strip())
-        folders += [site for base in bases for layout in _LAYOUTS for site in _matches(base, layout)]
-    return folders
+    config = dict(re.findall(r"(?m)^([\w-]+) *= *(.*?)\s*$", _text(os.path.join(environment, "pyvenv.cfg"))))
+    if sites and config.get("include-system-site-packages", "").lower() == "true" and "home" in config:
+        name = os.path.basename(os.path.dirname(sites[0]))
+        sites += _sites(config["home"], name) or _sites(os.path.dirname(config["home"]), name)
+    return list(dict.fromkeys(folder for site in sites for folder in (site, *_editable(site))))
+
+
+def is_locked(settings: Settings, path: str) -> bool:
+    """Whether a file is one of the stubs that `hostlint lock` wrote."""
+    return path.startswith(os.path.join(settings.path(LOCK_FOLDER), ""))
+
+
+def _lock(settings: Settings) -> list[str]:
+    return [folder] if os.path.isdir(folder := settings.path(LOCK_FOLDER)) else []
 
 
 def search_folders(settings: Settings) -> list[str]:
+    """A lock stands in for a search path that this machine does not have."""
     folders = [settings.path(path) for path in settings.table.get("search-paths", ())]
     for folder in folders:
-        if not os.path.isdir(folder):
+        if not os.path.isdir(folder) and not _lock(settings):
             raise HostlintError(f"{settings.file}: `search-paths` names {folder}, which is not a folder")
-    return folders
+    return [folder for folder in folders if os.path.isdir(folder)]
+
+
+def _given(environment: str) -> list[str]:
+    """`--python` may also name an interpreter on PATH."""
+    if not os.path.exists(environment):
+        from shutil import which
+
+        environment = which(environment) or environment
+    return package_folders(os.path.abspath(environment))
 
 
 def host_folders(settings: Settings, locked: bool = True) -> list[str]:
-    """Where hosts are looked for after the project and `search-paths`, in order."""
-    if not settings.declares_hosts and not settings.options.python:
-        return []
-    lock = [folder] if locked and os.path.isdir(folder := settings.path(LOCK_FOLDER)) else []
+    """Where hosts are looked for after the project and `search-paths`, in order.
+
+    The project's own environment wins over the lock. The lock wins over an environment that merely
+    happens to be active, such as pre-commit's.
+    """
     if given := settings.options.python:
-        if not (folders := package_folders(os.path.abspath(given))):
-            raise HostlintError(f"--python: {given} is not a Python environment: it has no site-packages")
+        if not (folders := _given(given)):
+            raise HostlintError(f"--python: {given} {_NOT_AN_ENVIRONMENT}")
         return folders
+    if not settings.declares_hosts and locked:
+        return []
+    lock = _lock(settings) if locked else []
+    for folder in lock:
+        locked_versions(folder)
     if given := settings.table.get("python"):
         if not (folders := package_folders(settings.path(given))) and not lock:
-            problem = f"`python` names {given}, which is not a Python environment: it has no site-packages"
-            raise HostlintError(f"{settings.file}: {problem}")
+            raise HostlintError(f"{settings.file}: `python` names {given}, which {_NOT_AN_ENVIRONMENT}")
         return folders + lock
     if folders := package_folders(settings.path(".venv")):
         return folders + lock
-    active = (os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
-    environments = dict.fromkeys(filter(None, (*active, sys.prefix)))
+    active = filter(None, (os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")))
+    installed = next(filter(None, (package_folders(os.path.abspath(one)) for one in active)), [])
     own = [path for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
-    installed = [folder for environment in environments for folder in package_folders(environment)]
-    return list(dict.fromkeys([*lock, *installed, *own]))
+    return list(
+        dict.fromkeys([*lock, *installed, *(one for site in own for one in (site, *_editable(site)))])
+    )

@@ -72,8 +72,10 @@ class Scan:
         words = [(triggers[index].word, [index]) for index in job.hits if triggers[index].word]
         words += job.aliases.items()
         for word, indexes in words:
-            for alias in set(aliases(data, word, path.endswith("__init__.py") or b"__all__" in data)):
-                _merge(exported, {alias: indexes})
+            for alias, is_global in set(
+                aliases(data, word, path.endswith("__init__.py") or b"__all__" in data)
+            ):
+                _merge(exported, {alias: indexes} if is_global else {})
                 if alias != word and _merge(job.aliases, {alias: indexes}):
                     words.append((alias, indexes))
         if not exported or not _merge(self.ledger.exports.setdefault(path, {}), exported):

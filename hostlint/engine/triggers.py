@@ -13,7 +13,8 @@ from hostlint.resolve.scopes import Module, word_pattern
 _TO_ASCII = bytes(range(128)) + b"_" * 128
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _ALIAS_AFTER = re.compile(rb"[ \t]+as[ \t]+(\w+)")
-_ALIAS_BEFORE = re.compile(rb"[ \t]*(?:\w+\.)?(\w+)[ \t]*(?::[^=\n]+)?=[\s(]*[\w.]*")
+_IN_DEFINITION = re.compile(rb"(?:.*\n)?(?=[a-z])(?:(async |def |class )|)", re.DOTALL)
+_ALIAS_BEFORE = re.compile(rb"[ \t]*(\w+\.)?(\w+)[ \t]*(?::[^=\n]+)?=[\s(]*[\w.]*")
 _SUBCLASS = re.compile(rb"class[ \t]+(\w+)\s*\([\w\s.,]*\Z")
 _LINE_END = re.compile(rb"[\s)]*?(?:#|\n|\Z)")
 _REEXPORT = re.compile(rb"from[ \t][\w. \t]*import[ \t]*(?:\([^()]*|[^\n]*)\Z")
@@ -101,31 +102,31 @@ class Gate:
         )
 
 
-def aliases(data: bytes, word: str, reexports: bool) -> Iterator[str]:
-    """The other names that `plain` bytes give to a word: by `as`, by assignment, by deriving a class."""
+def aliases(data: bytes, word: str, reexports: bool) -> Iterator[tuple[str, bool]]:
+    """The other names that `plain` bytes give to a word, and whether other modules can import each one."""
     for match in _bytes_word(word).finditer(data):
         start, end = match.span()
-        near = max(0, start - 2000)
-        if found := _ALIAS_AFTER.match(data, end):
-            yield found[1].decode()
-        elif data[end : end + 1] == b"(":
+        if data[end : end + 1] == b"(":
             continue
-        elif (begin := data.rfind(b"class ", max(0, start - 200), start)) >= 0 and (
-            found := _SUBCLASS.match(data, begin, start)
-        ):
-            yield found[1].decode()
-        elif (
-            reexports
-            and (begin := data.rfind(b"from ", near, start)) >= 0
-            and _REEXPORT.match(data, begin, start)
-        ):
-            yield word
+        if found := _ALIAS_AFTER.match(data, end) or _after_last(b"class ", _SUBCLASS, data, start):
+            yield found[1].decode(), True
+        elif reexports and _after_last(b"from ", _REEXPORT, data, start):
+            yield word, True
         elif (
             _LINE_END.match(data, end)
             and (equals := data.rfind(b"=", max(0, start - 200), start)) >= 0
             and (found := _ALIAS_BEFORE.fullmatch(data, data.rfind(b"\n", 0, equals) + 1, start))
         ):
-            yield found[1].decode()
+            outer = _IN_DEFINITION.match(data, 0, start)
+            is_global = not (outer and outer[1])
+            is_member = bool(found[1]) or data.rfind(b"def ", 0, start) < data.rfind(b"class ", 0, start)
+            if is_global or is_member:  # a local variable is in the same piece as the word
+                yield found[2].decode(), is_global
+
+
+def _after_last(keyword: bytes, pattern: re.Pattern[bytes], data: bytes, end: int) -> re.Match[bytes] | None:
+    begin = data.rfind(keyword, max(0, end - 2000), end)
+    return pattern.match(data, begin, end) if begin >= 0 else None
 
 
 @cache

@@ -5,6 +5,7 @@ from hostlint.analysis.detached import services
 from hostlint.analysis.detached.flow import calls_of
 from hostlint.analysis.detached.forwarding import call_through
 from hostlint.analysis.detached.replaced import replacements
+from hostlint.analysis.detached.spelling import is_among
 from hostlint.analysis.detached.storage import Taken, is_method, outlives_call, stored_in, taken
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief, is_target
@@ -100,7 +101,7 @@ class DetachedMethod(Rule):
             effect = f"what `{receiver}` is now, and will miss a replaced, proxied or patched service"
         else:
             return
-        if is_method(method) and services.is_spotted(method) and not services.is_patched(method):
+        if is_method(method) and is_among(method.node, services.spots) and not services.is_patched(method):
             self.report(
                 method.node,
                 f"`{receiver}.{method.name}` is stored, so it stays bound to {effect}",

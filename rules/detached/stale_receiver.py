@@ -1,7 +1,8 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.detached import replaced
+from hostlint.analysis.detached import replaced, replaced_spots
+from hostlint.analysis.detached.spelling import is_among
 from hostlint.analysis.detached.storage import is_method, taken
 from hostlint.semantic import Project, enclosing_function
 from hostlint.source.syntax import brief, call_of, is_target
@@ -78,12 +79,12 @@ class StaleReceiver(Rule):
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        return replaced.triggers()
+        return replaced_spots.TRIGGERS
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
         method = None if call_of(node) or is_target(node) else taken(node)
         stale = replaced.staleness(method) if method else None
-        if method and stale and is_method(method) and replaced.is_spotted(method):
+        if method and stale and is_method(method) and is_among(node, replaced_spots.spots):
             function, receiver = enclosing_function(stale.replacement), brief(stale.replacement)
             self.report(
                 node,

@@ -1,20 +1,16 @@
 """Finds where the object behind a held method is replaced while the method is kept."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import libcst as cst
 
 from hostlint.analysis.detached.flow import calls_of, reads_of
-from hostlint.analysis.detached.storage import Taken, looks_stored, stored_in
-from hostlint.engine.triggers import Trigger
+from hostlint.analysis.detached.storage import Taken, stored_in
 from hostlint.resolve.bindings import bindings_in, bindings_of, home_of, reaching
 from hostlint.resolve.calls import callee_of, parameter_for
 from hostlint.resolve.classes import attribute_stores, attribute_uses, function_with, mro, self_class
-from hostlint.resolve.context import memoised
-from hostlint.resolve.pieces import module_of, span_of
-from hostlint.resolve.scopes import Class, Function, Module, enclosing_function, word_pattern
+from hostlint.resolve.scopes import Class, Function, Module, enclosing_function
 from hostlint.source.syntax import (
     LOOPS,
     assigned,
@@ -31,11 +27,6 @@ from hostlint.source.syntax import (
 from hostlint.source.tree import ancestors, contains, descendants, find, parent, precedes
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "setUp", "setup_method")
-_END = r"[ \t]*(?:[,)\]}#;]|$)"
-_OF_SELF = re.compile(rf"self\.(\w+)(?:\.\w+)*\.[a-z_]\w*{_END}", re.MULTILINE)
-_OF_NAME = re.compile(r"= (\w+)\.[a-z_]\w*[ \t]*(?:#|$)", re.MULTILINE)
-_ALIAS_NAME = re.compile(r"(\w+)[ \t]*(?::[^=\n]+)?=[ \t]*\Z")
-_HELPER = re.compile(r"self\.\w+\([^()]*\Z")
 
 
 class Stale(NamedTuple):
@@ -43,61 +34,6 @@ class Stale(NamedTuple):
 
     replacement: cst.CSTNode
     use: cst.CSTNode
-
-
-def triggers() -> list[Trigger]:
-    held = rf"self\.\w+(?:\.\w+)+{_END}"
-    return [
-        Trigger(rf"(?:\w = |[:,] |self\.\w+\(\s*(?:\w+=)?){held}", r"self\.\w+(?:, [\w.]+)* = ", spots),
-        Trigger(
-            r"self\.\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"self\.\w+(?: = \w+)? = \w+[ \t]*(?:#|$)", spots
-        ),
-        Trigger(r"^\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"\bglobal\b", spots),
-    ]
-
-
-@memoised(())
-def spots(module: Module) -> list[int]:
-    """Where a method may be held whose receiver is assigned after construction."""
-    text, found = module.source.text, []
-    for match in (*_OF_SELF.finditer(text), *_OF_NAME.finditer(text)):
-        at = match.start(1) - len("self.") * (match.re is _OF_SELF)
-        alias = _ALIAS_NAME.search(text, text.rfind("\n", 0, at) + 1, at) if text[at - 2] == "=" else None
-        if (alias or match.re is _OF_NAME) and not (alias and f"{alias[1]}(" in text and match[1] != "self"):
-            continue
-        if match.re is _OF_NAME:
-            is_held = bool(re.search(rf"(?:global [\w, ]*|self\.\w+ = ){match[1]}\b", text))
-        else:
-            is_held = _is_assigned_later(module, match[1]) and module.source.is_code(at)
-            masked = module.source.masked if is_held and not alias else ""
-            is_held = is_held and bool(
-                alias or _HELPER.search(masked, max(0, at - 200), at) or _in_table(masked, at)
-            )
-        found += [match.start(1)] * is_held
-    return found
-
-
-def _in_table(masked: str, offset: int) -> bool:
-    return (
-        bool(re.search(r"\]\(|\.get\(", masked))
-        and "{" in masked[offset - 400 : offset]
-        and looks_stored(masked, offset)
-    )
-
-
-@memoised(False)
-def _is_assigned_later(module: Module, name: str) -> bool:
-    text = module.source.text
-    for store in module.offsets(word_pattern(f"self.{name}", r"(?:, [\w.]+)*(?::[^=\n]+)? = (?!None\b)")):
-        if not text.startswith("def __init__(", text.rfind(" def ", 0, store) + 1):
-            return True
-    return False
-
-
-def is_spotted(method: Taken) -> bool:
-    """Whether the text alone showed this place. Nothing else is reported, so laziness cannot be seen."""
-    start, end = span_of(method.node)
-    return any(start <= at < end for at in spots(module_of(method.node)))
 
 
 def _slot(receiver: cst.BaseExpression) -> cst.BaseExpression:

@@ -1,13 +1,14 @@
 """Which receivers are services, hosts or proxies, and the text that gives such code away."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.detached.storage import Taken, looks_stored
+from hostlint.analysis.detached.spelling import is_called, stored_as
+from hostlint.analysis.detached.storage import Taken
 from hostlint.config.names import Names, glob_pattern
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.classes import self_class
@@ -15,7 +16,7 @@ from hostlint.resolve.context import memoised, project
 from hostlint.resolve.declared import host_of
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import spelled_names, value_names
-from hostlint.resolve.pieces import module_of, span_of
+from hostlint.resolve.pieces import module_of
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Class, Function, Module, word_pattern
 from hostlint.resolve.values import External, Instance
@@ -23,7 +24,6 @@ from hostlint.source.syntax import dotted, last_name
 
 _UNCALLED = r"\.[a-z_]\w*[ \t]*(?:[,)\]}#;\n]|\b(?:if|or|else)\b|$)"
 _HELD = re.compile(rf"(?=\.){_UNCALLED}|getattr\(")
-_ALIAS = re.compile(r"(\w+)[ \t]*(?::[^=\n]+)?=[\s(]*(?:getattr\(|[\w.]+(?:\([^()]*\))?[\w.]*\Z)")
 _CHAIN = re.compile(r"[\w.]*(?:\)\([\w.]*)?")
 _TYPED = re.compile(r"(\w+)[ \t]*(?::|=[ \t]*(?:await )?)[ \t\"'\[\w.|]*\Z")
 
@@ -60,52 +60,51 @@ def triggers(checked: Project) -> list[Trigger]:
     return found + [Trigger(rf"\b{word}\b", rf"\b{package}\b", spots) for package, word in words.proxies]
 
 
-@memoised(frozenset())
-def _holder_words(module: Module) -> frozenset[str]:
-    """The names that, by their annotation or constructor, hold a service or a proxy in this module."""
-    words, text = _words(project()), module.source.text
-    proxies = {word for package, word in words.proxies if word in text and package in text}
-    found = set(proxies)
+def _typed_words(module: Module, classes: Iterable[str]) -> set[str]:
+    """The names that get one of some classes, by annotation or from a constructor."""
+    text, found = module.source.text, set()
     # A leading `\w*` would make the search try every letter.
-    suffixes = [one.removeprefix(r"\w*") for one in (*words.classes.split("|"), *proxies)]
-    for match in (match for suffix in suffixes for match in re.finditer(rf"{suffix}\b", text)):
-        found.add("")
-        if typed := _TYPED.search(text, module.source.line_start(match.start()), match.start()):
-            found.add(typed[1])
-        if alias := re.compile(r" as (\w+)").match(text, match.end()):
-            found.add(alias[1])
-    return frozenset(found)
+    for match in (match for one in classes for match in re.finditer(one.removeprefix(r"\w*") + r"\b", text)):
+        typed = _TYPED.search(text, module.source.line_start(match.start()), match.start())
+        found.update(typed.groups() if typed else ())
+    return found
 
 
 @cache
-def _holder_pattern(checked: Project) -> re.Pattern[str]:
-    return re.compile(_words(checked).holders)
+def _host_receivers(checked: Project) -> frozenset[str]:
+    hosts = (host for host in checked.catalogue.hosts if not host.stable)
+    return frozenset(receiver.rpartition(".")[2] for host in hosts for receiver in host.receivers)
 
 
 @memoised(())
 def spots(module: Module) -> list[int]:
-    """Where something that may be a service's method may be stored."""
-    text, typed = module.source.text, _holder_words(module)
-    is_holder = _holder_pattern(project()).fullmatch
+    """Where a method may be stored: the name that gets it is called, or its receiver has a known class."""
+    source, words = module.source, _words(project())
+    typed = _typed_words(module, words.classes.split("|")) | _host_receivers(project())
+    proxies = {word for package, word in words.proxies if word in source.text and package in source.text}
+    proxies |= {alias for word in proxies for alias in re.findall(rf"{word} as (\w+)", source.text)}
     found = []
-    for match in _HELD.finditer(text):
-        at = match.start()
-        before = text[max(0, at - 100) : at]
-        chain = _CHAIN.match(text, match.end()) if text[at] == "g" else _CHAIN.match(before[::-1])
-        spelt = (chain[0] if text[at] == "g" else chain[0][::-1]) if chain else ""
-        is_named = any(word in typed or is_holder(word) for word in spelt.split(".")[-3:] if word)
-        if not is_named and not (typed and _is_called_alias(text, at, match.end())):
-            continue
-        start = at if text[at] == "g" else at - len(spelt)
-        if module.source.is_code(at) and looks_stored(module.source.masked, start):
-            found.append(at)
+    for match in _HELD.finditer(source.text):
+        at = start = match.start()
+        if source.text[at] == ".":
+            start -= _chain_length(source.text[max(0, at - 100) : at][::-1])
+        chain = source.text[
+            start : at if start < at else match.end() + _chain_length(source.text[at + 8 : at + 100])
+        ]
+        holders = re.split(r"[.(]", chain)[-3:]
+        is_typed = holders[-1] in typed
+        is_named = any(word in proxies or re.fullmatch(words.holders, word) for word in holders)
+        if (is_typed or is_named or source.text.endswith(("= ", "="), 0, start)) and source.is_code(at):
+            names = stored_as(source.masked, start)
+            is_exported = is_named and not source.indent_at(at)
+            if names and (is_typed or is_exported or any(is_called(module, name) for name in names)):
+                found.append(at)
     return found
 
 
-def _is_called_alias(text: str, start: int, end: int) -> bool:
-    line = text.rfind("\n", 0, start) + 1
-    alias = "=" in text[line:start] and _ALIAS.search(text, line, end if text[start] == "g" else start)
-    return bool(alias and f"{alias[1]}(" in text)
+def _chain_length(text: str) -> int:
+    chain = _CHAIN.match(text)
+    return len(chain[0]) if chain else 0
 
 
 @cache
@@ -146,12 +145,6 @@ def proxy_behind(method: Taken) -> cst.BaseExpression | None:
             if name in catalogue["proxies"]:
                 return None if f"{name}.{method.name}" in catalogue["safe-proxies"] else prefix
     return None
-
-
-def is_spotted(method: Taken) -> bool:
-    """Whether the text alone showed this place. Nothing else is reported, so laziness cannot be seen."""
-    start, end = span_of(method.node)
-    return any(start <= at < end for at in spots(module_of(method.node)))
 
 
 def is_patched(method: Taken) -> bool:

@@ -1,4 +1,4 @@
-"""Whether an expression is stored rather than used on the spot, judged on the tree or on the text."""
+"""Whether an expression is stored rather than used on the spot."""
 
 import re
 from typing import NamedTuple
@@ -17,16 +17,9 @@ from hostlint.source.syntax import argument, last_name, receiving_call, string, 
 from hostlint.source.tree import parent
 
 _CONTAINERS = ("list()", "set()", "dict()", "collections.deque()")
-_PASSING_CALLS = ("dict", "cast", "staticmethod", "SimpleNamespace")
-_STORING_CALL = re.compile(
-    rf"(?:\b(?:{'|'.join((*ADDERS, *_PASSING_CALLS))}|setattr|getattr|\w*partial)|def \w+)\Z"
-)
+PASSING_CALLS = ("dict", "cast", "staticmethod", "SimpleNamespace")
 _CALLBACK_SLOT = re.compile(r"on_\w+|\w*(callback|handler|listener|hook|effect)s?")
-_PARTIAL_ALIAS = re.compile(r"partial as (\w+)")
-_STRUCTURE = re.compile(r"[()\[\]{}\n]")
-_ASSIGNMENT = re.compile(r"(?<![=!<>+\-*/|&%])=(?!=)")
 _CLASS_WORDS = ("_class", "_cls", "_type", "_factory", "__")
-_LOOK_BACK = 3000
 
 
 class Taken(NamedTuple):
@@ -85,7 +78,7 @@ def stored_in(node: cst.CSTNode) -> cst.CSTNode | None:
     if call is None:
         return None
     name = last_name(call.func)
-    if name in _PASSING_CALLS:
+    if name in PASSING_CALLS:
         return stored_in(call)
     if argument(call, 0) is node and (kept := stored_in(call)) and is_partial(call):
         return kept
@@ -107,32 +100,3 @@ def outlives_call(target: cst.CSTNode) -> bool:
         return True
     closures = {enclosing_function(use) for use in uses_of(target)} - {home}
     return any(value_of(returned) in closures for returned in home.returned) if closures else False
-
-
-def looks_stored(masked: str, offset: int) -> bool:
-    """Whether the expression at an offset may be stored. It errs towards yes, and needs no parsing."""
-    floor = max(0, offset - _LOOK_BACK)
-    depth, line_end = 0, offset
-    for match in _STRUCTURE.finditer(masked[floor:offset][::-1]):
-        at = offset - match.end()
-        if match[0] != "\n":
-            depth += 1 if match[0] in ")]}" else -1
-            if depth < 0:
-                before = masked[max(0, at - 80) : at]
-                if _STORING_CALL.search(before):
-                    return True
-                if before[-1:].isalnum() or before.endswith(("_", ")", "]")):
-                    alias = _PARTIAL_ALIAS.search(masked)
-                    return bool(alias and before.endswith(alias[1]))
-                depth, line_end = 0, at
-        elif not depth and masked[at - 1] != "\\" and not _continues(masked, at):
-            return bool(_ASSIGNMENT.search(masked, at, line_end))
-    return floor > 0 or bool(_ASSIGNMENT.search(masked, 0, line_end))
-
-
-def _continues(masked: str, newline: int) -> bool:
-    """Whether the statement goes on after a line end, as far as the two lines show."""
-    last = masked[max(0, newline - 200) : newline].rstrip()[-1:]
-    return last in tuple(",([{") or masked[newline : newline + 200].lstrip().startswith(
-        ("if ", "else ", "or ")
-    )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.detached.flow import destinations
+from hostlint.analysis.detached.spelling import is_among
 from hostlint.analysis.timers.registrations import registration
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.bindings import bindings_in
@@ -17,14 +18,15 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.members import member
 from hostlint.resolve.modules import all_imports, imported_file
 from hostlint.resolve.names import names_of
-from hostlint.resolve.pieces import module_of, span_of
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Class, Function, Module, scope_of
 from hostlint.resolve.signatures import Arguments, arguments_of, mismatch, parameters_of, slots
 from hostlint.resolve.values import External, Instance
 from hostlint.source.syntax import argument, call_of, dotted, receiving_call
 
-_FROM_CLASS = re.compile(r"([A-Z]\w*)\.([a-z_]\w*)\b(?!\(\s*self\b|[ \t]*=[^=]|\.)")
+_FROM_CLASS = re.compile(
+    r"([A-Z](?:[a-z]\w*|[A-Z\d]{0,3}(?<!\w{5})))\.([a-z_]\w*)\b(?!\(\s*self\b|[ \t]*=[^=]|\.)"
+)
 _FROM_TYPE = re.compile(r"\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]\w*\b(?!\(\s*self\b)")
 _DECORATED = re.compile(r"@([\w.]+)")
 _TAKES_SELF = re.compile(r"def \w+\(\s*self\b")
@@ -48,7 +50,7 @@ def triggers(checked: Project) -> list[Trigger]:
     )
     tables = [rf"^{indent}(?:async )?def .*\n(?:(?:[ \t#].*)?\n)*{indent}{_TABLE}" for indent in _INDENTS]
     return [
-        Trigger(r"\b_?[A-Z]\w*\.[a-z_]", spots=_class_spots),
+        Trigger(r"(?:[A-Z][a-z]\w*|\b[A-Z][A-Z\d]{0,3})\.[a-z_]", spots=_class_spots),
         Trigger(r"\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]", spots=lambda one: one.offsets(_FROM_TYPE)),
         Trigger("|".join(tables), spots=_table_spots),
         Trigger(r"^[ \t]+@", rf"\b(?:{packages})\b", _decorator_spots),
@@ -73,8 +75,6 @@ def _class_spots(module: Module) -> list[int]:
 @memoised(False)
 def _may_be_method(module: Module, spelt: str, name: str) -> bool:
     first, *rest = spelt.split(".")
-    if spelt.isupper() and len(spelt) > 5:
-        return False
     workspace = project().workspace
     files = [module.path] if f"class {first}" in module.source.text else _files_behind(module, first)
     is_near = any(path.endswith("__init__.py") or workspace.mentions(path, f"def {name}(") for path in files)
@@ -119,12 +119,6 @@ def _decorator_spots(module: Module) -> list[int]:
     return found
 
 
-def _is_spotted(node: cst.CSTNode, spots: list[int]) -> bool:
-    """Nothing is reported that the text alone did not show, so that laziness cannot be seen."""
-    start, end = span_of(node)
-    return any(start <= at < end for at in spots)
-
-
 def _is_plain_method(function: Function) -> bool:
     places = slots(parameters_of(function.node.params))
     return method_kind(function) == "instance" and bool(places) and places[0].name in ("self", "this")
@@ -146,8 +140,7 @@ def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
         return None
     is_by_name = type(node) is cst.Attribute and node.attr.value != "__func__" and dotted(node.value)
     if is_by_name and not is_by_name.endswith("__class__"):
-        spots = _class_spots(module_of(node))
-        return function if spots and _is_spotted(node, spots) else None
+        return function if is_among(node, _class_spots) else None
     return function
 
 
@@ -178,8 +171,7 @@ def lost_by_decorator(decorator: cst.Decorator, function: Function) -> Lost | No
     cls, applied = function.cls, decorator.decorator
     if cls is None or cls.node.decorators or cls.node.keywords or not _is_plain_method(function):
         return None
-    spots = _decorator_spots(function.module)
-    if not spots or function.parameters[0].name.value != "self":
+    if not _decorator_spots(function.module) or function.parameters[0].name.value != "self":
         return None
     callee = applied.func if type(applied) is cst.Call else applied
     if project().catalogue["registering-decorators"].has_any(names_of(callee)):
@@ -188,4 +180,4 @@ def lost_by_decorator(decorator: cst.Decorator, function: Function) -> Lost | No
         behind = function_behind(value_of(applied)) if re.search(_REGISTERS, dotted(callee) or "") else None
         places = slots(parameters_of(behind[0].node.params, behind[1])) if behind else []
         lost = lost_at(places[0].node, function) if places and places[0].node else None
-    return lost if lost and _is_spotted(decorator, spots) else None
+    return lost if lost and is_among(decorator, _decorator_spots) else None

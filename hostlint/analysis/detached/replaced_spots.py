@@ -1,0 +1,71 @@
+"""The text that gives away a method whose receiver may be replaced."""
+
+import re
+
+from hostlint.analysis.detached.spelling import is_called, stored_as
+from hostlint.engine.triggers import Trigger
+from hostlint.resolve.context import memoised
+from hostlint.resolve.scopes import Module, word_pattern
+
+_END = r"[ \t]*(?:[,)\]}#;]|$)"
+_OF_SELF = re.compile(rf"self\.(\w+)(?:\.\w+)*\.[a-z_]\w*{_END}", re.MULTILINE)
+_OF_NAME = re.compile(r" = (\w+)\.[a-z_]\w*[ \t]*(?:#|$)", re.MULTILINE)
+_HELPER = re.compile(r"[^()]*\((\w+)\.fles")
+_STORE = re.compile(r"(?:, [\w.]+)*(?::[^=\n]+)? = (?!None\b)")
+_RETRIES = re.compile(r"retr|attempt|reconnect|reauth|relogin")
+
+
+@memoised(())
+def spots(module: Module) -> list[int]:
+    """Where a method may be held, and called, whose receiver is assigned after construction."""
+    source, found = module.source, []
+    for match in _OF_SELF.finditer(source.text):
+        at = match.start()
+        if _is_assigned_later(module, match[1]) and source.is_code(at):
+            names = stored_as(source.masked, at)
+            if any(is_called(module, name) for name in names) if names else _is_handed_on(module, at):
+                found.append(at)
+    for match in _OF_NAME.finditer(source.text):
+        name, at = match[1], match.start(1)
+        line = source.text[source.line_start(at) : at]
+        is_kept = f"global {name}" in source.text if line[0] not in " \t" else f" = {name}\n" in source.text
+        alias = line.partition(":")[0].removesuffix(" = ").rpartition(".")[2].strip()
+        if is_kept and alias.isidentifier() and is_called(module, alias) and source.is_code(at):
+            found.append(at)
+    return found
+
+
+@memoised(False)
+def _is_assigned_later(module: Module, name: str) -> bool:
+    text, start = module.source.text, -1
+    while (start := text.find(f"self.{name}", start + 1)) >= 0:
+        is_store = _STORE.match(text, start + len(name) + len("self."))
+        if is_store and not text.startswith("def __init__(", text.rfind(" def ", 0, start) + 1):
+            return True
+    return False
+
+
+def _is_handed_on(module: Module, offset: int) -> bool:
+    """Whether it is an argument of `self.helper(...)`, and that helper calls one of its parameters."""
+    call = _HELPER.match(module.source.masked[max(0, offset - 300) : offset][::-1])
+    if call is None:
+        return False
+    text, helper = module.source.text, call[1][::-1]
+    start = text.find(f"def {helper}(")
+    if start < 0:
+        return bool(_RETRIES.search(helper))
+    header_end = text.find(":\n", start)
+    parameters = re.findall(r"[(,]\s*(\w+)", text[start:header_end])[1:]
+    body = text[header_end : text.find(" def ", header_end)]
+    return any(f"{name}(" in body and word_pattern(name, r"\(").search(body) for name in parameters)
+
+
+TRIGGERS = [
+    Trigger(
+        rf"(?:\w = |: |self\.\w+\(\s*(?:[\w\"' ]+, )?(?:\w+=)?)self\.\w+(?:\.\w+)+{_END}",
+        r"self\.\w+(?:, [\w.]+)* = ",
+        spots,
+    ),
+    Trigger(r"self\.\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"self\.\w+(?: = \w+)? = \w+$", spots),
+    Trigger(r"^\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"\bglobal\b", spots),
+]

@@ -1,52 +1,49 @@
-"""The command line."""
+"""The process: how it starts, and how every way of ending becomes an exit code."""
 
-import gc
-import json
 import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
 
-import click
-
-from hostlint.config.settings import Options
-from hostlint.engine.run import run as check_paths
+_INTERRUPTED = 130
 
 
-@click.group()
+def main(arguments: Sequence[str]) -> int:
+    """Runs a command line and returns its exit code."""
+    import click
+
+    from hostlint.cli.commands import commands
+    from hostlint.cli.terminal import show_error
+    from hostlint.errors import HostlintError
+
+    try:
+        return int(commands.main(arguments, "hostlint", standalone_mode=False) or 0)
+    except SystemExit as exit:
+        return int(exit.code or 0)
+    except click.Abort:
+        return _INTERRUPTED
+    except click.ClickException as error:
+        error.show()
+    except (HostlintError, OSError) as error:
+        show_error(str(error))
+    except Exception as error:  # noqa: BLE001 - the last resort: one message, and never a false "clean"
+        import traceback
+
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{frame.filename}:{frame.lineno}"
+        show_error(f"internal error, a bug in hostlint: {place}: {type(error).__name__}: {error}")
+    return 2
+
+
 def run() -> None:
-    """Finds the Python bugs that pass a green test suite and fail in production."""
-
-
-@run.command()
-@click.argument("paths", nargs=-1)
-@click.option("--select")
-@click.option("--config")
-@click.option("--python")
-@click.option("--jobs", type=int)
-@click.option("--strict", is_flag=True)
-@click.option("--no-cache", is_flag=True)
-@click.option("--output-format", default="concise")
-def check(
-    paths: tuple[str, ...],
-    select: str | None,
-    config: str | None,
-    python: str | None,
-    jobs: int | None,
-    strict: bool,
-    no_cache: bool,
-    output_format: str,
-) -> None:
-    """Check files or folders."""
-    gc.disable()
-    codes = select.split(",") if select else None
-    options = Options(config, select=codes, strict=strict, python=python, jobs=jobs, cache=not no_cache)
-    report = check_paths(paths or ["."], options, free=False)
-    if output_format == "json":
-        places = ("location", "end_location")
-        rows = [
-            one._asdict() | {key: getattr(one, key)._asdict() for key in places} for one in report.findings
-        ]
-        click.echo(json.dumps(rows))
-    for one in report.findings if output_format != "json" else ():
-        click.echo(f"{os.path.relpath(one.filename)}:{one.location.row}: {one.code} {one.message}")
-    for failure in report.failures:
-        click.echo(failure, err=True)
-    raise SystemExit(2 if report.failures else bool(report.findings))
+    """The entry point. It leaves without the interpreter's clean-up, which would free every tree."""
+    try:
+        code = main(sys.argv[1:])
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError):
+                stream.flush()
+    except KeyboardInterrupt:
+        code = _INTERRUPTED
+    except Exception:  # noqa: BLE001 - not even the error could be written
+        code = 2
+    os._exit(code)

@@ -1,0 +1,168 @@
+"""What `hostlint check` does: check, fix, apply the baseline, print, choose the exit code."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, NamedTuple
+
+from hostlint.cli import summary
+from hostlint.cli.terminal import ProgressBar, paint_for, plugin_output_diverted, show_error, write
+from hostlint.config.settings import Options
+from hostlint.engine.outcome import Report
+from hostlint.engine.run import run
+from hostlint.errors import HostlintError
+from hostlint.files import write_atomically
+from hostlint.report.baseline import Baselines, Sifted
+from hostlint.report.formats import STATISTICS, renderer
+from hostlint.report.view import Paint, View
+
+if TYPE_CHECKING:
+    from hostlint.fixes.passes import Repairs
+
+_STDIN = "-"
+
+
+class Request(NamedTuple):
+    """The flags that the engine has no use for."""
+
+    paths: tuple[str, ...]
+    stdin_filename: str | None
+    fix: bool
+    unsafe_fixes: bool
+    diff: bool
+    baseline: str | None
+    update_baseline: bool
+    no_baseline: bool
+    output_format: str
+    output_file: str | None
+    statistics: bool
+    quiet: bool
+    fail_on: str
+    exit_zero: bool
+
+    @property
+    def reads_stdin(self) -> bool:
+        return _STDIN in self.paths or self.stdin_filename is not None
+
+    def contradiction(self) -> str | None:
+        if self.reads_stdin and set(self.paths) - {_STDIN}:
+            return "standard input cannot be checked together with other paths"
+        if self.no_baseline and (self.baseline or self.update_baseline):
+            return "--no-baseline contradicts --baseline and --update-baseline"
+        if self.update_baseline and (self.diff or self.reads_stdin):
+            return "--update-baseline records files as they are on disk: it takes no --diff or standard input"
+        if self.diff and (self.statistics or self.output_format not in ("full", "concise")):
+            return "--diff prints a diff instead of findings: it takes no --statistics or --output-format"
+        if self.statistics and self.output_format not in STATISTICS:
+            return f"--statistics works with these formats only: {', '.join(STATISTICS)}"
+        return None
+
+
+class Session:
+    def __init__(self, request: Request, options: Options) -> None:
+        if problem := request.contradiction():
+            raise HostlintError(problem)
+        self.request = request
+        self.options = options
+        self.paths = list(request.paths or ["."])
+        self.texts: dict[str, bytes] = {}
+        if request.reads_stdin:
+            self.paths = [os.path.abspath(request.stdin_filename or _STDIN)]
+            if os.path.isdir(self.paths[0]):
+                raise HostlintError(f"--stdin-filename: {request.stdin_filename} is a folder")
+            self.texts[self.paths[0]] = sys.stdin.buffer.read()
+        self.baselines = Baselines(request.baseline, self.paths, self.texts)
+
+    def run(self) -> int:
+        request = self.request
+        with plugin_output_diverted(), ProgressBar(not request.quiet) as progress:
+            report = run(self.paths, self.options, self.texts, progress, free=False)
+            self._guard_output_file(report)
+            repairs = self._repairs(report) if request.fix or request.diff else None
+            if repairs and not request.diff:
+                if self.texts:
+                    self.texts |= {path: change.new for path, change in repairs.changes.items()}
+                else:
+                    repairs.write()
+                if repairs.changes:
+                    report = run(self.paths, self.options, self.texts, progress, free=False)
+            notes = self._update_baselines(report) if request.update_baseline else []
+            sifted = self._sift(report) if not notes else Sifted([])
+        failures = list(dict.fromkeys([*report.failures, *(repairs.failures if repairs else ())]))
+        if repairs and request.diff:
+            self._show_diff(repairs)
+            notes = summary.of_diff(repairs, sifted.findings)
+            failing = bool(repairs.changes)
+        else:
+            self._show_findings(report._replace(findings=sifted.findings, failures=failures))
+            notes = notes or summary.of_check(report, sifted, request.unsafe_fixes, bool(failures))
+            notes = [*(summary.of_fixes(repairs) if repairs else ()), *notes]
+            failing = any(request.fail_on in ("warning", one.severity) for one in sifted.findings)
+        for failure in summary.condensed(failures):
+            show_error(failure)
+        if not request.quiet:
+            write(summary.painted(notes, paint_for(sys.stderr)), sys.stderr)
+        return 2 if failures else int(failing and not request.exit_zero)
+
+    def _sift(self, report: Report) -> Sifted:
+        return Sifted(report.findings) if self.request.no_baseline else self.baselines.sift(report)
+
+    def _update_baselines(self, report: Report) -> list[str]:
+        if report.failures:
+            problems = [*summary.condensed(report.failures), "The baseline was left alone."]
+            raise HostlintError("\n".join(problems))
+        return summary.of_update(self.baselines.update(report))
+
+    def _repairs(self, report: Report) -> "Repairs":
+        from hostlint.fixes.passes import Repairs
+
+        def shown(checked: Report) -> Sifted:
+            return Sifted(checked.findings) if self.request.update_baseline else self._sift(checked)
+
+        repairs = Repairs(self.request.unsafe_fixes, lambda checked: shown(checked).findings)
+        repairs.plan(report, self.texts)
+        return repairs
+
+    def _guard_output_file(self, report: Report) -> None:
+        if self.request.output_file:
+            inputs = {path for one in report.projects for path in (*one.files, one.settings.file)}
+            inputs |= {self.baselines.path_for(one.settings) for one in report.projects}
+            if os.path.abspath(self.request.output_file) in inputs:
+                raise HostlintError(f"--output-file: {self.request.output_file} is an input of this check")
+
+    def _paint(self) -> Paint:
+        return Paint(False) if self.request.output_file else paint_for(sys.stdout)
+
+    def _show_diff(self, repairs: "Repairs") -> None:
+        from hostlint.report.diff import for_terminal, patch
+
+        diff = b"".join(patch(path, change.old, change.new) for path, change in repairs.changes.items())
+        is_read = sys.stdout.isatty() and not self.request.output_file
+        self._show(for_terminal(diff, self._paint()) if is_read else diff)
+
+    def _show_findings(self, report: Report) -> None:
+        request = self.request
+        view = View(report, self.texts, request.unsafe_fixes, self._paint())
+        text = renderer(request.output_format, request.statistics)(view)
+        if self.texts and request.fix:  # as a filter: the fixed source takes standard output
+            write(self.texts[self.paths[0]], sys.stdout)
+            if not request.output_file:
+                return write(text, sys.stderr)
+        self._show(text)
+
+    def _show(self, content: str | bytes) -> None:
+        if self.request.output_file:
+            _save(self.request.output_file, content if isinstance(content, bytes) else content.encode())
+        else:
+            write(content, sys.stdout)
+
+
+def _save(path: str, data: bytes) -> None:
+    try:
+        if os.path.islink(path) or (os.path.exists(path) and not os.path.isfile(path)):
+            with open(path, "wb") as device:  # such as /dev/stdout, which must not be replaced
+                device.write(data)
+        else:
+            os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+            write_atomically(path, data)
+    except OSError as error:
+        raise HostlintError(f"--output-file: cannot write {path}: {error.strerror}") from None

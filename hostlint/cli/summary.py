@@ -1,0 +1,98 @@
+"""The lines that close a run, on standard error."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from hostlint.engine.outcome import Report
+from hostlint.findings import Finding
+from hostlint.report.baseline import Sifted, Update
+from hostlint.report.escapes import printable, relative
+from hostlint.report.view import Paint, counted
+
+if TYPE_CHECKING:
+    from hostlint.fixes.passes import Repairs
+
+_CRASH = re.compile(r"(the rule \w+ crashed) on .*?: (.*?:\d+: \w+)", re.DOTALL)
+
+
+def of_check(report: Report, sifted: Sifted, unsafe_fixes: bool, failed: bool) -> list[str]:
+    findings = sifted.findings
+    files = counted(sum(len(one.files) for one in report.projects), "file")
+    if findings:
+        errors = sum(one.severity == "error" for one in findings)
+        kinds = (errors, "error"), (len(findings) - errors, "warning")
+        lines = [f"Checked {files}: {' and '.join(counted(*kind) for kind in kinds if kind[0])}."]
+    elif any(one.files for one in report.projects):
+        lines = [f"Checked {files}: no {'new ' * bool(sifted.hidden)}findings."]
+    else:
+        return ["No Python files found to check."]
+    lines += _fix_hints(findings, unsafe_fixes)
+    if sifted.hidden:
+        lines.append(f"The baseline hides {counted(sifted.hidden, 'old finding')}.")
+    if sifted.stale:
+        gone = counted(sifted.stale, "finding")
+        lines.append(f"The baseline lists {gone} that the code no longer has: run `--update-baseline`.")
+    if failed:
+        lines.append("The run is incomplete: see the errors above.")
+    elif not findings:
+        lines += _not_looked_at(report)
+    return lines
+
+
+def _not_looked_at(report: Report) -> Iterable[str]:
+    if not any(one.settings.declares_hosts for one in report.projects):
+        yield "No host is declared, so calls into a host's API were not checked: see `hostlint init`."
+    if not all(one.settings.strict for one in report.projects):
+        yield "`--strict` finds more."
+
+
+def _fix_hints(findings: Sequence[Finding], unsafe_fixes: bool) -> Iterable[str]:
+    fixes = [one.fix for one in findings if one.fix]
+    held_back = 0 if unsafe_fixes else sum(not fix.safe for fix in fixes)
+    if ready := len(fixes) - held_back:
+        yield f"[*] {ready:,} fixable with `--fix{' --unsafe-fixes' * unsafe_fixes}`."
+    if held_back:
+        yield f"{held_back:,}{' more' * bool(ready)} fixable with `--fix --unsafe-fixes`."
+
+
+def _amount(repairs: "Repairs") -> str:
+    total = sum(change.fixed for change in repairs.changes.values())
+    return f"{counted(total, 'finding')} in {counted(len(repairs.changes), 'file')}"
+
+
+def of_fixes(repairs: "Repairs") -> list[str]:
+    return [f"Fixed {_amount(repairs)}."] * bool(repairs.changes) + repairs.skipped
+
+
+def of_diff(repairs: "Repairs", findings: Sequence[Finding]) -> list[str]:
+    lines = [f"Would fix {_amount(repairs)}." if repairs.changes else "Nothing to fix.", *repairs.skipped]
+    if held_back := sum(not (one.fix.safe or repairs.unsafe) for one in findings if one.fix):
+        lines.append(f"`--unsafe-fixes` would fix {held_back:,}{' more' * bool(repairs.changes)}.")
+    return lines
+
+
+def of_update(updates: Iterable[Update]) -> list[str]:
+    return [
+        f"The baseline {relative(one.path)} holds {counted(one.total, 'finding')}"
+        f" ({one.added:,} added, {one.removed:,} removed)."
+        for one in updates
+    ] or ["No Python files found to check."]
+
+
+def condensed(failures: Iterable[str]) -> list[str]:
+    """A rule that crashes at one place for many files is named once."""
+    groups: dict[object, list[str]] = {}
+    for failure in failures:
+        crash = _CRASH.match(failure)
+        groups.setdefault(crash.groups() if crash else failure, []).append(failure)
+    return [
+        first + f" (and on {counted(len(rest), 'more file')})" * bool(rest)
+        for first, *rest in groups.values()
+    ]
+
+
+def painted(lines: Sequence[str], paint: Paint) -> str:
+    return "".join(
+        f"{paint.prose(printable(line), 'strong' * (not index))}\n" for index, line in enumerate(lines)
+    )

@@ -1,0 +1,23 @@
+"""The output formats by name. Each is a function from a view to text, imported when it is needed."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from hostlint.report.view import View
+
+FORMATS = {
+    "full": "text.full",
+    "concise": "text.concise",
+    "json": "data.findings",
+    "sarif": "sarif.render",
+    "github": "services.github",
+    "gitlab": "services.gitlab",
+    "junit": "junit.render",
+}
+STATISTICS = {"full": "statistics.table", "concise": "statistics.table", "json": "statistics.data"}
+
+
+def renderer(name: str, statistics: bool = False) -> Callable[[View], str]:
+    module, function = (STATISTICS if statistics else FORMATS)[name].split(".")
+    render: Callable[[View], str] = getattr(import_module(f"hostlint.report.{module}"), function)
+    return render

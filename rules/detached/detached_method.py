@@ -5,7 +5,7 @@ from hostlint.analysis.detached import services
 from hostlint.analysis.detached.flow import calls_of
 from hostlint.analysis.detached.forwarding import call_through
 from hostlint.analysis.detached.replaced import replacements
-from hostlint.analysis.detached.spelling import is_among
+from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.storage import Taken, is_method, outlives_call, stored_in, taken
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief, is_target
@@ -91,6 +91,8 @@ class DetachedMethod(Rule):
 
     def check(self, method: Taken | None) -> None:
         if not method or is_target(method.node) or not (target := stored_in(method.node)):
+            return
+        if not is_near(self.module, method.name, services.spots(self.module)):
             return
         receiver = brief(method.receiver)
         if proxy := services.proxy_behind(method):

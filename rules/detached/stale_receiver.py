@@ -2,7 +2,7 @@ import libcst as cst
 
 from hostlint import Rule, Trigger
 from hostlint.analysis.detached import replaced, replaced_spots
-from hostlint.analysis.detached.spelling import is_among
+from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.storage import is_method, taken
 from hostlint.semantic import Project, enclosing_function
 from hostlint.source.syntax import brief, call_of, is_target
@@ -82,6 +82,8 @@ class StaleReceiver(Rule):
         return replaced_spots.TRIGGERS
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
+        if not is_near(self.module, node.attr.value, replaced_spots.spots(self.module)):
+            return
         method = None if call_of(node) or is_target(node) else taken(node)
         stale = replaced.staleness(method) if method else None
         if method and stale and is_method(method) and is_among(node, replaced_spots.spots):

@@ -21,6 +21,12 @@ _TAKEN_OUT = re.compile(r"(\w+)(?::[^=\n]+)?(?: :?= | in )[\w.(]*\Z")
 _LOOK_BACK = 3000
 
 
+def is_near(module: Module, word: str, offsets: Sequence[int]) -> bool:
+    """A first test for `is_among` that needs no positions: the word is on a line that was spotted."""
+    source = module.source
+    return any(source.text.find(word, at, source.line_end(at)) >= 0 for at in offsets)
+
+
 def is_among(node: cst.CSTNode, spots: Callable[[Module], Sequence[int]]) -> bool:
     """Whether the text alone showed this place. Nothing else is reported, so laziness cannot be seen."""
     offsets = spots(module_of(node))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.detached.flow import destinations
-from hostlint.analysis.detached.spelling import is_among
+from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.timers.registrations import registration
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.bindings import bindings_in
@@ -19,10 +19,10 @@ from hostlint.resolve.members import member
 from hostlint.resolve.modules import all_imports, imported_file
 from hostlint.resolve.names import names_of
 from hostlint.resolve.projects import Project
-from hostlint.resolve.scopes import Class, Function, Module, scope_of
+from hostlint.resolve.scopes import Class, Function, Module, scope_of, word_pattern
 from hostlint.resolve.signatures import Arguments, arguments_of, mismatch, parameters_of, slots
-from hostlint.resolve.values import External, Instance
-from hostlint.source.syntax import argument, call_of, dotted, receiving_call
+from hostlint.resolve.values import External, Instance, Method, Value
+from hostlint.source.syntax import argument, call_of, dotted, last_name, receiving_call
 
 _FROM_CLASS = re.compile(
     r"([A-Z](?:[a-z]\w*|[A-Z\d]{0,3}(?<!\w{5})))\.([a-z_]\w*)\b(?!\(\s*self\b|[ \t]*=[^=]|\.)"
@@ -31,6 +31,7 @@ _FROM_TYPE = re.compile(r"\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]\w*\b(?!\
 _DECORATED = re.compile(r"@([\w.]+)")
 _TAKES_SELF = re.compile(r"def \w+\(\s*self\b")
 _REGISTERS = r"regist|subscri|handle|listen|hook|command|schedul|connect|route|every|job|task|on_|\bon\b"
+_KEEPS = re.compile(r"\.(?:append|add|insert|setdefault)\(|\] = ")
 _TABLE = r"\w+(?::[^=\n]*)? = (?:[\[{(]|dict\()"
 _INDENTS = ("  ", "    ", r"\t")
 _HARMLESS_DECORATORS = {"override", "final", "abstractmethod", "callback"}
@@ -72,15 +73,20 @@ def _class_spots(module: Module) -> list[int]:
     return found
 
 
+def _named(module: Module, spelt: str) -> Value | None:
+    value: Value | None = module
+    for part in spelt.split("."):
+        value = value and member(value, part)
+    return value
+
+
 @memoised(False)
 def _may_be_method(module: Module, spelt: str, name: str) -> bool:
-    first, *rest = spelt.split(".")
+    first = spelt.partition(".")[0]
     workspace = project().workspace
     files = [module.path] if f"class {first}" in module.source.text else _files_behind(module, first)
-    is_near = any(path.endswith("__init__.py") or workspace.mentions(path, f"def {name}(") for path in files)
-    value = member(module, first) if is_near else None
-    for part in rest:
-        value = value and member(value, part)
+    is_there = any(workspace.mentions(path, f"def {name}(") or _passes_on(path, spelt) for path in files)
+    value = _named(module, spelt) if is_there else None
     function = find_method(value, name) if isinstance(value, Class) else None
     if function is None:
         return False
@@ -88,9 +94,15 @@ def _may_be_method(module: Module, spelt: str, name: str) -> bool:
     return not (function.is_piece and re.search(r"classmethod|staticmethod|property", decorators))
 
 
+def _passes_on(path: str, spelt: str) -> bool:
+    """Whether a package may only re-export the class."""
+    return path.endswith("__init__.py") and not project().workspace.mentions(path, f"class {spelt.rpartition('.')[2]}")
+
+
 @memoised(())
 def _files_behind(module: Module, alias: str) -> list[str]:
-    if not re.search(rf"(?:import|as|,|\(|\n)\s*{alias}\s*(?:[,)#]|$)", module.source.text, re.MULTILINE):
+    if not word_pattern(alias, r"[ 	]*(?:[,)#
+])").search(module.source.text):
         return []
     return [
         path for one in all_imports(module) if one.alias == alias and (path := imported_file(module, one))
@@ -113,10 +125,23 @@ def _decorator_spots(module: Module) -> list[int]:
     found = []
     for match in _DECORATED.finditer(text):
         word = match[1].rpartition(".")[2]
-        is_likely = word in known or re.search(_REGISTERS, match[1]) or f" as {word}\n" in text
-        if is_likely and _TAKES_SELF.match(text, text.find("def ", match.end())):
-            found += [match.start()] * module.source.is_code(match.start())
+        is_known = word in known or f" as {word}\n" in text
+        if (
+            (is_known or re.search(_REGISTERS, match[1]))
+            and _TAKES_SELF.match(text, text.find("def ", match.end()))
+            and module.source.is_code(match.start())
+            and (is_known or _may_keep(module, match[1]))
+        ):
+            found.append(match.start())
     return found
+
+
+@memoised(False)
+def _may_keep(module: Module, decorator: str) -> bool:
+    """Whether the text of a decorator of the project puts something into a container."""
+    value = _named(module, decorator)
+    function = value.function if isinstance(value, Method) else value
+    return isinstance(function, Function) and bool(_KEEPS.search(function.module.source.masked, *function.span))
 
 
 def _is_plain_method(function: Function) -> bool:
@@ -126,22 +151,22 @@ def _is_plain_method(function: Function) -> bool:
 
 def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
     """The instance method that an expression takes from its class, with no instance bound to it."""
+    is_by_name = False
     if isinstance(node, cst.Name):
         scope = scope_of(node)
-        found = bindings_in(scope, node.value) if isinstance(scope, Class) and not scope.outer else []
-        function = value_of(node) if found else None
-    elif node.attr.value == "__func__" or isinstance(value_of(node.value), Class):
-        function = value_of(node)
+        is_likely = isinstance(scope, Class) and not scope.outer and bool(bindings_in(scope, node.value))
+    elif node.attr.value == "__func__":
+        is_likely = True
+    elif last_name(getattr(node.value, "func", node.value)) in ("type", "__class__"):
+        is_likely = node.attr.value[0].islower() and isinstance(value_of(node.value), Class)
     else:
-        return None
+        is_likely = is_by_name = is_near(module_of(node), node.attr.value, _class_spots(module_of(node)))
+    function = value_of(node) if is_likely else None
     if not isinstance(function, Function) or not _is_plain_method(function):
         return None
     if set(decorator_names(function)) - _HARMLESS_DECORATORS or (function.cls and function.cls.node.keywords):
         return None
-    is_by_name = type(node) is cst.Attribute and node.attr.value != "__func__" and dotted(node.value)
-    if is_by_name and not is_by_name.endswith("__class__"):
-        return function if is_among(node, _class_spots) else None
-    return function
+    return function if not is_by_name or is_among(node, _class_spots) else None
 
 
 def _lacks_instance(function: Function, given: Arguments, first: cst.BaseExpression | None) -> bool:

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from hostlint.lock.opening import ask
 from hostlint.lock.stubs import Declarations
-from hostlint.resolve.context import checking
+from hostlint.resolve.context import checking, current
 from hostlint.resolve.modules import all_imports, import_module, submodule
-from hostlint.resolve.pieces import Recut
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Module
 from hostlint.resolve.values import External
 from hostlint.source.imports import Import
-from hostlint.source.text import Source
+from hostlint.source.text import Source, Unreadable
 
 _DOTTED = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w+)*")
 _DEFINED = re.compile(r"^\s*(?:(?:async def|def|class|type) (\w+)|([\w, ()=.]+)(?:: | = ))", re.MULTILINE)
@@ -49,7 +49,8 @@ def _stub(module: Module) -> Stub:
                 uses.setdefault(name, set()).update(
                     _DOTTED.findall(re.sub(r"(?m)^ *(from|import) .*", "", text))
                 )
-    return Stub(module.qualname, module.path, lines, uses, [])
+    problems = [_problem(module.source, error) for error in current().unreadable.values()]
+    return Stub(module.qualname, module.path, lines, uses, problems)
 
 
 class Closure:
@@ -80,15 +81,8 @@ class Closure:
                 pending += self._steps(self.project.module(step[0]), stub, step[1])
 
     def _stub_of(self, path: str) -> Stub:
-        while path not in self.stubs:
-            try:
-                with checking(self.project) as context:
-                    module = self.project.module(path)
-                    stub = self.stubs[path] = _stub(module)
-                    for error in context.unreadable.values():
-                        stub.problems.append(_problem(module.source, error.offset, error.reason))
-            except Recut:
-                continue
+        if path not in self.stubs:
+            self.stubs[path] = ask(self.project, lambda: _stub(self.project.module(path)))
             self.project.forget([path])
         return self.stubs[path]
 
@@ -117,8 +111,8 @@ class Closure:
         return (stub for stub in self.stubs.values() if self.project.outside_folder(stub.source))
 
 
-def _problem(source: Source, offset: int, reason: str) -> str:
-    return f"{source.path}:{source.location(min(offset, len(source.text))).row}: {reason}"
+def _problem(source: Source, error: Unreadable) -> str:
+    return f"{source.path}:{source.location(min(error.offset, len(source.text))).row}: {error.reason}"
 
 
 def _through(importer: Module, what: Import, rest: str) -> Iterator[tuple[str, str]]:

@@ -35,9 +35,11 @@ def _parameter(node: cst.Param, star: str = "") -> str:
     return f"{star}{node.name.value}{annotation}{default}"
 
 
-def parameters(node: cst.Parameters) -> str:
-    parts = [*map(_parameter, node.posonly_params), *["/"] * bool(node.posonly_params)]
-    parts += map(_parameter, node.params)
+def parameters(node: cst.Parameters, bound: bool = False) -> str:
+    """`bound` leaves out the parameter that the receiver fills."""
+    parts = [*map(_parameter, (*node.posonly_params, *node.params))][bound:]
+    if (slash := len(node.posonly_params) - bound) > 0:
+        parts.insert(slash, "/")
     if isinstance(node.star_arg, cst.Param):
         parts.append(_parameter(node.star_arg, "*"))
     elif node.kwonly_params:

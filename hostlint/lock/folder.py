@@ -7,7 +7,7 @@ from difflib import unified_diff
 from pathlib import Path
 
 from hostlint.errors import HostlintError
-from hostlint.lock.manifest import GENERATED
+from hostlint.lock.manifest import GENERATED, MANIFEST
 
 
 def read_lock(folder: str) -> dict[str, str]:
@@ -20,7 +20,9 @@ def read_lock(folder: str) -> dict[str, str]:
 
 
 def changed_files(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    return sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+    """The manifest comes first: a new version explains the rest."""
+    changed = (name for name in {*old, *new} if old.get(name) != new.get(name))
+    return sorted(changed, key=lambda name: (name != MANIFEST, name))
 
 
 def differences(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[str]:

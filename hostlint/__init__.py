@@ -7,22 +7,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["Edit", "Finding", "Fix", "HostlintError", "Location", "Rule", "Trigger", "check", "words"]
+__all__ = [
+    "Edit",
+    "Finding",
+    "Fix",
+    "HostlintError",
+    "IncompleteCheck",
+    "Location",
+    "Related",
+    "Rule",
+    "Trigger",
+    "check",
+    "words",
+]
 
 if TYPE_CHECKING:
-    from hostlint.api import check
+    from hostlint.api import IncompleteCheck, check
     from hostlint.engine.rule import Rule
     from hostlint.engine.triggers import Trigger, words
     from hostlint.errors import HostlintError
-    from hostlint.findings import Edit, Finding, Fix, Location
+    from hostlint.findings import Edit, Finding, Fix, Location, Related
 else:
     _HOMES = {
         "check": "api",
+        "IncompleteCheck": "api",
         "Rule": "engine.rule",
         "Trigger": "engine.triggers",
         "words": "engine.triggers",
         "HostlintError": "errors",
-        **dict.fromkeys(("Edit", "Finding", "Fix", "Location"), "findings"),
+        **dict.fromkeys(("Edit", "Finding", "Fix", "Location", "Related"), "findings"),
     }
 
     def __getattr__(name: str) -> Any:

@@ -13,6 +13,10 @@ LOCK_FOLDER = os.path.join(".hostlint", "hosts")
 _ROOT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Options(NamedTuple):
     """What the command line or the Python API says. It wins over the settings file."""
 

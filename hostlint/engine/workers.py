@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
+from hostlint.config.settings import cores
 from hostlint.engine.outcome import Job, Outcome
 from hostlint.engine.runner import Runner, unreadable
 from hostlint.source.text import Source, Unreadable
@@ -19,10 +20,6 @@ if TYPE_CHECKING:
 
 _JOBS_PER_WORKER = 6
 _LARGEST_BATCH = 24
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _serve(runner: Runner, connection: "Connection", inherited: Sequence["Connection"]) -> None:

@@ -86,7 +86,9 @@ def parse_module(text: str) -> cst.Module:
         return _parse_on_large_stack(text) if deep else cst.parse_module(text)
     except cst.ParserSyntaxError as error:
         offset = Source("", text).offset(Location(error.raw_line, error.raw_column + 1))
-        reason = re.sub(r"^\w+ error: (error at \d+:\d+: )?", "", error.message.partition("\n")[0])
+        reason = re.sub(
+            r"^\w+ error: (error at \d+:\d+: )?| at byte range .*", "", error.message.partition("\n")[0]
+        )
         raise Unreadable(f"Syntax error: {reason}", offset) from None
     except (KeyboardInterrupt, SystemExit):
         raise

@@ -1,7 +1,7 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.detached import unbound
+from hostlint.analysis.detached import unbound, unbound_spots
 from hostlint.semantic import Function, Project, function_of, is_variable, reportable
 from hostlint.source.syntax import brief, is_target
 from hostlint.source.tree import contains, owner
@@ -64,7 +64,7 @@ class LostReceiver(Rule):
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        return unbound.triggers(project)
+        return unbound_spots.triggers(project)
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
         self.check(node)

@@ -2,119 +2,135 @@
 
 import gc
 import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from itertools import islice
+from typing import Any, TextIO
 
 import click
 
-from hostlint.config.settings import LOCK_FOLDER, Settings
+from hostlint.cli.check import plugin_option
+from hostlint.cli.terminal import write
+from hostlint.config.settings import LOCK_FOLDER, Locator, Options, Settings
 from hostlint.errors import HostlintError
+from hostlint.report.escapes import printable
 
 _DIFF_LINES = 60
-_config = click.option("--config", metavar="FILE", help="Use this settings file.")
-_python = click.option("--python", metavar="ENV", help="Read hosts from this environment or interpreter.")
+_NO_HOST = """No host was found. To declare one, name it after the variable that holds it, in pyproject.toml:
+
+[tool.hostlint.hosts.app]
+api = "package.module.Class"
+"""
 
 
-def _declaring(config: str | None, python: str | None) -> Settings:
-    from hostlint.lock.opening import settings_here
+def _say(lines: Iterable[str], stream: TextIO | None = None) -> None:
+    write("".join(f"{printable(line)}\n" for line in lines), stream or sys.stdout)
 
-    settings = settings_here(config, python)
+
+def _with_settings(command: Callable[..., int]) -> Callable[..., int]:
+    """Adds the options that choose the settings of the project around the working directory."""
+
+    @click.option("--config", metavar="FILE", help="Use this settings file.")
+    @click.option("--python", metavar="ENV", help="The environment in which hosts are looked for.")
+    @plugin_option
+    @wraps(command)
+    def run(config: str | None, python: str | None, plugins: Sequence[str], **own: Any) -> int:
+        gc.disable()
+        options = Options(config=config, python=python, plugins=plugins)
+        return command(Locator(options).settings_for(os.getcwd()), **own)
+
+    return run
+
+
+def _require_hosts(settings: Settings) -> None:
     if not settings.declares_hosts:
         raise HostlintError("no host is declared; run `hostlint init`, or set `packs` or `hosts`")
-    return settings
 
 
-@click.command()
-@_config
-@_python
-def init(config: str | None, python: str | None) -> None:
-    """Find the project's hosts and declare them.
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
-    Settings that are there already are never changed.
-    """
+
+@click.command(short_help="Find the project's hosts and declare them.")
+@_with_settings
+def init(settings: Settings) -> int:
+    """Find the project's hosts and declare them. Settings that exist are never changed."""
     from hostlint.lock.editing import add_declarations, settings_file
     from hostlint.lock.listing import shown
-    from hostlint.lock.opening import settings_here
     from hostlint.lock.planning import plan
 
-    settings = settings_here(config, python)
     keys, hosts, notes = plan(settings)
     if keys or hosts:
-        path = settings_file(settings)
-        click.echo(f"Added to {shown(path)}:\n\n{add_declarations(path, keys, hosts)}")
+        path, python = settings_file(settings), settings.options.python
+        _say([f"Added to {shown(path)}:", "", *add_declarations(path, keys, hosts).split("\n")])
         flag = f" --python {python}" if python and "python" not in keys else ""
-        notes.append(f"Next: `hostlint check{flag}`; `hostlint hosts{flag}` shows what was found.")
-    elif settings.declares_hosts and not notes:
-        notes.append("Nothing to add: every host that was found is declared.")
-    elif not notes:
-        notes.append(
-            "No host was found. To declare one, add this to pyproject.toml:\n\n"
-            '[tool.hostlint.hosts.app]  # `app`: the name that holds it in your code\napi = "package.module.Class"'
-        )
-    click.echo("\n".join(notes))
+        notes.append(f"Next, run `hostlint check{flag}`.")
+    elif not notes and settings.declares_hosts:
+        notes = ["Nothing to add: every host that was found is declared."]
+    _say(notes or _NO_HOST.splitlines())
+    return 0
 
 
-@click.command()
+@click.command(short_help="Show the hosts, where each was found, and their signatures.")
 @click.argument("name", required=False)
-@_config
-@_python
-def hosts(name: str | None, config: str | None, python: str | None) -> None:
+@_with_settings
+def hosts(settings: Settings, name: str | None) -> int:
     """Show the hosts and where each was found.
 
-    With the NAME of a host or pack, or a dotted name in a host, show its signatures.
+    With the NAME of a host or a pack, or a dotted name inside a host, show its signatures.
     """
     from hostlint.lock.listing import described, summary
     from hostlint.lock.opening import ask, open_project
     from hostlint.resolve.declared import verify_hosts
 
-    project = open_project(_declaring(config, python))
+    _require_hosts(settings)
+    project = open_project(settings)
+    if not name:
+        _say(ask(project, lambda: [line for host in project.catalogue.hosts for line in summary(host)]))
+    ask(project, verify_hosts)
     if name:
-        ask(project, verify_hosts)
-        click.echo(ask(project, lambda: "\n".join(described(name))))
-    else:
-        click.echo(ask(project, lambda: "\n\n".join(map("\n".join, map(summary, project.catalogue.hosts)))))
-        ask(project, verify_hosts)
+        _say(ask(project, lambda: [*described(name)]))
+    return 0
 
 
-@click.command()
+@click.command(short_help="Save the hosts' signatures as .pyi files to commit.")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if the lock differs from the hosts.")
-@_config
-@_python
-def lock(check: bool, config: str | None, python: str | None) -> None:
-    """Save the hosts' signatures as .pyi files to commit.
-
-    With them, `hostlint check` needs no host installed.
-    """
+@_with_settings
+def lock(settings: Settings, check: bool) -> int:
+    """Save the hosts' signatures as .pyi files. With them, `hostlint check` needs no host installed."""
     from hostlint.lock.contents import make_lock
     from hostlint.lock.folder import changed_files, differences, read_lock, write_lock
     from hostlint.lock.listing import shown
-    from hostlint.lock.opening import ask, open_project
-    from hostlint.resolve.declared import verify_hosts
 
-    gc.disable()
-    settings = _declaring(config, python)
-    project = open_project(settings, locked=False)
-    ask(project, verify_hosts)
+    _require_hosts(settings)
     folder = settings.path(LOCK_FOLDER)
-    old, (new, versions, problems) = read_lock(folder), make_lock(project)
-    for problem in problems:
-        click.echo(f"warning: {shown(problem)}; it is locked as unknown", err=True)
-    named = ", ".join(f"{package} {version}" for package, version in versions.items())
-    contents = f"{len(new) - 1} module{'s' * (len(new) != 2)}{f' ({named})' if named else ''}"
-    if not old and not new:
-        click.echo("Nothing to lock: every host is part of the project or declared by hand.")
-    elif not changed_files(old, new):
-        click.echo(f"{shown(folder)} is up to date: {contents}.")
+    old, (new, versions, problems) = read_lock(folder), make_lock(settings)
+    _say((f"warning: {shown(problem)}; this is locked as unknown" for problem in problems), sys.stderr)
+    place, changed = shown(folder), changed_files(old, new)
+    named = ", ".join(f"{name} {version}" for name, version in versions.items() if name[0] != "_")
+    contents = _counted(len(new) - 1, "module") + (f" ({named})" if named else "")
+    if not changed:
+        _say(
+            [
+                f"{place} is up to date: {contents}."
+                if new
+                else "Nothing to lock: no host lies outside the project."
+            ]
+        )
     elif not check:
         write_lock(folder, old, new)
-        click.echo(
-            f"Locked {contents} in {shown(folder)}." if new else f"Removed {shown(folder)}: no host needs it."
+        _say(
+            [
+                f"Locked {contents} in {place}."
+                if new
+                else f"Removed {place}: no host lies outside the project."
+            ]
         )
-    elif not os.path.isdir(folder):
-        click.echo(f"There is no lock in {shown(folder)}. Run `hostlint lock`.")
-        raise SystemExit(1)
+    elif not old:
+        _say([f"There is no lock in {place}. Run `hostlint lock`."])
     else:
         lines = differences(old, new)
-        click.echo("\n".join([*islice(lines, _DIFF_LINES), *["..."] * any(lines)]))
-        count = len(changed_files(old, new))
-        click.echo(f"{count} file{'s' * (count != 1)} in {shown(folder)} out of date. Run `hostlint lock`.")
-        raise SystemExit(1)
+        _say([*islice(lines, _DIFF_LINES), *["..."] * any(lines)])
+        _say([f"Out of date in {place}: {_counted(len(changed), 'file')}. Run `hostlint lock`."])
+    return int(check and bool(changed))

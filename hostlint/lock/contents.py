@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from keyword import iskeyword
 from typing import NamedTuple
 
+from hostlint.config.settings import Settings
 from hostlint.lock.closure import Closure, Stub
 from hostlint.lock.manifest import GENERATED, MANIFEST, manifest_text
+from hostlint.lock.opening import ask, open_project
 from hostlint.lock.versions import host_version
 from hostlint.resolve.context import checking
+from hostlint.resolve.declared import verify_hosts
 from hostlint.resolve.modules import all_imports
 from hostlint.resolve.projects import Project
 
@@ -63,8 +66,9 @@ def _other_submodules(project: Project, package: Stub, locked: set[str]) -> list
     return sorted(name for name in names if f"{package.name}.{name}" not in locked)
 
 
-def make_lock(project: Project) -> Lock:
-    """`project` must have been opened without its lock."""
+def make_lock(settings: Settings) -> Lock:
+    project = open_project(settings, locked=False)
+    ask(project, verify_hosts)
     closure = Closure(project)
     for name in sorted(set(_wanted(project))) if project.host_packages else ():
         closure.add(name)

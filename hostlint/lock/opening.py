@@ -1,12 +1,12 @@
-"""Opens the project around the working directory, for commands that ask about it without checking it."""
+"""Opens a project for commands that ask about it without checking it."""
 
-import os
 import sys
 from collections.abc import Callable
 from typing import TypeVar
 
-from hostlint.config.settings import Locator, Options, Settings
+from hostlint.config.settings import Settings
 from hostlint.engine.loading import load_rules
+from hostlint.errors import HostlintError
 from hostlint.resolve.context import checking
 from hostlint.resolve.pieces import Recut
 from hostlint.resolve.projects import Project
@@ -16,19 +16,23 @@ R = TypeVar("R")
 _RECURSION_LIMIT = 25_000
 
 
-def settings_here(config: str | None, python: str | None) -> Settings:
-    return Locator(Options(config=config, python=python)).settings_for(os.getcwd())
+def rule_folders(settings: Settings) -> list[str]:
+    """The folders that may hold packs."""
+    loaded = load_rules(tuple(settings.options.plugins))
+    if loaded.failures:
+        raise HostlintError("\n".join(loaded.failures))
+    return loaded.folders
 
 
 def open_project(settings: Settings, locked: bool = True) -> Project:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-    return Project(Workspace(settings, {}), load_rules().folders, locked)
+    return Project(Workspace(settings, {}), rule_folders(settings), locked)
 
 
-def ask(project: Project, question: Callable[[], R], path: str = "") -> R:
+def ask(project: Project, question: Callable[[], R]) -> R:
     while True:
         try:
-            with checking(project, path):
+            with checking(project):
                 return question()
         except Recut:
             continue

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 from hostlint.config.catalogue import data_files
 from hostlint.config.settings import Settings
-from hostlint.engine.loading import load_rules
 from hostlint.lock.detect import Survey
-from hostlint.lock.opening import ask, open_project
+from hostlint.lock.opening import ask, open_project, rule_folders
 
 
 class Plan(NamedTuple):
@@ -33,7 +32,7 @@ def plan(settings: Settings) -> Plan:
     """Only what is missing: a key or a host that the settings have is never touched."""
     project = open_project(settings, locked=False)
     survey = Survey(project)
-    available = data_files(load_rules().folders, "packs")
+    available = data_files(rule_folders(settings), "packs")
     used = survey.packs(available)
     keys: dict[str, Any] = {}
     notes, packs = [], []

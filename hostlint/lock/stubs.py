@@ -88,6 +88,8 @@ class Declarations:
         clauses = [(header, self.block(body)) for header, body in self.clauses(node)]
         if not any(body for _, body in clauses) and not self.binds(node):
             return self.walruses(node)
+        while isinstance(node, cst.If) and len(clauses) > 1 and not clauses[-1][1]:
+            clauses.pop()
         lines = [line for header, body in clauses for line in _suite(header, body)]
         if isinstance(node, cst.Match):
             lines = _suite(f"match {self.test(node.subject)}", lines)

@@ -62,7 +62,7 @@ def triggers(checked: Project) -> list[Trigger]:
 
 def _typed_words(module: Module, classes: Iterable[str]) -> set[str]:
     """The names that get one of some classes, by annotation or from a constructor."""
-    text, found = module.source.text, set()
+    text, found = module.source.text, set[str]()
     # A leading `\w*` would make the search try every letter.
     for match in (match for one in classes for match in re.finditer(one.removeprefix(r"\w*") + r"\b", text)):
         typed = _TYPED.search(text, module.source.line_start(match.start()), match.start())

@@ -14,6 +14,7 @@ from hostlint.resolve.classes import decorator_names, method_kind, mro, self_cla
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
+from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import Arguments, arguments_of, mismatch, parameters_of, slots
 from hostlint.resolve.values import External, Instance

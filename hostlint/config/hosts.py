@@ -17,6 +17,8 @@ HOST_KEYS = {
     "hooks": DOTTED,
     "stable": FLAG,
     "dynamic": STRINGS,
+    "injected": STRINGS,
+    "injected-into": STRINGS,
 }
 
 
@@ -33,6 +35,16 @@ class Host(NamedTuple):
     events: dict[str, dict[str, str]]
     stable: bool
     dynamic: tuple[str, ...]
+    """Members that are added at run time: patterns of names, or of `package.Class.name`."""
+    injected: tuple[str, ...]
+    """Receivers that count only as parameters of the functions in `injected_into`."""
+    injected_into: tuple[str, ...]
+    """Patterns of function names, or of `@decorator`."""
+
+    @property
+    def packages(self) -> list[str]:
+        """The top-level packages in which it is declared."""
+        return list(dict.fromkeys(name.partition(".")[0] for name in (*self.api, *self.hooks)))
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -45,4 +57,7 @@ class Host(NamedTuple):
         )
         receivers = tuple(table.get("receivers", [name]))
         rest = table.get("methods", {}), table.get("events", {}), table.get("stable", False)
-        return cls(name, file, pack, api, hooks, receivers, *rest, tuple(table.get("dynamic", ())))
+        dynamic, injected, into = (
+            tuple(table.get(key, ())) for key in ("dynamic", "injected", "injected-into")
+        )
+        return cls(name, file, pack, api, hooks, receivers, *rest, dynamic, injected, into)

@@ -100,6 +100,12 @@ def attribute_stores(cls: Class, name: str) -> list[cst.Attribute]:
     return [one for one in found if is_target(one) and type(parent(one)) is not cst.Del]
 
 
+def attribute_sources(cls: Class, name: str) -> list[Binding | cst.Attribute]:
+    """Everything that gives an instance's attribute its value, in the class and its ancestors."""
+    known = (one for one in mro(cls) if isinstance(one, Class))
+    return [found for one in known for found in (*bindings_in(one, name), *attribute_stores(one, name))]
+
+
 def find_member(cls: Class, name: str, skip: int = 0) -> tuple[Class, list[Binding]] | None:
     """The first known class in the MRO whose body binds `name`, and those bindings."""
     for one in mro(cls)[skip:]:

@@ -1,20 +1,29 @@
 """What the settings say about hosts, as values that the resolver can use."""
 
+import os
+import re
+from keyword import iskeyword
+
 import libcst as cst
 
 from hostlint.config.hosts import Host
-from hostlint.errors import HostlintError
+from hostlint.errors import HostlintError, suggestion
 from hostlint.resolve import classes, members
+from hostlint.resolve.bindings import bindings_in, bound_names
 from hostlint.resolve.context import memoised, project
-from hostlint.resolve.modules import import_module
-from hostlint.resolve.scopes import Class, Module
-from hostlint.resolve.values import External, Instance, Value
+from hostlint.resolve.modules import all_imports, import_module
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.scopes import Class, Function, Module
+from hostlint.resolve.values import External, Instance, Method, Value
 from hostlint.source.syntax import dotted, last_name
+
+COMPILED = (".so", ".pyd", ".pyc")
+_PACKAGES = re.compile(r"(?<![\w.])([^\W\d]\w*)\.\w")
 
 
 @memoised()
 def named(name: str) -> Value | None:
-    """What a dotted name in the settings stands for."""
+    """What a dotted name in the settings stands for. A namespace package is `External`."""
     parts = name.split(".")
     for length in range(len(parts), 0, -1):
         value: Value | None = import_module(None, ".".join(parts[:length]), 0)
@@ -22,18 +31,51 @@ def named(name: str) -> Value | None:
             for part in parts[length:]:
                 value = value and members.member(value, part)
             return None if isinstance(value, External) else value
-    return None
+    return External(name) if project().locate(name) else None
+
+
+def _written(host: Host, part: str, signatures: dict[str, str], lines: list[str]) -> Module:
+    """A module of signatures from the settings. Their types are dotted paths, or names from `typing`."""
+    packages = sorted({name for text in signatures.values() for name in _PACKAGES.findall(text)})
+    imports = ["from typing import *", *(f"import {name}" for name in packages)]
+    return project().synthetic(f"hosts.{host.name}{part}", "\n".join([*imports, *lines]))
 
 
 @memoised()
 def handwritten(host: Host) -> Class | None:
-    """A class that holds the host's `methods`."""
-    if not host.methods:
+    """A class that holds the host's `methods`. A host that has only `events` gets an empty one."""
+    if not host.methods and (host.api or not host.events):
         return None
     lines = [f"    def {name}(self, {text[1:]}: ..." for name, text in host.methods.items()]
-    name = host.name if host.name.isidentifier() else "Host"
-    module = project().synthetic(f"hosts.{host.name}", "\n".join([f"class {name}:", *lines]))
-    return found if isinstance(found := members.member(module, name), Class) else None
+    name = host.api[0].rpartition(".")[2] if host.api else host.name
+    name = name if name.isidentifier() and not iskeyword(name) else "Host"
+    module = _written(host, "", host.methods, [f"class {name}:", *lines, "    pass"])
+    return found if isinstance(found := bindings_in(module, name)[-1], Class) else None
+
+
+def event_signature(host: Host, method: str, event: str) -> Function | None:
+    """A function with the parameters that the callbacks of an event are given."""
+    events = host.events.get(method, {})
+    if event not in events:
+        return None
+    lines = [f"def event{index}{text}: ..." for index, text in enumerate(events.values())]
+    found = bindings_in(_written(host, f".{method}", events, lines), f"event{[*events].index(event)}")
+    return found[0] if isinstance(found[0], Function) else None
+
+
+def by_hand(owner: Class | Module, name: str) -> Method | None:
+    """What `methods` puts beside an `api`. A project's word wins over the source, a pack's does not."""
+    for host in project().catalogue.hosts:
+        if name in host.methods and (written := handwritten(host)):
+            apis = [api.cls if isinstance(api, Instance) else api for api in map(named, host.api)]
+            if owner in apis and not (host.pack and _declares(owner, name)):
+                function = classes.find_method(written, name)
+                return function and Method(function, Instance(owner if isinstance(owner, Class) else written))
+    return None
+
+
+def _declares(owner: Class | Module, name: str) -> bool:
+    return bool(classes.find_member(owner, name) if isinstance(owner, Class) else bindings_in(owner, name))
 
 
 @memoised()
@@ -43,56 +85,121 @@ def receiver_value(host: Host) -> Value | None:
     return Instance(value) if isinstance(value, Class) else value
 
 
-def receiver_host(node: cst.CSTNode) -> Host | None:
-    """The host whose `receivers` match the way that an expression is spelt."""
-    word = last_name(node)
+@memoised({})
+def _claims() -> dict[str, list[tuple[str, Host]]]:
+    found: dict[str, list[tuple[str, Host]]] = {}
     for host in project().catalogue.hosts:
         for receiver in host.receivers:
-            if receiver == word or ("." in receiver and f".{dotted(node)}".endswith(f".{receiver}")):
-                return host
-    return None
+            found.setdefault(receiver.rpartition(".")[2], []).append((receiver, host))
+    return found
 
 
-def as_receiver(node: cst.Name | cst.Attribute, value: Value | None) -> Value | None:
-    """The host, if the expression is spelt like one and `value` does not show it to be something else."""
-    is_unread = type(node) is cst.Attribute and isinstance(value, External) and not value.name.endswith(")")
-    host = receiver_host(node) if value is None or is_unread else None
-    return (receiver_value(host) if host else None) or value
+def receiver_host(node: cst.CSTNode) -> Host | None:
+    """The host whose `receivers` match the way that an expression is spelt."""
+    if not (claims := _claims().get(last_name(node))):
+        return None
+    spelling = f".{dotted(node) or last_name(node)}"
+    return chosen([host for receiver, host in claims if spelling.endswith(f".{receiver}")], module_of(node))
 
 
-def parameter_value(parameter: cst.Param) -> Value | None:
-    """What a parameter without an annotation holds."""
-    host = receiver_host(parameter.name)
-    return receiver_value(host) if host else None
+def chosen(hosts: list[Host], module: Module) -> Host | None:
+    """Of hosts that claim one name: the project's own, or else the one whose package the module imports."""
+    hosts = [host for host in hosts if not host.pack] or hosts
+    if len(hosts) > 1:
+        imported = {one.module.partition(".")[0] for one in all_imports(module) if not one.level}
+        hosts = [host for host in hosts if not imported.isdisjoint(host.packages)]
+    return hosts[0] if len(hosts) == 1 else None
+
+
+@memoised({})
+def _owners() -> dict[object, Host]:
+    """The classes that are hosts, and the names of the modules and packages that are."""
+    found: dict[object, Host] = {}
+    for host in project().catalogue.hosts:
+        for api in filter(None, (*map(named, host.api), handwritten(host))):
+            name = api.qualname if isinstance(api, Module) else api.name if isinstance(api, External) else ""
+            found[name or (api.cls if isinstance(api, Instance) else api)] = host
+    return found
 
 
 @memoised()
 def host_of(value: Value | None) -> Host | None:
-    """The declared host that a module, class or instance belongs to."""
+    """The declared host that a module, function, class or instance belongs to, by inheritance too."""
     if isinstance(value, Instance):
         return host_of(value.cls)
-    if not isinstance(value, Class | Module):
+    if isinstance(value, Class) and project().catalogue.hosts:
+        chain = [one for one in classes.mro(value) if isinstance(one, Class)]
+        exact = (_owners().get(one) for one in chain)
+        return next(filter(None, exact), None) or next(filter(None, map(_holder, chain)), None)
+    return _holder(value) if isinstance(value, Module | Function) and project().catalogue.hosts else None
+
+
+def _holder(value: Module | Class | Function) -> Host | None:
+    owners = _owners()
+    if value in owners:
+        return owners[value]
+    name = (value if isinstance(value, Module) else value.module).qualname
+    while name and name not in owners:
+        name = name.rpartition(".")[0]
+    return owners.get(name) or _exporter(value)
+
+
+def _exporter(value: Module | Class | Function) -> Host | None:
+    """The host whose module passes on a definition from elsewhere in its package."""
+    if isinstance(value, Module) or value.outer:
         return None
-    chain = (
-        [one for one in classes.mro(value) if isinstance(one, Class)] if isinstance(value, Class) else [value]
-    )
-    for host in project().catalogue.hosts:
-        for api in (*map(named, host.api), handwritten(host)):
-            if api in chain:
-                return host
-            if isinstance(api, Module) and any(
-                f"{one.qualname}.".startswith(f"{api.qualname}.") for one in chain
-            ):
+    package = value.module.qualname.partition(".")[0]
+    for name, host in _owners().items():
+        if isinstance(name, str) and name.partition(".")[0] == package:
+            if (api := named(name)) and members.member(api, value.name) is value:
                 return host
     return None
 
 
 def verify_hosts() -> None:
     """Refuses to go on when a declared host cannot be found."""
+    settings = project().settings
     for host in project().catalogue.hosts:
-        for name in (*host.api, *host.hooks):
+        # A pack may name things that this version lacks, so only its package has to be there.
+        for name in host.packages[:1] if host.pack else (*host.api, *host.hooks):
             if named(name) is None:
-                raise HostlintError(
-                    f"{host.file}: cannot find `{name}`, the host `{host.name}`; "
-                    "install it, or point `python` or `search-paths` to it"
-                )
+                what = f"the pack `{host.pack}`" if host.pack else f"`hosts.{host.name}`"
+                raise HostlintError(f"{settings.file}: {what} needs `{name}`, but {_trouble(name)}")
+
+
+def _trouble(name: str) -> str:
+    parts = name.split(".")
+    length = next((n for n in range(len(parts) - 1, 0, -1) if named(".".join(parts[:n]))), 0)
+    outer, word, missing = ".".join(parts[:length]), parts[length], ".".join(parts[: length + 1])
+    holder = named(outer) if outer else None
+    if isinstance(holder, Module) and isinstance(source := members.member(holder, word), External):
+        missing = source.name.removesuffix("()").rpartition(".")[0] or missing
+    if is_compiled(missing):
+        return (
+            f"`{missing}` is only a compiled module, which cannot be read without running it; install its "
+            f"stubs, put a .pyi file for it in `search-paths` (`stubgen -m {missing}` writes one), "
+            "or declare the signatures under `methods` instead of `api`"
+        )
+    if isinstance(holder, Module | Class):
+        module = holder if isinstance(holder, Module) else holder.module
+        if module.error:
+            return f"{module.path} is unreadable: {module.error.reason}"
+        if bindings_in(holder, word):
+            return f"what `{word}` stands for in {module.path} cannot be worked out; name the class itself"
+        return f"`{outer}` ({module.path}) has no `{word}`{suggestion(word, bound_names(holder))}"
+    return (
+        "it cannot be found in the project, `search-paths` or the environment; "
+        "install it, or point `python` or `search-paths` to it"
+    )
+
+
+def is_compiled(name: str) -> bool:
+    """Whether a module is there as an extension or as bytecode."""
+    package, _, word = name.rpartition(".")
+    found = project()
+    if package:
+        folders = [os.path.dirname(found.locate(package))]
+    else:
+        folders = [*found.own_folders, *found.search_folders, *found.host_folders]
+    files = (file for folder in folders for file in found.workspace.listing(folder))
+    return any(file.startswith(f"{word}.") and file.endswith(COMPILED) for file in files)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, declared, members
+from hostlint.resolve import annotations, classes, members, receivers
 from hostlint.resolve.bindings import Binding, Imported, bindings_of, reaching
 from hostlint.resolve.context import memoised
 from hostlint.resolve.modules import import_module, star_imports, submodule
@@ -46,10 +46,10 @@ def agreed(values: Iterable[Value | None]) -> Value | None:
 def value_of(node: cst.CSTNode) -> Value | None:
     """What an expression stands for, if that can be known."""
     if type(node) is cst.Name:
-        return _CONSTANTS.get(node.value) or declared.as_receiver(node, _name(node))
+        return _CONSTANTS.get(node.value) or receivers.as_receiver(node, _name(node))
     if type(node) is cst.Attribute:
         base = value_of(node.value)
-        return declared.as_receiver(node, base and members.member(base, node.attr.value))
+        return receivers.as_receiver(node, base and members.member(base, node.attr.value))
     if type(node) is cst.Call:
         return _call(node)
     if type(node) is cst.Await:
@@ -121,7 +121,7 @@ def _target_value(target: Binding | cst.Attribute) -> Value | None:
         return cls if classes.method_kind(classes.function_with(target)) == "class" else Instance(cls)
     stated = _stated(target)
     if type(target) is cst.Param:
-        return stated or declared.parameter_value(target)
+        return stated or receivers.parameter_value(target)
     value = assigned(target)
     if stated and (stated != _CALLABLE or value is None):
         return stated

@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, inference
+from hostlint.resolve import annotations, classes, declared, inference
 from hostlint.resolve.bindings import Binding, bindings_in
 from hostlint.resolve.context import memoised
 from hostlint.resolve.modules import import_module, star_imports
@@ -29,6 +29,8 @@ def member(value: Value, name: str) -> Value | None:
 
 
 def _of_module(module: Module, name: str) -> Value | None:
+    if written := declared.by_hand(module, name):
+        return written
     if found := bindings_in(module, name):
         return inference.bound_value(found)
     if module.is_package:
@@ -49,6 +51,8 @@ def _of_class(receiver: Instance | Class, name: str, skip: int) -> Value | None:
     cls = receiver.cls if isinstance(receiver, Instance) else receiver
     chain = classes.mro(cls)[skip:]
     for one in (one for one in chain if isinstance(one, Class)):
+        if written := declared.by_hand(one, name):
+            return _bind(written.function, receiver)
         found = bindings_in(one, name)
         if found and isinstance(found[-1], Function | Class):
             return _bind(_getter(found) or found[-1], receiver)

@@ -102,3 +102,21 @@ def matched(signature: Signature, args: Sequence[cst.Arg]) -> list[tuple[cst.Arg
         if parameter:
             pairs.append((arg, parameter))
     return pairs
+
+
+def remaining(signature: Signature, given: Arguments) -> list[Parameter]:
+    """The parameters that are left for the `*` and `**` of a call, and how those can fill them."""
+    filled = slots(signature)[: given.positional]
+    by_position, found = given.more, []
+    for one in signature:
+        if one in filled:
+            continue
+        if one.name in given.keywords and one.kind in ("either", "keyword"):
+            by_position = by_position and one.kind == "keyword"
+        elif one.kind in ("positional", "rest"):
+            found += [one] * by_position
+        elif one.kind == "either" and by_position:
+            found.append(one if given.more_keywords else one._replace(kind="positional"))
+        elif given.more_keywords:
+            found.append(one._replace(kind="keyword") if one.kind == "either" else one)
+    return found

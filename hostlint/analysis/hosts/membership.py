@@ -1,0 +1,68 @@
+"""Which values and expressions are a host's."""
+
+from functools import cache
+
+from hostlint.config.names import Names
+from hostlint.semantic import (
+    Class,
+    Function,
+    Instance,
+    Method,
+    Module,
+    Super,
+    Value,
+    host_of,
+    memoised,
+    mro,
+    project,
+)
+
+
+@cache
+def _patterns(services: tuple[str, ...]) -> Names:
+    return Names(pattern for one in services for pattern in (one, f"*.{one}"))
+
+
+def is_service(cls: Class) -> bool:
+    """Whether it is one of the project's own classes that match `services`."""
+    return cls.module.is_own and cls.qualname in _patterns(tuple(project().settings.services))
+
+
+def class_behind(value: Value | None) -> Class | None:
+    if isinstance(value, Instance | Super):
+        return value.cls
+    return value if isinstance(value, Class) else None
+
+
+@memoised(False)
+def is_hosts(definition: Module | Class | Function) -> bool:
+    """Whether a host wrote it: it stands in a host's package, in a library behind one, or in a service."""
+    module = definition if isinstance(definition, Module) else definition.module
+    if not module.is_own or module.qualname.partition(".")[0] in project().host_packages:
+        return True
+    cls = definition.cls if isinstance(definition, Function) else definition
+    return isinstance(cls, Class) and (is_service(cls) or _is_api(cls))
+
+
+def _is_api(cls: Class) -> bool:
+    return host_of(cls) is not None and not any(host_of(base) for base in mro(cls)[1:])
+
+
+def is_host(value: Value | None) -> bool:
+    """Whether it is a host's module, or a class or object that has a host's class among its ancestors."""
+    if cls := class_behind(value):
+        return any(is_hosts(one) for one in mro(cls) if isinstance(one, Class))
+    return isinstance(value, Module) and is_hosts(value)
+
+
+def is_host_callee(value: Value | None) -> bool:
+    if isinstance(value, Method):
+        return is_hosts(value.function) or _inherits(value)
+    return is_hosts(value) if isinstance(value, Function) else isinstance(value, Class) and is_hosts(value)
+
+
+def _inherits(method: Method) -> bool:
+    """Whether a host has the method from one of its own bases."""
+    cls = class_behind(method.receiver)
+    hosts = [one for one in mro(cls) if isinstance(one, Class) and is_hosts(one)] if cls else []
+    return any(method.function.cls in mro(one) for one in hosts)

@@ -1,0 +1,145 @@
+"""Untyped names that hold a host: by their spelling, or because of who calls their function."""
+
+import sys
+
+import libcst as cst
+
+from hostlint.config.hosts import Host
+from hostlint.config.names import Names
+from hostlint.resolve import annotations, classes, declared, inference, members
+from hostlint.resolve.bindings import bindings_in, reaching
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.scopes import Class, Function, Module, scope_of
+from hostlint.resolve.signatures import parameters_of, slots
+from hostlint.resolve.values import NONE, External, Instance, Method, Value
+from hostlint.source.syntax import assigned, is_name
+
+
+def as_receiver(node: cst.Name | cst.Attribute, value: Value | None) -> Value | None:
+    """The host, if the expression is spelt like one and nothing shows it to be something else."""
+    if value is not None and not isinstance(value, External):
+        return value
+    host = declared.receiver_host(node)
+    if host is None or not (_is_unread(node, value, host) if value else _is_untold(node, host)):
+        return value
+    return declared.receiver_value(host) or value
+
+
+def _is_unread(node: cst.Name | cst.Attribute, value: External, host: Host) -> bool:
+    """Whether something from a library that is not read may be the host."""
+    package = value.name.partition(".")[0]
+    if value == NONE:
+        return type(node) is cst.Name and all(_is_placeholder(one) for one in reaching(node))
+    if package in (host.name, *host.packages):
+        return not host.api
+    if value.name.endswith(")") or "." not in value.name:
+        return False
+    return "()" in value.name or not (host.pack or package in sys.stdlib_module_names)
+
+
+def _is_placeholder(binding: object) -> bool:
+    """`app = None` at the top of a module, which someone else sets later."""
+    return type(binding) is cst.Name and scope_of(binding) is None
+
+
+def _is_untold(node: cst.Name | cst.Attribute, host: Host) -> bool:
+    """Whether nothing is known about where an unresolved name's value comes from."""
+    if type(node) is cst.Name:
+        sources: list[object] = [*reaching(node)]
+    elif isinstance(node, cst.Attribute) and isinstance(base := inference.value_of(node.value), Instance):
+        sources = [*classes.attribute_sources(base.cls, node.attr.value)]
+    else:
+        return True
+    return all(_says_nothing(one, host) for one in sources if isinstance(one, cst.CSTNode))
+
+
+def _says_nothing(target: cst.CSTNode, host: Host) -> bool:
+    if not _is_untyped(target):
+        return False
+    if type(target) is cst.Param:
+        return parameter_value(target) is not None
+    source = assigned(target)
+    if source is None:
+        return annotations.annotation_of(target) is not None or not host.pack
+    if inference.value_of(source) not in (None, NONE, declared.receiver_value(host)):
+        return False
+    source = source.expression if type(source) is cst.Await else source
+    callee = inference.value_of(source.func) if type(source) is cst.Call else None
+    return not (isinstance(callee, Method) and declared.host_of(callee.receiver) is host)
+
+
+def _is_untyped(target: cst.CSTNode) -> bool:
+    annotation = annotations.annotation_of(target)
+    return annotation is None or all(
+        is_name(one, "None") or annotations.typing_name(one) in ("Any", "object")
+        for one in annotations.alternatives(annotation)
+    )
+
+
+@memoised()
+def parameter_value(parameter: cst.Param) -> Value | None:
+    """What a parameter holds that its annotation, if it has one, says nothing about."""
+    if not project().catalogue.hosts or not _is_untyped(parameter):
+        return None
+    function = classes.function_with(parameter)
+    if inherited := _inherited(parameter, function):
+        return inherited
+    if parameter.default and inference.value_of(parameter.default) not in (None, NONE):
+        return None
+    host = declared.receiver_host(parameter.name) or _injector(parameter, function)
+    return declared.receiver_value(host) if host else None
+
+
+def _injector(parameter: cst.Param, function: Function) -> Host | None:
+    """The host whose `injected` names hold it in this function."""
+    for host in project().catalogue.hosts:
+        if parameter.name.value in host.injected:
+            spellings = [function.name, *(f"@{name}" for name in classes.decorator_names(function))]
+            if Names(host.injected_into).has_any(spellings):
+                return host
+    return None
+
+
+def _inherited(parameter: cst.Param, function: Function) -> Value | None:
+    """What the hook's specification, or the host's method that is overridden, declares for a parameter."""
+    name = parameter.name.value
+    model = hook_spec(function) or overridden(function)
+    if model is None:
+        return None
+    theirs = next((one for one in model.parameters if one.name.value == name and not one.star), None)
+    if theirs is None and model.cls and function.cls and model.name != "__init__":
+        pairs = zip(*(slots(parameters_of(one.node.params)) for one in (function, model)), strict=False)
+        taken = {one.name.value for one in function.parameters}
+        found = (other.node for own, other in pairs if own.node is parameter and other.name not in taken)
+        theirs = next((one for one in found if type(one) is cst.Param), None)
+    return annotations.instance_of(theirs.annotation.annotation) if theirs and theirs.annotation else None
+
+
+def overridden(function: Function) -> Function | None:
+    """The declared host's method that a method of a subclass replaces."""
+    cls = function.cls
+    for base in classes.mro(cls)[1:] if cls and declared.host_of(cls) else ():
+        if isinstance(base, Class) and declared.host_of(base):
+            if written := declared.by_hand(base, function.name):
+                return written.function
+            if found := bindings_in(base, function.name):
+                return last if isinstance(last := found[-1], Function) else None
+    return None
+
+
+@memoised(())
+def hook_homes() -> list[Module | Class]:
+    """The modules and classes that specify hooks."""
+    found = (declared.named(name) for host in project().catalogue.hosts for name in host.hooks)
+    return [home for home in found if isinstance(home, Module | Class)]
+
+
+def hook_spec(function: Function, name: str = "") -> Function | None:
+    """The specification of the hook that a function implements, under its own name or the one given."""
+    for home in hook_homes():
+        if function.outer is not home and function.module is not home:
+            found = members.member(home, name or function.name)
+            if isinstance(found, Function) and found is not function and not found.name.startswith("_"):
+                is_local = isinstance(home, Class) or found.module is home or home.is_package
+                return found if is_local else None
+    return None

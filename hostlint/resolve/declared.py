@@ -70,7 +70,7 @@ def by_hand(owner: Class | Module, name: str) -> Method | None:
             apis = [api.cls if isinstance(api, Instance) else api for api in map(named, host.api)]
             if owner in apis and not (host.pack and _declares(owner, name)):
                 function = classes.find_method(written, name)
-                return function and Method(function, Instance(owner if isinstance(owner, Class) else written))
+                return Method(function, Instance(written)) if function else None
     return None
 
 
@@ -150,9 +150,9 @@ def _exporter(value: Module | Class | Function) -> Host | None:
         return None
     package = value.module.qualname.partition(".")[0]
     for name, host in _owners().items():
-        if isinstance(name, str) and name.partition(".")[0] == package:
-            if (api := named(name)) and members.member(api, value.name) is value:
-                return host
+        api = named(name) if isinstance(name, str) and name.partition(".")[0] == package else None
+        if api and members.member(api, value.name) is value:
+            return host
     return None
 
 

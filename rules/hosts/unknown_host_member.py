@@ -1,7 +1,7 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.absence import lacks, member_names
+from hostlint.analysis.hosts.absence import fits_something_else, lacks, member_names
 from hostlint.analysis.hosts.excuses import is_excused
 from hostlint.analysis.hosts.membership import class_behind, is_host
 from hostlint.analysis.hosts.narrowing import is_narrowed
@@ -95,6 +95,8 @@ class UnknownHostMember(Rule):
         if not receiver or not is_host(receiver) or not lacks(receiver, name, call_of(node) is not None):
             return
         if is_excused(node, "AttributeError") or is_narrowed(node.value):
+            return
+        if fits_something_else(node.value, receiver, name):
             return
         cls = class_behind(receiver)
         title = cls.title if cls else receiver.qualname if isinstance(receiver, Module) else ""

@@ -20,8 +20,10 @@ from hostlint.semantic import (
     Module,
     Super,
     Value,
+    annotation_of,
     attribute_stores,
     bindings_in,
+    bindings_of,
     bound_names,
     class_of,
     find_member,
@@ -31,6 +33,7 @@ from hostlint.semantic import (
     memoised,
     mro,
     project,
+    receiver_host,
     scope_of,
     self_class,
     value_of,
@@ -46,6 +49,8 @@ _COMPUTED_STORE = re.compile(
 )
 _COMPUTED_GLOBAL = re.compile(r"(?:globals|vars|locals)\(\)(?:\.update|\[)|sys\.modules\[|import_module\(")
 _STORED = re.compile(r"self\.(\w+)\s*(?::[^=\n]+)?=(?!=)")
+_BUILTIN_METHODS = {*dir(str), *dir(list), *dir(dict)} - {"remove", "update", "insert", "index", "count"}
+_DEEPEST = 30
 _STATE_METHODS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
 
 
@@ -66,6 +71,20 @@ def lacks(receiver: Value, name: str, is_called: bool) -> bool:
     if isinstance(receiver, Class) and (hasattr(type, name) or name == "register" or metaclasses(cls)):
         return False
     return not _is_added(cls, name)
+
+
+def fits_something_else(node: cst.BaseExpression, receiver: Value, name: str) -> bool:
+    """Whether a member shows that a name which is only spelt like a host holds another kind of object."""
+    found = bindings_of(node) if type(node) is cst.Name else []
+    if not receiver_host(node) or any(
+        not isinstance(one, cst.CSTNode) or annotation_of(one) for one in found
+    ):
+        return False
+    if isinstance(receiver, Module):
+        defines = re.compile(rf"(?:def\s+|self\.){name}\b")
+        modules = modules_spelling(name, receiver)
+        return any(is_hosts(module) and defines.search(module.source.masked) for module in modules)
+    return name in _BUILTIN_METHODS
 
 
 def _is_declared_dynamic(receiver: Value, name: str) -> bool:
@@ -176,9 +195,6 @@ def _files_of(package: str) -> list[str]:
             elif entry.isidentifier() and entry != "__pycache__" and folder.count(os.sep) < _DEEPEST:
                 folders.append(os.path.join(folder, entry))
     return files
-
-
-_DEEPEST = 30
 
 
 def modules_spelling(word: str, home: Module | None = None) -> Iterator[Module]:

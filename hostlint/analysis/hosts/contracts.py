@@ -107,7 +107,8 @@ def signature_text(function: Function) -> str:
 def _declaration(title: str, signature: Signature, function: Function | None) -> str:
     returns = getattr(function.node, "returns", None) if function and function.name != "__init__" else None
     result = f" -> {one_line(unquoted(returns.annotation))}" if returns else ""
-    return f"{'async ' * bool(function and function.is_async)}{title}({parameters_text(signature, True)}){result}"
+    prefix = "async " if function and function.is_async else ""
+    return f"{prefix}{title}({parameters_text(signature, True)}){result}"
 
 
 def host_signature(callee: cst.BaseExpression) -> tuple[str, cst.CSTNode] | None:

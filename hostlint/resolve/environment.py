@@ -119,6 +119,17 @@ def _given(environment: str) -> list[str]:
     return package_folders(os.path.abspath(environment))
 
 
+def _active_environments() -> list[str]:
+    """pre-commit activates the hook's environment over the user's, which is then the next one on PATH."""
+    found = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
+    if os.environ.get("PRE_COMMIT"):
+        names = ("python", "python3", "python.exe")
+        paths = [os.path.join(folder, name) for folder in os.get_exec_path() for name in names]
+        hook = os.path.join(found[0] or sys.prefix, "")
+        found = [path for path in paths if not path.startswith(hook) and os.path.isfile(path)]
+    return [os.path.abspath(path) for path in found if path]
+
+
 def host_folders(settings: Settings, locked: bool = True) -> list[str]:
     """Where hosts are looked for after the project and `search-paths`, in order.
 
@@ -138,10 +149,9 @@ def host_folders(settings: Settings, locked: bool = True) -> list[str]:
         if not (folders := package_folders(settings.path(given))) and not lock:
             raise HostlintError(f"{settings.file}: `python` names {given}, which {_NOT_AN_ENVIRONMENT}")
         return folders + lock
-    if folders := package_folders(settings.path(".venv")):
+    if folders := package_folders(settings.path(".venv")) or package_folders(settings.path("venv")):
         return folders + lock
-    active = filter(None, (os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")))
-    installed = next(filter(None, (package_folders(os.path.abspath(one)) for one in active)), [])
+    installed = next(filter(None, map(package_folders, _active_environments())), [])
     own = [path for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
     return list(
         dict.fromkeys([*lock, *installed, *(one for site in own for one in (site, *_editable(site)))])

@@ -63,7 +63,7 @@ def outline(masked: str, start: int, end: int) -> list[Cut]:
             begin = line
         head, depth, counted = code, 0, line
     cuts.append(cut(masked, begin, end, head))
-    return cuts
+    return [one for one in cuts if one.end > one.head + 1 or masked[one.head] != "\\"]
 
 
 def cut(masked: str, start: int, end: int, head: int) -> Cut:

@@ -14,6 +14,7 @@ from hostlint.source.text import Source, Unreadable
 MAX_BRACKETS = 200
 MAX_NESTING = 3000
 _SHALLOW = 120
+_SAFE_ANYWHERE = 400
 _DEEP_STACK = 256 << 20
 _NESTING_TOKEN = re.compile(
     r"""[()\[\]{},;\n]|[-+*/%@&|^~.]|<<|>>|"+|'+|\b(?:not|and|or|if|elif|lambda|await)\b"""
@@ -69,21 +70,46 @@ def _rough_nesting(text: str) -> int:
     return sum(map(text.count, (*_NESTING_CHARACTERS, *_NESTING_WORDS)))
 
 
+class _Parsing(threading.local):
+    now = False
+
+
+_parsing = _Parsing()
+
+
+def _validate_unless_parsing(node: cst.CSTNode) -> None:
+    if not _parsing.now:
+        node._validate()
+
+
+# LibCST checks each new node for mistakes of code that builds trees. On the parser's own output that takes a
+# fifth of the time, and refuses valid code such as `not(lambda: x)`. Every other node is still checked.
+cst.CSTNode.__post_init__ = _validate_unless_parsing  # type: ignore[method-assign, assignment]
+
+
+def _parse(text: str) -> cst.Module:
+    _parsing.now = True
+    try:
+        return cst.parse_module(text)
+    finally:
+        _parsing.now = False
+
+
 def _parse_on_large_stack(text: str) -> cst.Module:
     from concurrent.futures import ThreadPoolExecutor
 
     previous = threading.stack_size(_DEEP_STACK)
     try:
         with ThreadPoolExecutor(1) as pool:
-            return pool.submit(cst.parse_module, text).result()
+            return pool.submit(_parse, text).result()
     finally:
         threading.stack_size(previous)
 
 
 def parse_module(text: str) -> cst.Module:
-    deep = len(text) > MAX_BRACKETS * 2 and _may_be_deep(text) and _nesting(Source("", text)) > _SHALLOW
+    deep = len(text) > MAX_BRACKETS and _may_be_deep(text) and _nesting(Source("", text)) > _SHALLOW
     try:
-        return _parse_on_large_stack(text) if deep else cst.parse_module(text)
+        return _parse_on_large_stack(text) if deep else _parse(text)
     except cst.ParserSyntaxError as error:
         offset = Source("", text).offset(Location(error.raw_line, error.raw_column + 1))
         reason = re.sub(
@@ -97,7 +123,7 @@ def parse_module(text: str) -> cst.Module:
 
 
 def _may_be_deep(text: str) -> bool:
-    return _rough_nesting(text) > MAX_BRACKETS * 2
+    return sum(map(text.count, "([{")) > MAX_BRACKETS or _rough_nesting(text) > _SAFE_ANYWHERE
 
 
 def _standalone(text: str, indented: bool) -> str:

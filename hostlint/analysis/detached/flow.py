@@ -1,6 +1,6 @@
 """Follows a value forwards: through variables, attributes, containers and parameters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
@@ -12,15 +12,28 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
 from hostlint.resolve.scopes import Class, Module
 from hostlint.resolve.values import Instance
-from hostlint.source.syntax import SEQUENCES, argument, call_of, is_target, last_name, receiving_call, targets
+from hostlint.source.syntax import (
+    SEQUENCES,
+    argument,
+    call_of,
+    is_target,
+    last_name,
+    receiving_call,
+    string,
+    subscripts,
+    targets,
+)
 from hostlint.source.tree import parent
 
 ADDERS = ("append", "appendleft", "add", "insert", "setdefault")
 _TAKERS = ("get", "pop", "popleft")
-_VIEWS = ("values", "copy")
+Key = int | str | None
+"""An index or key in a container; None for any."""
+Path = tuple[Key, ...]
+_VIEWS: dict[str, Path] = {"values": (None,), "copy": (None,), "items": (None, 1)}
 _MOST_STEPS = 150
-Step = tuple[cst.CSTNode, int]
-"""An expression, and how many containers lie between it and the value."""
+Step = tuple[cst.CSTNode, Path]
+"""An expression, and the way from it down to the value."""
 
 
 @memoised(())
@@ -67,72 +80,93 @@ def _holders(container: cst.CSTNode) -> Iterator[cst.CSTNode]:
         yield from reads_of(container)
 
 
-def _into(target: cst.CSTNode, depth: int) -> Iterator[Step]:
+def _into(target: cst.CSTNode, path: Path) -> Iterator[Step]:
     if type(target) is cst.Subscript:
-        yield from _into_container(target.value, depth)
-    elif isinstance(target, SEQUENCES) and depth:
-        for element in target.elements:
-            yield from _into(element.value, depth - 1)
+        yield from _into_container(target.value, (_key(subscripts(target)), *path))
+    elif isinstance(target, SEQUENCES):
+        for index, element in enumerate(target.elements) if path else ():
+            if path[0] in (None, index) and type(element) is cst.Element:
+                yield from _into(element.value, path[1:])
     else:
-        yield from ((read, depth) for read in reads_of(target))
+        yield from ((read, path) for read in reads_of(target))
 
 
-def _into_container(container: cst.CSTNode, depth: int) -> Iterator[Step]:
+def _key(nodes: Sequence[cst.BaseExpression]) -> Key:
+    key = nodes[0] if len(nodes) == 1 else None
+    return int(key.value, 0) if type(key) is cst.Integer else string(key)
+
+
+def _into_container(container: cst.CSTNode, path: Path) -> Iterator[Step]:
     if type(container) is cst.Subscript:
-        return _into_container(container.value, depth + 1)
+        return _into_container(container.value, (None, *path))
     if type(container) is cst.Call and type(container.func) is cst.Attribute:  # `table.setdefault(key, [])`
-        return _into_container(container.func.value, depth + 1)
-    return ((read, depth + 1) for read in _holders(container))
+        return _into_container(container.func.value, (None, *path))
+    return ((read, path) for read in _holders(container))
 
 
-def _next(node: cst.CSTNode, depth: int) -> Iterator[Step]:
+def _is_class_attribute(target: cst.CSTNode) -> bool:
+    if type(target) is cst.Attribute:
+        return isinstance(value_of(target.value), Class)
+    return type(target) is cst.Name and isinstance(home_of(target), Class)
+
+
+def _next(node: cst.CSTNode, path: Path, is_function: bool) -> Iterator[Step]:
     above = parent(node)
     for target in (assigned := targets(node)):
-        yield from _into(target, depth)
-    if isinstance(above, cst.NamedExpr | cst.BooleanOperation) or (
-        type(above) is cst.IfExp and node is not above.test
-    ):
-        yield above, depth
+        if path or not is_function or not _is_class_attribute(target):
+            yield from _into(target, path)
+    is_branch = type(above) is cst.IfExp and node is not above.test
+    if above and (is_branch or isinstance(above, cst.NamedExpr | cst.BooleanOperation)):
+        yield above, path
     elif type(above) is cst.Param and above.default is node:
-        yield from _into(above, depth)
-    elif isinstance(above, cst.Element | cst.DictElement) and above.value is node and not assigned:
-        yield parent(above) or above, depth + 1
+        yield from _into(above, path)
+    elif type(above) is cst.DictElement and above.value is node:
+        yield parent(above) or above, (_key([above.key]), *path)
+    elif type(above) is cst.Element and not assigned and isinstance(literal := parent(above), SEQUENCES):
+        yield literal, (literal.elements.index(above) if type(literal) is cst.Tuple else None, *path)
     elif call := receiving_call(node):
         name = last_name(call.func)
         if parameter := parameter_for(node):
-            yield from _into(parameter, depth)
+            yield from _into(parameter, path)
         elif name in ADDERS and type(call.func) is cst.Attribute:
-            yield from _into_container(call.func.value, depth)
-        elif name == "dict" and not depth:
-            yield call, 1
-        elif name == "cast" or (depth and name in ("list", "tuple", "sorted", "reversed")):
-            yield call, depth
-    elif depth:
-        yield from _out_of(node, above, depth)
+            yield from _into_container(call.func.value, (None, *path))
+        elif name == "dict" and (keyword := getattr(above, "keyword", None)):
+            yield call, (keyword.value, *path)
+        elif name == "cast" or (path and name in ("list", "tuple", "sorted", "reversed")):
+            yield call, path
+    elif path:
+        yield from _out_of(node, above, path)
 
 
-def _out_of(container: cst.CSTNode, above: cst.CSTNode | None, depth: int) -> Iterator[Step]:
+def _out_of(container: cst.CSTNode, above: cst.CSTNode | None, path: Path) -> Iterator[Step]:
+    def fits(key: Key) -> bool:
+        return key is None or path[0] in (None, key)
+
     if type(above) is cst.Subscript and above.value is container and not is_target(above):
-        yield above, depth - 1
+        yield from [(above, path[1:])] * fits(_key(subscripts(above)))
     elif isinstance(above, cst.For | cst.CompFor) and above.iter is container:
-        yield from _into(above.target, depth - 1)
+        yield from _into(above.target, path[1:]) if not isinstance(path[0], str) else ()
     elif type(above) is cst.Attribute and (call := call_of(above)):
-        change = dict.fromkeys(_TAKERS, -1) | dict.fromkeys(_VIEWS, 0) | {"items": 1}
-        if above.attr.value in change:
-            yield call, depth + change[above.attr.value]
+        if above.attr.value in _TAKERS and fits(_key([arg.value for arg in call.args[:1]])):
+            yield call, path[1:]
+        elif above.attr.value in _VIEWS:
+            yield call, (*_VIEWS[above.attr.value], *path[1:])
 
 
 @memoised(())
-def destinations(origin: cst.CSTNode) -> list[cst.CSTNode]:
-    """The expressions that may have the value which an expression or parameter has, itself included."""
-    steps = list(_into(origin, 0)) if type(origin) is cst.Param else [(origin, 0)]
+def destinations(origin: cst.CSTNode, is_function: bool = False) -> list[cst.CSTNode]:
+    """The expressions that may have the value which an expression or parameter has, itself included.
+
+    A plain function is not followed into a class attribute, where it becomes a method again.
+    """
+    steps: list[Step] = list(_into(origin, ())) if type(origin) is cst.Param else [(origin, ())]
     seen = set(steps)
-    for node, depth in steps:
-        for step in _next(node, depth) if len(steps) < _MOST_STEPS else ():
-            if step not in seen and step[1] < 4:
+    for node, path in steps:
+        for step in _next(node, path, is_function) if len(steps) < _MOST_STEPS else ():
+            if step not in seen and len(step[1]) < 4:
                 seen.add(step)
                 steps.append(step)
-    return [node for node, depth in steps if not depth]
+    return [node for node, path in steps if not path]
 
 
 def calls_of(origin: cst.CSTNode) -> list[cst.Call]:

@@ -68,7 +68,7 @@ def _lacks_instance(function: Function, given: Arguments, first: cst.BaseExpress
 
 def lost_at(origin: cst.CSTNode, function: Function) -> Lost | None:
     """The first place where the plain function that `origin` holds gets no instance."""
-    for node in destinations(origin):
+    for node in destinations(origin, True):
         if (call := call_of(node)) and _lacks_instance(function, arguments_of(call.args), argument(call, 0)):
             return Lost(call)
         found = registration(receiving) if (receiving := receiving_call(node)) else None

@@ -1,0 +1,163 @@
+"""The cache changes no result, whatever happens between two runs."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from hostlint.config.settings import Options
+from hostlint.engine.run import run
+from tools.fuzz import mutate
+
+FIXTURES = Path(__file__).parent / "fixtures"
+CORE = "class Core:\n    def go(self): ...\n"
+STATIC = "class Core:\n    @staticmethod\n    def go(): ...\n"
+USER = "from core import Core\nCore.go()\n"
+WRAPPER = "import weakref\ndef hold(action):\n    return weakref.ref(action)\n"
+CALLER = "from {} import hold\nclass A:\n    def go(self):\n        self.r = hold(self.go)\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    (folder := tmp_path / "project").mkdir()
+    (folder / "pyproject.toml").touch()
+    return folder
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.unlink() if text is None else path.write_text(text)
+
+
+def codes(folder, **options):
+    cached = run([str(folder)], Options(cache=True, **options))
+    assert cached[:2] == run([str(folder)], Options(**options))[:2]
+    return [finding.code for finding in cached.findings]
+
+
+def command(folder, *arguments, python=()):
+    line = [sys.executable, *python, "-m", "hostlint", "check", "--output-format=concise", *arguments]
+    return subprocess.run(line, cwd=folder, capture_output=True, text=True, check=False)
+
+
+@pytest.mark.parametrize(
+    ("before", "change", "expected"),
+    [
+        ({"core.py": STATIC, "user.py": USER}, {"core.py": CORE}, ([], ["HL102"])),
+        ({"user.py": USER}, {"core.py": CORE}, ([], ["HL102"])),
+        ({"core.py": CORE, "user.py": USER}, {"core.py": None}, (["HL102"], [])),
+        ({"core.py": CORE, "user.py": USER}, {"core/__init__.py": STATIC}, (["HL102"], [])),
+        ({"core.py": CORE, "user.py": USER}, {"hostlint.toml": 'ignore = ["HL1"]'}, (["HL102"], [])),
+        ({"wrap.py": WRAPPER}, {"new.py": CALLER.format("wrap")}, ([], ["HL104"])),
+        ({"wrap.py": WRAPPER, "a.py": CALLER.format("wrap")}, {"a.py": ""}, (["HL104"], [])),
+        (
+            {"b.py": "", "a.py": CALLER.format("b")},
+            {"b.py": "from weakref import ref as hold\n"},
+            ([], ["HL104"]),
+        ),
+        (
+            {"p/wrap.py": WRAPPER, "p/__init__.py": "", "a.py": CALLER.format("p")},
+            {"p/__init__.py": "from .wrap import *\n"},
+            ([], ["HL104"]),
+        ),
+    ],
+    ids=[
+        "import",
+        "appears",
+        "deleted",
+        "shadowed",
+        "config",
+        "new-caller",
+        "caller-gone",
+        "alias",
+        "re-export",
+    ],
+)
+def test_a_change_is_seen(project, before, change, expected):
+    write(project, before)
+    assert codes(project) == codes(project) == expected[0]
+    write(project, change)
+    assert codes(project) == codes(project) == expected[1]
+
+
+def test_a_change_that_keeps_size_and_time_is_seen(project, monkeypatch):
+    monkeypatch.setattr("hostlint.engine.ledger._SETTLED_NS", -(10**9))
+    write(project, {"core.py": CORE, "user.py": USER})
+    assert codes(project) == ["HL102"]
+    old = os.stat(project / "user.py")
+    write(project, {"user.py": USER.replace("Core.go", "Core.no")})
+    os.utime(project / "user.py", ns=(old.st_atime_ns, old.st_mtime_ns))
+    assert codes(project) == []
+
+
+def test_a_change_to_an_installed_host_is_seen(project):
+    site = ".venv/lib/python3.11/site-packages"
+    write(project, {"hostlint.toml": '[hosts.h]\napi = "core"', f"{site}/core.py": STATIC, "user.py": USER})
+    assert codes(project) == []
+    write(project, {f"{site}/core.py": CORE})
+    assert codes(project) == ["HL102"]
+    write(project, {f"{site}/core-stubs/__init__.pyi": STATIC})
+    assert codes(project) == []
+
+
+def test_a_change_to_a_plugin_is_seen(project, tmp_path):
+    rule = "from hostlint import Rule\nclass R(Rule):\n code, name = 'X1', 'x'\n"
+    rule += " def visit_Name(s, n): s.report(n, {!r})\n"
+    write(project, {"a.py": "a\n"})
+    for message in ("first", "other one"):
+        write(tmp_path, {"plugin.py": rule.format(message)})
+        assert message in command(project, "--plugin", str(tmp_path / "plugin.py")).stdout
+
+
+def test_a_cached_run_imports_neither_libcst_nor_the_rules(project):
+    write(project, {"core.py": CORE, "user.py": USER})
+    cold, warm = (command(project, python=["-X", "importtime"]) for _ in range(2))
+    assert "HL102" in warm.stdout and warm.stdout == cold.stdout
+    assert "libcst" in cold.stderr and "libcst" not in warm.stderr and "hostlint_rules." not in warm.stderr
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"HL102", b"HL103")]
+)
+def test_a_damaged_cache_is_ignored(project, damage):
+    write(project, {"core.py": CORE, "user.py": USER})
+    codes(project)
+    (file,) = (project / ".hostlint_cache").glob("*.json")
+    file.write_bytes(damage(file.read_bytes()))
+    assert codes(project) == ["HL102"]
+
+
+def test_a_cache_that_cannot_be_written_is_ignored(project):
+    write(project, {"core.py": CORE, "user.py": USER, ".hostlint_cache": "a file in the way"})
+    assert codes(project) == ["HL102"]
+
+
+def test_concurrent_runs_agree(project):
+    write(project, {"core.py": CORE, "user.py": USER})
+    with ThreadPoolExecutor(4) as pool:
+        outputs = {(done.returncode, done.stdout) for done in pool.map(command, [project] * 6)}
+    assert len(outputs) == 1 and "HL102" in outputs.pop()[1]
+
+
+def test_random_edits_never_leave_it_stale(project):
+    rng = random.Random(7)
+    for case in sorted(FIXTURES.glob("HL[134]*/*/")):
+        shutil.copytree(
+            case, project / f"{case.parent.name[:5]}_{case.name}", ignore=shutil.ignore_patterns("*.toml")
+        )
+    originals = {file: file.read_text() for file in sorted(project.rglob("*.py"))}
+    seen = set()
+    for _ in range(30):
+        file = rng.choice(list(originals))
+        if rng.random() < 0.25:
+            file.unlink(missing_ok=True)
+        else:
+            file.write_text(mutate(originals[file], rng) if rng.random() < 0.7 else originals[file])
+        seen.add(tuple(codes(project, jobs=1)))
+    assert len(seen) > 3

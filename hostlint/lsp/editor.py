@@ -1,0 +1,140 @@
+"""Keeps the editor's diagnostics in step with its documents and with the disk."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
+from pygls.lsp.server import LanguageServer
+
+from hostlint.engine.outcome import UNREADABLE
+from hostlint.findings import Finding, Location
+from hostlint.lsp.diagnostics import View
+from hostlint.lsp.documents import Document, Snapshot
+from hostlint.lsp.messages import Result
+from hostlint.lsp.remote import Crash, Remote
+from hostlint.lsp.session import Session
+
+R = TypeVar("R")
+_QUIET_SECONDS = 0.1
+_POLL_SECONDS = 1.0
+
+
+def _unchecked(path: str, crash: Crash) -> Finding:
+    return Finding(UNREADABLE, "", "error", str(crash), "", path, Location(1, 1), Location(2, 1))
+
+
+class Editor:
+    def __init__(self, server: LanguageServer, remote: Remote) -> None:
+        self.server = server
+        self.remote = remote
+        self.snapshot = Snapshot()
+        self._thread = ThreadPoolExecutor(1)
+        self._changed = asyncio.Event()
+        self._shown: dict[str, list[types.Diagnostic]] = {}
+        """What the editor shows for each document that has not been edited since."""
+        self._problems: dict[str, Sequence[str]] = {}
+        self._crashes: dict[str, Result] = {}
+        """A text that crashed the worker is not tried again for every edit to another file."""
+
+    def can(self, capability: str) -> Any:
+        return get_capability(self.server.client_capabilities, capability)
+
+    @property
+    def pulls(self) -> bool:
+        return self.can("text_document.diagnostic") is not None
+
+    def view(self) -> View:
+        return View(self.snapshot, self.server.workspace.position_encoding or "utf-16")
+
+    def change(self, snapshot: Snapshot, path: str = "") -> None:
+        """`path` is the document that the change is about, if any."""
+        if snapshot.disk_changes != self.snapshot.disk_changes:
+            self._crashes.clear()
+        self._shown.pop(path, None)
+        self._crashes.pop(path, None)
+        self.snapshot = snapshot
+        self._changed.set()
+
+    def close(self, document: Document) -> None:
+        self.change(self.snapshot.without(document.path), document.path)
+        self._problems.pop(document.path, None)
+        if not self.pulls:
+            self.server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
+
+    async def ask(self, method: Callable[..., R], *arguments: Any) -> R | Crash:
+        """The worker's answer for the editor's present state. Edits that come meanwhile are sent as one."""
+
+        def ask_now() -> tuple[Snapshot, R | Crash]:
+            snapshot = self.snapshot
+            try:
+                return snapshot, self.remote.ask(snapshot, method, *arguments)
+            except Crash as crash:
+                return snapshot, crash
+
+        while True:
+            snapshot, answer = await asyncio.wrap_future(self._thread.submit(ask_now))
+            if snapshot is self.snapshot:
+                return answer
+
+    def has_crashed(self, path: str) -> bool:
+        return path in self._crashes
+
+    async def findings(self, path: str) -> Sequence[Finding]:
+        result = self._crashes.get(path) or await self.ask(Session.check, path)
+        if path not in self.snapshot.documents:
+            return []
+        if isinstance(result, Crash):
+            result = self._crashes[path] = Result([_unchecked(path, result)])
+        for problem in result.problems:
+            if not any(problem in told for told in self._problems.values()):
+                message = types.ShowMessageParams(types.MessageType.Error, f"hostlint: {problem}")
+                self.server.window_show_message(message)
+        self._problems[path] = result.problems
+        return result.findings
+
+    async def pull(self, path: str) -> list[types.Diagnostic]:
+        findings = await self.findings(path)
+        diagnostics = self.view().diagnostics(findings)
+        if self.pulls and path in self.snapshot.documents:
+            self._shown[path] = diagnostics
+        return diagnostics
+
+    async def keep_in_step(self) -> None:
+        """Runs for as long as the server does."""
+        while True:
+            if await self._changes_within(_POLL_SECONDS):
+                while await self._changes_within(_QUIET_SECONDS):
+                    pass
+            elif not self.snapshot.documents or await self.ask(Session.has_news) is not True:
+                continue
+            await self._update_all()
+
+    async def _changes_within(self, seconds: float) -> bool:
+        try:
+            await asyncio.wait_for(self._changed.wait(), seconds)
+        except TimeoutError:
+            return False
+        self._changed.clear()
+        return True
+
+    async def _update_all(self) -> None:
+        """Pushes what has changed or, to an editor that pulls, says that something has."""
+        outdated = False
+        for path in reversed(list(self.snapshot.documents)):
+            if self._changed.is_set():
+                break
+            findings = await self.findings(path)
+            diagnostics, document = self.view().diagnostics(findings), self.snapshot.documents.get(path)
+            if document is None or diagnostics == self._shown.get(path):
+                continue
+            if not self.pulls:
+                params = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+                self.server.text_document_publish_diagnostics(params)
+                self._shown[path] = diagnostics
+            elif path in self._shown:
+                self._shown[path], outdated = diagnostics, True
+        if outdated and self.can("workspace.diagnostics.refresh_support"):
+            self.server.workspace_diagnostic_refresh(None)

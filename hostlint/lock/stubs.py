@@ -179,25 +179,20 @@ def _alias(node: cst.AsName | None) -> str:
 
 
 class _Body(Declarations):
-    """Prints the lines of a function that matter to its callers."""
+    """Prints the lines of a function that matter to its callers. Every use of a `watched` name does."""
 
-    def __init__(self, node: cst.FunctionDef) -> None:
+    def __init__(self, node: cst.FunctionDef, watched: frozenset[str]) -> None:
         self.node = node
-        stars = node.params.star_arg, node.params.star_kwarg
-        self.stars = {one.name.value for one in stars if isinstance(one, cst.Param)}
-        inside = executed(node.body)
-        self.forwards = any(type(one) is cst.Arg and is_name(one.value, *self.stars) for one in inside)
-        wraps = any(type(one) in (cst.FunctionDef, cst.ClassDef) for one in inside)
-        self.detail = "arguments" if wraps or self.forwards else "callee"
-        returned = [one.value for one in find(node.body, cst.Return)]
-        given = [one.name.value for one in descendants(node.params) if type(one) is cst.Param]
-        self.returns = (
-            node.returns is None
-            or self.detail == "arguments"
-            or "Callable" in whole(node.returns.annotation)
-            or all(is_name(one, *given) for one in returned)
-        )
-        self.needed = {one.name.value for one in inside if type(one) is cst.NameItem}
+        given = [one for one in descendants(node.params) if type(one) is cst.Param]
+        stars = {one.name.value for one in given if one.star in ("*", "**")}
+        inside = descendants(node.body)
+        forwards = any(type(one) is cst.Arg and one.star and is_name(one.value, *stars) for one in inside)
+        self.watched = watched | stars if forwards else watched
+        # An inner function may be a decorator's wrapper, which is judged by what it does with these.
+        self.handed_down = self.watched | {one.name.value for one in given} - {"self", "cls"}
+        self.detail = "arguments" if any(type(one) is cst.FunctionDef for one in inside) else "callee"
+        self.returns = node.returns is None or not _PLAIN_TYPE.fullmatch(whole(node.returns.annotation))
+        self.needed = {one.name.value for one in inside if type(one) is cst.NameItem} | self.watched
 
     def lines(self) -> Lines:
         while True:
@@ -212,38 +207,28 @@ class _Body(Declarations):
             return any(self.wants(one.value) for one in target.elements)
         return type(target) is cst.Attribute or dotted(target) in self.needed
 
-    def uses_stars(self, node: cst.CSTNode) -> bool:
-        return self.forwards and not self.stars.isdisjoint(_words(node))
-
     def test(self, node: cst.BaseExpression) -> str:
-        return whole(node) if self.uses_stars(node) else HOLE
-
-    def binds(self, node: cst.CSTNode) -> bool:
-        return super().binds(node) or self.uses_stars(node)
-
-    def is_kept_whole(self, node: cst.BaseSmallStatement) -> bool:
-        return self.uses_stars(node) or super().is_kept_whole(node)
+        return whole(node) if self.is_kept_whole(node) else HOLE
 
     def walruses(self, node: cst.CSTNode) -> Lines:
         holder = node if isinstance(node, cst.BaseSmallStatement) else getattr(node, "test", None)
-        found = [one for one in find(holder, cst.NamedExpr) if self.wants(one.target)] if holder else []
-        return [f"{whole(one.target)} = {reduced(one.value, self.detail)}" for one in found]
+        found = find(holder, cst.NamedExpr) if holder and not self.is_kept_whole(holder) else []
+        return [f"{whole(one.target)} = {self.value(one.value)}" for one in found if self.wants(one.target)]
 
     def simple(self, node: cst.BaseSmallStatement) -> str:
         line = super().simple(node)
         if (yields := find(node, cst.Yield)) and "yield" not in line:
             value = yields[0].value
-            given = f" {reduced(value, self.detail)}" if isinstance(value, cst.BaseExpression) else ""
-            line = "; ".join(
-                filter(None, [f"yield{' from ...' if type(value) is cst.From else given}", line])
-            )
-        is_docstring = isinstance(node, cst.Expr) and isinstance(node.value, cst.BaseString)
-        return line or ("pass" if self.forwards and not is_docstring else "")
+            given = f" {self.value(value)}" if isinstance(value, cst.BaseExpression) else ""
+            return f"yield{' from ...' if type(value) is cst.From else given}{'; ' * bool(line)}{line}"
+        return line
 
     def action(self, node: cst.BaseSmallStatement) -> str:
-        if isinstance(node, cst.Return) and self.returns and node.value:
-            value = whole(node.value) if self.uses_stars(node) else reduced(node.value, self.detail)
-            return f"return {value}"
-        if isinstance(node, cst.Raise) and node.exc and "NotImplementedError" in _words(node):
-            return "raise NotImplementedError"
+        if isinstance(node, cst.Return) and node.value and (self.returns or self.is_kept_whole(node)):
+            return f"return {self.value(node.value)}"
+        if isinstance(node, cst.Assert) and self.is_kept_whole(node.test):
+            return f"assert {whole(node.test)}"
+        if isinstance(node, cst.Raise) and node.exc:
+            is_wanted = self.is_kept_whole(node.exc) or "NotImplementedError" in _words(node.exc)
+            return f"raise {self.value(node.exc)}" if is_wanted else ""
         return super().action(node)

@@ -22,6 +22,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from benchmarks.fetch import CACHE, unpacked
 from benchmarks.mutation_sites import Mutation
 
 HERE = Path(__file__).parent
@@ -68,12 +69,9 @@ class Bench:
 
     def fetch(self, pin: str, pack: str) -> Plugin:
         """A fresh copy of a plugin, with the one setting that its author would write."""
-        original, folder = (self.work / kind / pin.replace("==", "-") for kind in ("originals", "plugins"))
-        if not original.exists():
-            flags = "--no-deps", "--no-compile", "--only-binary=:all:"
-            output(self.python, "-m", "pip", "install", *flags, "--target", original, pin)
+        folder = self.work / "plugins" / pin.replace("==", "-")
         shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(original, folder, ignore=shutil.ignore_patterns("bin"))
+        shutil.copytree(unpacked(pin), folder)
         (folder / "hostlint.toml").write_text(f'packs = ["{pack}"]\npython = "not-installed"\n')
         if "locked" in self.tools:
             output(*HOSTLINT, "lock", "--python", self.python, cwd=folder)
@@ -196,7 +194,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--misses", action="store_true", help="list what hostlint misses")
-    parser.add_argument("--work", type=Path, default=Path.home() / ".cache" / "hostlint-mutations")
+    parser.add_argument("--work", type=Path, default=CACHE.with_name("hostlint-mutations"))
     options = parser.parse_args()
     if unknown := {*options.tools} - {*TOOLS}:
         parser.error(f"unknown tool {unknown.pop()}; the tools are {', '.join(TOOLS)}")

@@ -76,11 +76,11 @@ class Closure:
             if (step := pending.pop()) in self._seen:
                 continue
             self._seen.add(step)
-            stub = self._stub_of(step[0])
+            stub = self.stub_of(step[0])
             with checking(self.project):
                 pending += self._steps(self.project.module(step[0]), stub, step[1])
 
-    def _stub_of(self, path: str) -> Stub:
+    def stub_of(self, path: str) -> Stub:
         if path not in self.stubs:
             self.stubs[path] = ask(self.project, lambda: _stub(self.project.module(path)))
             self.project.forget([path])

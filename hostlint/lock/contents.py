@@ -1,15 +1,15 @@
 """Makes the files of a lock from the installed hosts."""
 
-import os
 import re
 from collections.abc import Iterator
-from keyword import iskeyword
+from functools import partial
 from typing import NamedTuple
 
 from hostlint.config.settings import Settings
-from hostlint.lock.closure import Closure, Stub
+from hostlint.lock.closure import Closure
 from hostlint.lock.manifest import GENERATED, MANIFEST, manifest_text
 from hostlint.lock.opening import ask, open_project
+from hostlint.lock.remainder import UNLOCKED, added_members, modules_of, unlocked_submodules, without_crowds
 from hostlint.lock.versions import host_version
 from hostlint.resolve.context import checking
 from hostlint.resolve.declared import verify_hosts
@@ -18,7 +18,7 @@ from hostlint.resolve.projects import Project
 
 # Other tools leave a file with this head alone, so that they cause no drift.
 _HEAD = (GENERATED, "# fmt: off", "# isort: skip_file", "# ruff: noqa", "# mypy: ignore-errors")
-_MODULE_FILE = re.compile(r"(\w+)(?:\.pyi?|(?:\.[\w-]+)?\.(?:so|pyd))")
+_UNLOCKED_NOTE = "# Members that the modules without a stub define or set. No class is taken to lack these."
 
 
 class Lock(NamedTuple):
@@ -50,39 +50,37 @@ def _wanted(project: Project) -> Iterator[str]:
         project.trim()
 
 
-def _other_submodules(project: Project, package: Stub, locked: set[str]) -> list[str]:
-    """The package's modules that have no stub. They are named, so that nothing takes them for missing."""
-    folder = os.path.dirname(package.source)
-    names = set()
-    for entry in project.workspace.listing(folder):
-        if file := _MODULE_FILE.fullmatch(entry):
-            names.add(file[1])
-        elif any(map(_MODULE_FILE.fullmatch, project.workspace.listing(os.path.join(folder, entry)))):
-            names.add(entry)
-    bound = set(package.uses) | {"__init__", "__main__"}
-    with checking(project):
-        bound |= {one.alias for one in all_imports(project.module(package.source))}
-    names = {name for name in names - bound if name.isidentifier() and not iskeyword(name)}
-    return sorted(name for name in names if f"{package.name}.{name}" not in locked)
+def _stub_path(name: str, is_package: bool) -> str:
+    return name.replace(".", "/") + "/__init__" * is_package + ".pyi"
 
 
 def make_lock(settings: Settings) -> Lock:
+    """Locks the hosts' own packages whole, and of the libraries behind them what their signatures need."""
     project = open_project(settings, locked=False)
     ask(project, verify_hosts)
     closure = Closure(project)
     for name in sorted(set(_wanted(project))) if project.host_packages else ():
         closure.add(name)
-    stubs = sorted(closure.outside(), key=lambda stub: stub.name)
-    locked = {stub.name for stub in stubs}
-    files = {}
-    for stub in stubs:
-        lines = [*_HEAD, *stub.lines]
-        if stub.is_package and (others := _other_submodules(project, stub, locked)):
-            lines += ["", "# Not locked:", *(f"from . import {name}" for name in others)]
-        files[stub.name.replace(".", "/") + "/__init__" * stub.is_package + ".pyi"] = "\n".join([*lines, ""])
-    with checking(project):
-        stated = {package: host_version(package) for package in project.host_packages & locked}
-    versions = {package: version for package, version in sorted(stated.items()) if version}
+    tops = {stub.name.partition(".")[0] for stub in closure.outside()}
+    packages = {top: ask(project, partial(modules_of, top)) for top in sorted(tops)}
+    for top in tops & project.host_packages:
+        for path in without_crowds(packages[top]):
+            closure.stub_of(path)
+    stubs = {stub.name: stub for stub in sorted(closure.outside(), key=lambda stub: stub.source)}
+    bodies = {_stub_path(name, stub.is_package): list(stub.lines) for name, stub in stubs.items()}
+    for name, stub in stubs.items():
+        if stub.is_package and (others := ask(project, partial(unlocked_submodules, stub, stubs))):
+            bodies[_stub_path(name, True)] += [
+                "",
+                "# Not locked:",
+                *(f"from . import {one}" for one in others),
+            ]
+    for top, modules in packages.items():
+        if members := added_members(project, (path for name, path in modules.items() if name not in stubs)):
+            bodies[f"{top}/{UNLOCKED}.pyi"] = [_UNLOCKED_NOTE, *(f"_.{name} = ..." for name in members)]
+    files = {name: "\n".join([*_HEAD, *lines, ""]) for name, lines in bodies.items()}
+    stated = {top: ask(project, partial(host_version, top)) for top in sorted(tops & project.host_packages)}
+    versions = {package: version for package, version in stated.items() if version}
     if files:
         files[MANIFEST] = manifest_text(versions)
-    return Lock(files, versions, [problem for stub in stubs for problem in stub.problems])
+    return Lock(files, versions, [problem for stub in stubs.values() for problem in stub.problems])

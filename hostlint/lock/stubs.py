@@ -1,7 +1,7 @@
 """Cuts a module down to a stub.
 
 Declarations stay. Of a function's body only the lines stay that its signature does not speak for: the
-attributes it sets, what it returns if that is not annotated, where it passes on `*args` and `**kwargs`,
+attributes it sets, what it returns, where it passes on `*args` and `**kwargs`,
 and the variables behind these. The resolver then draws the same conclusions from the stub as from the
 source, and the stub does not depend on how much one release of hostlint can infer.
 """
@@ -15,21 +15,15 @@ from hostlint.lock.expressions import HOLE, Detail, arguments, parameters, reduc
 from hostlint.source.imports import Import, parse_imports
 from hostlint.source.syntax import code, dotted, is_name, last_name, statements
 from hostlint.source.text import Source
-from hostlint.source.tree import descendants, executed, find
+from hostlint.source.tree import descendants, find
 
 _INDENT = "    "
 _WORD = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _REFLECTION = {
-    "setattr",
-    "__setattr__",
-    "__dict__",
-    "globals",
-    "locals",
-    "vars",
-    "exec",
-    "modules",
-    "__all__",
+    *("setattr", "__setattr__", "__dict__", "globals", "locals", "vars"),
+    *("exec", "modules", "import_module", "__all__"),
 }
+_PLAIN_TYPE = re.compile(r"(?i)(None|bool|bytes|float|int|str|(dict|list|set|tuple)(\[.*\])?)( \| None)?")
 Lines = list[str]
 
 
@@ -52,7 +46,7 @@ def _suite(header: str, body: Lines) -> Lines:
     return [f"{header}:", *(_INDENT + line for line in body)] if body else [f"{header}: {HOLE}"]
 
 
-def _definition(node: cst.FunctionDef | cst.ClassDef) -> Lines:
+def _definition(node: cst.FunctionDef | cst.ClassDef, watched: frozenset[str]) -> Lines:
     name = node.name.value + type_parameters(node.type_parameters)
     decorators = [f"@{reduced(one.decorator, 'data')}" for one in node.decorators]
     if isinstance(node, cst.ClassDef):
@@ -61,13 +55,15 @@ def _definition(node: cst.FunctionDef | cst.ClassDef) -> Lines:
         return decorators + _suite(header, Declarations().block(node.body))
     header = f"{'async ' * bool(node.asynchronous)}def {name}({parameters(node.params)})"
     header += f" -> {whole(node.returns.annotation)}" if node.returns else ""
-    return decorators + _suite(header, _Body(node).lines())
+    return decorators + _suite(header, _Body(node, watched).lines())
 
 
 class Declarations:
     """Prints the statements of a module or class."""
 
     detail: Detail = "data"
+    watched: frozenset[str] = frozenset()
+    handed_down: frozenset[str] = frozenset()
 
     def wants(self, target: cst.BaseExpression) -> bool:
         return type(target) is not cst.Subscript
@@ -80,13 +76,13 @@ class Declarations:
 
     def statement(self, node: cst.CSTNode) -> Lines:
         if isinstance(node, cst.FunctionDef | cst.ClassDef):
-            return _definition(node)
+            return _definition(node, self.handed_down)
         if isinstance(node, cst.SimpleStatementLine):
             return [line for small in node.body for line in self.statement(small)]
         if isinstance(node, cst.BaseSmallStatement):
             return [*self.walruses(node), *filter(None, [self.simple(node)])]
         clauses = [(header, self.block(body)) for header, body in self.clauses(node)]
-        if not any(body for _, body in clauses) and not self.binds(node):
+        if not any(body for _, body in clauses) and not self.has_wanted_header(node):
             return self.walruses(node)
         while isinstance(node, cst.If) and len(clauses) > 1 and not clauses[-1][1]:
             clauses.pop()
@@ -99,11 +95,15 @@ class Declarations:
         """The assignments that hide in an expression, as statements."""
         return []
 
-    def binds(self, node: cst.CSTNode) -> bool:
-        """Whether the header of a compound statement binds something that is wanted."""
+    def has_wanted_header(self, node: cst.CSTNode) -> bool:
         if isinstance(node, cst.With):
-            return any(item.asname and self.wants(item.asname.name) for item in node.items)
-        return isinstance(node, cst.For) and self.wants(node.target)
+            items = node.items
+            return any(
+                self.is_kept_whole(one) or (one.asname and self.wants(one.asname.name)) for one in items
+            )
+        if isinstance(node, cst.For):
+            return self.wants(node.target) or self.is_kept_whole(node.iter)
+        return isinstance(node, cst.If | cst.While) and self.is_kept_whole(node.test)
 
     def clauses(self, node: cst.CSTNode) -> Iterator[tuple[str, cst.CSTNode]]:
         prefix = "async " if getattr(node, "asynchronous", None) else ""
@@ -116,9 +116,9 @@ class Declarations:
             case cst.While():
                 yield f"while {self.test(node.test)}", node.body
             case cst.For():
-                yield f"{prefix}for {whole(node.target)} in {reduced(node.iter, self.detail)}", node.body
+                yield f"{prefix}for {whole(node.target)} in {self.value(node.iter)}", node.body
             case cst.With():
-                items = (reduced(one.item, self.detail) + _alias(one.asname) for one in node.items)
+                items = (self.value(one.item) + _alias(one.asname) for one in node.items)
                 yield f"{prefix}with {', '.join(items)}", node.body
             case cst.Try() | cst.TryStar():
                 yield "try", node.body
@@ -133,8 +133,11 @@ class Declarations:
             if clause := getattr(node, field, None):
                 yield keyword, clause.body
 
-    def is_kept_whole(self, node: cst.BaseSmallStatement) -> bool:
-        return not _REFLECTION.isdisjoint(_words(node))
+    def is_kept_whole(self, node: cst.CSTNode) -> bool:
+        return not (_REFLECTION | self.watched).isdisjoint(_words(node))
+
+    def value(self, node: cst.BaseExpression) -> str:
+        return whole(node) if self.is_kept_whole(node) else reduced(node, self.detail)
 
     def simple(self, node: cst.BaseSmallStatement) -> str:
         if isinstance(node, cst.Import | cst.ImportFrom):

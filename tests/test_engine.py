@@ -199,3 +199,12 @@ def test_rules_use_only_public_names_and_the_engine_no_rules():
     assert [
         path for path in (ROOT / "hostlint").rglob("*.py") if "import hostlint_rules" in path.read_text()
     ] == []
+
+
+def test_unsaved_text_gets_findings_that_a_helper_causes(tmp_path):
+    write(tmp_path, {"helper.py": "import weakref\ndef hold(action):\n    return weakref.ref(action)\n"})
+    path, text = (
+        str(tmp_path / "new.py"),
+        b"from helper import hold\nclass A:\n  def go(self): hold(self.go)\n",
+    )
+    assert [one.code for one in run([path], Options(), {path: text}).findings] == ["HL104"]

@@ -1,5 +1,6 @@
 """From a call to the function that runs, and from a function or variable to its uses in the project."""
 
+import re
 from collections.abc import Iterable
 
 import libcst as cst
@@ -13,7 +14,7 @@ from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.signatures import Parameter, matched, parameters_of
 from hostlint.resolve.values import Instance, Method, Value
-from hostlint.source.syntax import call_of, is_target, receiving_call
+from hostlint.source.syntax import call_of, is_target, last_name, receiving_call
 from hostlint.source.tree import parent
 
 
@@ -131,6 +132,24 @@ def _names(value: Value | None, definition: Function | Class) -> bool:
         cls
     )
     return value.function is definition or (overrides and value.function.name == definition.name)
+
+
+@memoised(())
+def likely_calls_to(method: Function) -> list[cst.Call]:
+    """Calls on unknown receivers that are named after the method's class: `bus.emit()` for `EventBus`."""
+    if method.cls is None or not method.module.is_own or method.name.startswith("__"):
+        return []
+    workspace, class_name = project().workspace, method.cls.name.lower()
+    current().searches.add(method.name)
+    ending = re.findall(r"[A-Z]*[^A-Z]*", method.cls.name)[-2].lower()
+    spelt = (path for path in workspace.files if workspace.mentions(path, f"{ending}.{method.name}("))
+    found = []
+    for path in spelt:
+        for node in _reads(project().module(path).names(method.name, r"\(")):
+            if type(node) is cst.Attribute and (call := call_of(node)) and value_of(node.value) is None:
+                word = last_name(node.value).replace("_", "")
+                found += [call] * (word.endswith(ending) and class_name.endswith(word))
+    return found
 
 
 @memoised(())

@@ -148,6 +148,8 @@ class Workspace:
             found.update(index.get(b".".join(parts[start:]), ()))
             through_package = index.get(b".".join(parts[start:-1]), ())
             found.update(file for file in through_package if parts[-1] in self.data(file))
+        unsaved = [file for file in self.texts if file not in self._listed and parts[-1] in self.texts[file]]
+        found.update(filter(self.settings.finder().is_included, unsaved) if unsaved else ())
         found.discard(path)
         return sorted(found)
 

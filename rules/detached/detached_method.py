@@ -4,7 +4,7 @@ from hostlint import Rule, Trigger
 from hostlint.analysis.detached import services
 from hostlint.analysis.detached.flow import calls_of
 from hostlint.analysis.detached.forwarding import call_through
-from hostlint.analysis.detached.replaced import replacements
+from hostlint.analysis.detached.slots import replacements
 from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.storage import Taken, is_method, outlives_call, stored_in, taken
 from hostlint.semantic import Project

@@ -6,27 +6,24 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.detached.flow import calls_of, reads_of
+from hostlint.analysis.detached.slots import is_later, replacements, stores_of
 from hostlint.analysis.detached.storage import Taken, stored_in
-from hostlint.resolve.bindings import bindings_in, bindings_of, home_of, reaching
+from hostlint.resolve.bindings import bindings_in, bindings_of, home_of
 from hostlint.resolve.calls import callee_of, parameter_for
-from hostlint.resolve.classes import attribute_stores, attribute_uses, function_with, mro, self_class
-from hostlint.resolve.scopes import Class, Function, Module, enclosing_function
+from hostlint.resolve.classes import attribute_uses, function_with, mro, self_class
+from hostlint.resolve.scopes import Function, enclosing_class, enclosing_function
 from hostlint.source.syntax import (
     LOOPS,
     assigned,
     call_of,
-    conditions,
-    dotted,
-    is_name,
     last_name,
     leaves,
     receiving_call,
     statements,
-    targets,
 )
-from hostlint.source.tree import ancestors, contains, descendants, find, parent, precedes
+from hostlint.source.tree import ancestors, contains, find, precedes
 
-_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "setUp", "setup_method")
+_CALLERS = 3
 
 
 class Stale(NamedTuple):
@@ -34,62 +31,6 @@ class Stale(NamedTuple):
 
     replacement: cst.CSTNode
     use: cst.CSTNode
-
-
-def _slot(receiver: cst.BaseExpression) -> cst.BaseExpression:
-    """`self.a` for `self.a.b`, and for a variable that was stored in `self.a` or read from it."""
-    while type(receiver) is cst.Attribute and not self_class(receiver.value):
-        receiver = receiver.value
-    if type(receiver) is cst.Name and isinstance(home_of(receiver), Function):
-        for binding in reaching(receiver)[:1]:
-            if isinstance(binding, cst.CSTNode):
-                value = assigned(binding) if type(binding) is cst.Name else None
-                twins = [
-                    value,
-                    *(targets(value) if value else ()),
-                    *(t for use in reads_of(binding) for t in targets(use)),
-                ]
-                for twin in twins:
-                    if type(twin) is cst.Attribute and self_class(twin.value):
-                        return twin
-    return receiver
-
-
-def _stores(slot: cst.CSTNode) -> list[cst.CSTNode]:
-    """The assignments to an attribute of `self`, or to a module's variable."""
-    if type(slot) is cst.Attribute and (cls := self_class(slot.value)):
-        owners = (one for one in mro(cls) if isinstance(one, Class) and one.module.is_own)
-        return [store for owner in owners for store in attribute_stores(owner, slot.attr.value)]
-    if type(slot) is cst.Name and isinstance(home_of(slot), Module):
-        return [one for one in bindings_of(slot) if type(one) is cst.Name]
-    return []
-
-
-def _is_first_use(store: cst.CSTNode) -> bool:
-    """`if self.sock is None: self.sock = ...`, in a class that never clears it again."""
-    name = dotted(store)
-    for test, outcome in conditions(store):
-        is_unset = type(test) is cst.UnaryOperation or (
-            type(test) is cst.Comparison and isinstance(test.comparisons[0].operator, cst.Is | cst.Equal)
-        )
-        if is_unset == outcome and any(dotted(node) == name for node in descendants(test)[:2]):
-            return not any(is_name(assigned(one), "None") and _is_later(one) for one in _stores(store))
-    return False
-
-
-def _is_later(store: cst.CSTNode) -> bool:
-    function = enclosing_function(store)
-    return function is not None and function.name not in _CONSTRUCTORS
-
-
-def replacements(receiver: cst.BaseExpression) -> list[cst.CSTNode]:
-    """The assignments that give a receiver another object after construction."""
-    stores = (
-        store
-        for store in _stores(_slot(receiver))
-        if _is_later(store) and type(parent(store)) is not cst.AugAssign
-    )
-    return [store for store in stores if not is_name(assigned(store), "None") and not _is_first_use(store)]
 
 
 def _own_calls(function: Function) -> Iterator[tuple[cst.Call, Function]]:
@@ -115,17 +56,17 @@ def _steps(
     return found
 
 
-def _is_refreshed(step: cst.CSTNode, aliases: list[cst.CSTNode], depth: int = 3) -> bool:
+def _is_refreshed(step: cst.CSTNode, aliases: list[cst.CSTNode], depth: int = _CALLERS) -> bool:
     """Whether the function of `step` assigns the alias too, or else each of its callers in the class does."""
     function = enclosing_function(step)
-    if function is None or function.name in _CONSTRUCTORS:
+    if function is None or (depth < _CALLERS and not is_later(step)):
         return True
     if any(
         not precedes(node, step) or not _reads_receiver(store) for node, store in _steps(function, aliases)
     ):
         return True
     uses = attribute_uses(function.cls, function.name) if function.cls and depth else []
-    is_helper = function.name.startswith("_") or any(_is_later(use) for use in uses)
+    is_helper = function.name.startswith("_") or any(is_later(use) for use in uses)
     return (
         bool(uses)
         and is_helper
@@ -179,6 +120,11 @@ def _across_call(holder: cst.CSTNode, stores: list[cst.CSTNode], function: Funct
     return None
 
 
+def _are_related(first: cst.CSTNode, second: cst.CSTNode) -> bool:
+    one, other = enclosing_class(first), enclosing_class(second)
+    return one is None or other is None or one in mro(other) or other in mro(one)
+
+
 def staleness(method: Taken) -> Stale | None:
     """A way in which a held method is called after its receiver has been given another object."""
     call = receiving_call(method.node)
@@ -192,7 +138,9 @@ def staleness(method: Taken) -> Stale | None:
     if type(target) is cst.Name and isinstance(home := home_of(target), Function):
         return _across_call(target, stores, home)
     uses = [call.func for call in calls_of(method.node)]
-    aliases = _stores(target.value if type(target) is cst.Subscript else target)
+    aliases = stores_of(target.value if type(target) is cst.Subscript else target)
     if not uses or not aliases or all(enclosing_function(use) is enclosing_function(target) for use in uses):
         return None
+    if any(map(is_later, aliases)):  # the other object may announce its changes
+        stores = [store for store in stores if _are_related(store, target)]
     return next((Stale(store, uses[0]) for store in stores if not _is_refreshed(store, aliases)), None)

@@ -9,7 +9,8 @@ from hostlint.resolve.scopes import Module, word_pattern
 
 _END = r"[ \t]*(?:[,)\]}#;]|$)"
 _OF_SELF = re.compile(rf"self\.(\w+)(?:\.\w+)*\.[a-z_]\w*{_END}", re.MULTILINE)
-_OF_NAME = re.compile(r" = (\w+)\.[a-z_]\w*[ \t]*(?:#|$)", re.MULTILINE)
+_ALIASED = re.compile(r" = (\w+)(\.\w+)*\.[a-z_]\w*[ \t]*(?:#|$)", re.MULTILINE)
+_ALIAS = re.compile(r"(\w+)(?::[^=]*)? = \Z")
 _HELPER = re.compile(r"[^()]*\((\w+)\.fles")
 _STORE = re.compile(r"(?:, [\w.]+)*(?::[^=\n]+)? = (?!None\b)")
 _RETRIES = re.compile(r"retr|attempt|reconnect|reauth|relogin")
@@ -21,16 +22,22 @@ def spots(module: Module) -> list[int]:
     source, found = module.source, []
     for match in _OF_SELF.finditer(source.text):
         at = match.start()
+        if _ALIASED.match(source.text, at - len(" = ")):
+            continue
         if _is_assigned_later(module, match[1]) and source.is_code(at):
             names = stored_as(source.masked, at)
             if any(is_called(module, name) for name in names) if names else _is_handed_on(module, at):
                 found.append(at)
-    for match in _OF_NAME.finditer(source.text):
+    for match in _ALIASED.finditer(source.text):
         name, at = match[1], match.start(1)
         line = source.text[source.line_start(at) : at]
-        is_kept = f"global {name}" in source.text if line[0] not in " \t" else f" = {name}\n" in source.text
-        alias = line.partition(":")[0].removesuffix(" = ").rpartition(".")[2].strip()
-        if is_kept and alias.isidentifier() and is_called(module, alias) and source.is_code(at):
+        if line[0] not in " \t":
+            is_kept = f"global {name}" in source.text
+        else:
+            is_kept = bool(match[2]) or f" = {name}\n" in source.text
+            is_kept = is_kept and (name == "self" or line.lstrip().startswith("self."))
+        alias = _ALIAS.search(line) if is_kept else None
+        if alias and is_called(module, alias[1]) and source.is_code(at):
             found.append(at)
     return found
 
@@ -60,12 +67,11 @@ def _is_handed_on(module: Module, offset: int) -> bool:
     return any(f"{name}(" in body and word_pattern(name, r"\(").search(body) for name in parameters)
 
 
+_LAST = r"\.[a-z_]\w*[ \t]*(?:#|$)"
+_BEFORE_HELD = r"""\w = |: |partial\(\s*|self\.\w+\(\s*(?:[\w"' ]+, )?(?:\w+=)?"""
 TRIGGERS = [
-    Trigger(
-        rf"(?:\w = |: |self\.\w+\(\s*(?:[\w\"' ]+, )?(?:\w+=)?)self\.\w+(?:\.\w+)+{_END}",
-        r"self\.\w+(?:, [\w.]+)* = ",
-        spots,
-    ),
-    Trigger(r"self\.\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"self\.\w+(?: = \w+)? = \w+$", spots),
-    Trigger(r"^\w+ = \w+\.[a-z_]\w*[ \t]*(?:#|$)", r"\bglobal\b", spots),
+    Trigger(rf"(?:{_BEFORE_HELD})self\.\w+(?:\.\w+)+{_END}", r"self\.\w+(?:, [\w.]+)* = ", spots),
+    Trigger(rf"(?:\w = self|self\.\w+ = \w+)(?:\.\w+)+{_LAST}", spots=spots),
+    Trigger(rf"self\.\w+ = \w+{_LAST}", r"self\.\w+(?: = \w+)? = \w+$", spots),
+    Trigger(rf"^\w+ = \w+(?:\.\w+)*{_LAST}", r"\bglobal\b", spots),
 ]

@@ -11,13 +11,14 @@ from hostlint.analysis.timers.registrations import registration
 from hostlint.engine.triggers import Trigger, words
 from hostlint.findings import Fix
 from hostlint.resolve.bindings import Imported, bindings_of, reaching
-from hostlint.resolve.calls import calls_to, passed
+from hostlint.resolve.calls import calls_to, likely_calls_to, passed
 from hostlint.resolve.classes import attribute_stores, function_with, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.projects import Project
+from hostlint.resolve.signatures import matched, parameters_of
 from hostlint.resolve.values import External, Method
 from hostlint.source.syntax import (
     argument,
@@ -114,9 +115,11 @@ def dying_methods(held: cst.BaseExpression, hops: int = _HOPS) -> Iterator[cst.B
     start, end = function.span
     if _KNOWS_METHODS.search(function.module.source.text, start, end) or _is_kept(parameter, held):
         return
-    for call in calls_to(function):
+    signature = parameters_of(function.node.params, bound=True)
+    guessed = {call: matched(signature, call.args) for call in likely_calls_to(function) if not tests}
+    for call, pairs in ({call: passed(call) for call in calls_to(function)} | guessed).items():
         if all(_constant_flag(test, call) in (None, outcome) for test, outcome in tests):
-            for arg in (arg for arg, one in passed(call) if one.node is parameter and not parameter.star):
+            for arg in (arg for arg, one in pairs if one.node is parameter and not parameter.star):
                 yield from dying_methods(arg.value, hops - 1)
 
 

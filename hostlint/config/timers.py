@@ -6,7 +6,10 @@ from typing import Any
 from hostlint.config.checks import FLAG, POSITION, STRINGS, one_of
 from hostlint.config.names import CALL_KEYS, Calls
 
-TIMER_LISTS = ("guards", "safe-calls", "safe-methods", "risky-calls", "sleeps", "schedulers")
+TIMER_LISTS = (
+    *("safe-calls", "safe-methods", "io-calls", "parsing-calls", "risky-calls", "library-errors"),
+    *("guards", "plain-decorators", "sleeps", "schedulers", "thread-methods", "foreground-calls"),
+)
 TIMER_KEYS = CALL_KEYS | {
     "needs": STRINGS,
     "kind": one_of("timer", "spawn", "register"),
@@ -19,6 +22,7 @@ TIMER_KEYS = CALL_KEYS | {
     "options": STRINGS,
     "gets": STRINGS,
     "repeats": FLAG,
+    "by-result": FLAG,
     "coroutine": one_of("dropped", "awaited", "object", "unknown"),
     "on-error": one_of("exits", "stops", "silent", "printed", "logged", "propagates"),
     "survives": STRINGS,
@@ -42,6 +46,7 @@ class Timer(Calls):
         self.options: Sequence[str] = table.get("options", ())
         self.gets: Sequence[str] = table.get("gets", ())
         self.repeats: bool = table.get("repeats", False)
+        self.by_result: bool = table.get("by-result", False)
         self.coroutine: str = table.get("coroutine", "dropped")
         self.on_error: str = table.get("on-error", "printed")
         self.survives: Sequence[str] = table.get("survives", ())

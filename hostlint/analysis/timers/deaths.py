@@ -1,0 +1,164 @@
+"""Whether one error ends repeating work: a loop, or a chain of timers in which each arms the next."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from hostlint.analysis.handlers import Catcher
+from hostlint.analysis.timers.guards import acts_on_error, guard_of, is_broad
+from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler
+from hostlint.analysis.timers.operations import UNKNOWN, Rank
+from hostlint.analysis.timers.raising import Risk, operations_in, risks_at, risks_of_calling, worst
+from hostlint.analysis.timers.rearming import rearms
+from hostlint.analysis.timers.registrations import registration
+from hostlint.resolve.calls import callee_of, modules_seeing
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.modules import neighbours
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.scopes import Function, Module
+from hostlint.source.syntax import LOOPS, call_of, leaves, statements
+from hostlint.source.tree import ancestors, contains, enclosing, parent, precedes
+
+
+class Death(NamedTuple):
+    """`guard` is a handler that catches the error but does not keep the work going."""
+
+    risk: Risk
+    guard: Catcher | None
+
+
+def _first(risks: Iterator[Risk]) -> Death | None:
+    risk = worst(risks)
+    return risk and Death(risk, guard_of(risk.node, risk.raises))
+
+
+@memoised()
+def loop_death(loop: Loop) -> Death | None:
+    """The error that ends a repeating loop. Who would see it is a question for `runner_of`."""
+    outer = (above for above, _ in ancestors(loop) if isinstance(above, LOOPS))
+    return _first(loop_risks(loop)) if is_repeating(loop) and not any(map(is_repeating, outer)) else None
+
+
+def loop_risks(loop: Loop) -> Iterator[Risk]:
+    """The risks in a loop's body after which it does not go round again."""
+    for node in operations_in(loop.body):
+        guard = guard_of(node)
+        if guard is None or _ends(guard, loop):
+            for risk in (
+                _job_risks(node) if type(node) is cst.Call and is_scheduler(node) else risks_at(node, 0)
+            ):
+                if (guard := guard_of(node, risk.raises)) is None or _ends(guard, loop):
+                    yield risk
+
+
+def _ends(guard: Catcher, loop: Loop) -> bool:
+    """Whether the loop is over after this guard, and nothing shows that this is meant."""
+    if not is_broad(guard) or acts_on_error(guard):
+        return False
+    around = enclosing(guard, LOOPS)
+    if around is None:
+        return True
+    last = None if isinstance(guard, cst.WithItem) else statements(guard.body)[-1]
+    return type(last) is cst.Return or (
+        type(last) is cst.Break and contains(around, loop) and not enclosing(around, LOOPS)
+    )
+
+
+def _job_risks(call: cst.Call) -> list[Risk]:
+    """What the jobs behind `run_pending()` can raise. If none is to be found, they may raise anything."""
+    jobs = list(_scheduled_jobs(module_of(call)))
+    risks = [risk for job in jobs for risk in risks_of_calling(job)]
+    return (
+        [risk._replace(node=call) for risk in risks]
+        if jobs
+        else [Risk(call, call, Rank.KNOWN, UNKNOWN.raises)]
+    )
+
+
+def _scheduled_jobs(module: Module) -> Iterator[cst.BaseExpression | cst.FunctionDef]:
+    timers = [
+        timer for timer in project().catalogue.timers if timer.repeats and timer.on_error == "propagates"
+    ]
+    imported = [project().module(path) for path in sorted(neighbours(module))]
+    for word in sorted({word for timer in timers for word in timer.names.words}):
+        for near in dict.fromkeys((*modules_seeing(module, "", word), *imported)):
+            for name in near.names(word, r"\("):
+                above = parent(name)
+                call = call_of(above if type(above) is cst.Attribute and above.attr is name else name)
+                if (found := call and registration(call)) and found.timer in timers:
+                    yield found.callback
+
+
+@memoised()
+def chain_death(function: Function) -> Death | None:
+    """The error after which a callback that arms its own next run does not get to do so."""
+    return _first(chain_risks(function, function))
+
+
+def chain_risks(function: Function, callback: Function) -> Iterator[Risk]:
+    """`function` is the callback, or a helper in which it arms its next run."""
+    arms = [arm.call for arm in rearms(function, callback)]
+    regular = [arm for arm in arms if not enclosing(arm, cst.ExceptHandler)]
+    for node in operations_in(function.node.body) if regular else ():
+        if any(_covers(arm, node) for arm in regular):
+            continue
+        if type(node) is cst.Call and node in regular:
+            helper = None if registration(node) else callee_of(node)
+            is_work = (
+                helper
+                and helper is not function
+                and function is callback
+                and len(statements(helper.node.body)) > 1
+            )
+            risks = (
+                [risk._replace(node=node) for risk in _work_before(helper, callback)]
+                if helper and is_work
+                else []
+            )
+        elif any(precedes(node, arm) and not _is_other_branch(node, arm) for arm in regular):
+            guard = guard_of(node)
+            risks = [] if guard and _goes_on(guard, arms) else risks_at(node, 0)
+        else:
+            continue
+        for risk in risks:
+            if (guard := guard_of(node, risk.raises)) is None or not _goes_on(guard, arms):
+                yield risk
+
+
+def _work_before(helper: Function, callback: Function) -> Iterator[Risk]:
+    """Working out the next delay is not the work that fails."""
+    for risk in chain_risks(helper, callback):
+        statement = parent(risk.node)
+        if risk.rank == Rank.KNOWN or isinstance(statement, cst.Expr | cst.Await):
+            yield risk
+
+
+def _covers(arm: cst.Call, node: cst.CSTNode) -> bool:
+    """Whether the next run is armed whatever happens at `node`: before it, or in a `finally` around it."""
+    if precedes(arm, node) and not _is_other_branch(arm, node):
+        return True
+    final = enclosing(arm, cst.Finally)
+    return final is not None and (guarded := parent(final)) is not None and contains(guarded, node)
+
+
+def _is_other_branch(first: cst.CSTNode, second: cst.CSTNode) -> bool:
+    """Whether `second`, which comes later in the text, cannot run after `first`."""
+    for above, child in ancestors(first):
+        if contains(child, second):
+            break
+        if type(above) is cst.If and child is above.body:
+            if (above.orelse and contains(above.orelse, second)) or leaves(child):
+                return True
+        elif type(above) is cst.ExceptHandler and leaves(above.body):
+            return True
+    return False
+
+
+def _goes_on(guard: Catcher, arms: list[cst.Call]) -> bool:
+    """Whether the chain survives an error that this guard catches, or is ended on purpose."""
+    statement = parent(guard)
+    if statement is None or not is_broad(guard) or any(contains(guard, arm) for arm in arms):
+        return True
+    stays = isinstance(guard, cst.WithItem) or type(statements(guard.body)[-1]) is not cst.Return
+    return (stays and any(precedes(statement, arm) for arm in arms)) or acts_on_error(guard)

@@ -1,0 +1,161 @@
+"""Fixes that put a guard around the statements which can raise."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import libcst as cst
+
+from hostlint.analysis.edits import splice, standard_module, text_of
+from hostlint.analysis.handlers import catchers, caught_by
+from hostlint.analysis.timers.deaths import chain_risks, loop_risks
+from hostlint.analysis.timers.guards import guard_of, is_broad
+from hostlint.analysis.timers.jobs import Job
+from hostlint.analysis.timers.loops import Loop, pauses
+from hostlint.analysis.timers.operations import Rank
+from hostlint.analysis.timers.raising import Risk
+from hostlint.analysis.timers.rearming import rearms
+from hostlint.findings import Edit, Fix
+from hostlint.resolve.bindings import bindings_in, bindings_of
+from hostlint.resolve.names import names_of
+from hostlint.resolve.pieces import module_of, span_of
+from hostlint.resolve.scopes import Function, enclosing_function
+from hostlint.source.syntax import assigned, is_target, one_line, statement_of
+from hostlint.source.tree import contains, descendants, find, precedes
+
+_LOGGERS = ("logger", "log", "_logger", "LOGGER", "LOG", "_LOGGER")
+Lines = Sequence[cst.BaseStatement]
+
+
+def guard_callback(job: Job) -> Fix | None:
+    """Guards the whole body. A timer that repeats by result is given the usual result after an error."""
+    function = job.function
+    if function is None or function.module is not module_of(job.place) or not (lines := _body(function)):
+        return None
+    after = []
+    if job.start.timer.by_result and job.stops_repeating:
+        results = [one for one in function.returned if one_line(one) not in ("None", "False")]
+        if (
+            len(set(map(one_line, results))) != 1
+            or _reads_from(lines, results[0])
+            or find(results[0], cst.Call)
+        ):
+            return None
+        after = [f"return {one_line(results[0])}"]
+    if any(isinstance(node, cst.Global | cst.Nonlocal) for node in descendants(lines[0])):
+        lines = lines[1:]
+    return _guarded(lines, f"{function.name} failed", after, "Catch and log errors in the callback")
+
+
+def guard_loop(loop: Loop) -> Fix | None:
+    """Guards the work and leaves the pause outside, so that a lasting error cannot make the loop spin."""
+    risks = _serious(loop_risks(loop))
+    if type(loop.body) is not cst.IndentedBlock or _has_own_exit(risks, loop):
+        return None
+    lines = _span(loop.body.body, risks)
+    after = []
+    if all(any(contains(line, pause) for line in lines) for pause in pauses(loop)):
+        simple = [statement_of(one) for one in pauses(loop) if type(statement_of(one)) is cst.Expr]
+        if not simple or _reads_from(lines, simple[-1]):
+            return None
+        after = [text_of(simple[-1])]
+    function = enclosing_function(loop)
+    label = f"{function.name if function else 'a scheduled job'} failed"
+    return _guarded(lines, label, after, "Catch and log errors inside the loop")
+
+
+def guard_chain(job: Job) -> Fix | None:
+    """Guards the work before the next run is armed; where the two are mixed, the handler arms it."""
+    function = job.function
+    if function is None or function.module is not module_of(job.place) or not (body := _body(function)):
+        return None
+    arms = [arm.call for arm in rearms(function, function)]
+    risks = _serious(chain_risks(function, function))
+    if _has_own_exit(risks, function.node) or any(risk.node in arms for risk in risks):
+        return None
+    lines = _span(body, [*risks, *_serious(job.risks())])
+    inside = [arm for arm in arms if any(contains(line, arm) for line in lines)]
+    after = []
+    if inside:
+        statement = statement_of(inside[-1])
+        is_last = not any(precedes(statement, risk.node) for risk in _serious(job.risks()))
+        if type(statement) is not cst.Expr or not is_last or _reads_from(lines, statement):
+            return None
+        after = [text_of(statement)]
+    return _guarded(lines, f"{function.name} failed", after, "Catch and log errors, and arm the next run")
+
+
+def _serious(risks: Iterable[Risk]) -> list[Risk]:
+    return [risk for risk in risks if risk.rank > Rank.DOUBTFUL]
+
+
+def _has_own_exit(risks: list[Risk], scope: cst.CSTNode) -> bool:
+    """Whether a new guard would come too late for a handler inside, or rob one outside of its errors."""
+    if any((guard := guard_of(risk.node, risk.raises)) and contains(scope, guard) for risk in risks):
+        return True
+    narrow = (name for one in catchers(scope) if not is_broad(one) for name in caught_by(one))
+    return any(not re.search("Cancel|KeyboardInterrupt|SystemExit|GeneratorExit", name) for name in narrow)
+
+
+def _body(function: Function) -> Lines:
+    """The statements after the docstring."""
+    block = function.node.body
+    if type(block) is not cst.IndentedBlock or type(function.node) is not cst.FunctionDef:
+        return []
+    return block.body[function.node.get_docstring(clean=False) is not None :]
+
+
+def _span(lines: Lines, risks: list[Risk]) -> Lines:
+    """From the first line that can raise to the last one that does, or that needs what those assign."""
+    risky = [index for index, line in enumerate(lines) if any(contains(line, risk.node) for risk in risks)]
+    first, last = risky[0], risky[-1]
+    for index in range(last + 1, len(lines)):
+        if _reads_from(lines[first : last + 1], lines[index]):
+            last = index
+    return lines[first : last + 1]
+
+
+def _reads_from(lines: Lines, reader: cst.CSTNode) -> bool:
+    """Whether `reader` uses a variable that the lines assign."""
+    names = {node.value for line in lines for node in find(line, cst.Name) if is_target(node)}
+    return any(
+        type(node) is cst.Name and node.value in names and bindings_of(node) for node in descendants(reader)
+    )
+
+
+def _guarded(lines: Lines, label: str, after: list[str], message: str) -> Fix | None:
+    logger = _logger(lines[0]) if lines else None
+    if logger is None or any("\n" in line for line in after):
+        return None
+    module = module_of(lines[0])
+    source = module.source
+    head = span_of(lines[0])[0]
+    start, end = source.line_start(head), source.line_end(span_of(lines[-1])[1] - 1)
+    indent = source.indent_at(head)
+    step = "\t" if "\t" in indent else " " * _step(source.masked[:start], indent)
+    # Line ends inside strings are masked, so the text of strings stays as it is.
+    breaks = re.finditer(r"\n(?![ \t]*\n)", source.text[start:end])
+    rows = [start, *(start + one.end() for one in breaks if source.masked[start + one.start()] == "\n")]
+    body = "".join(step + source.text[a:b] for a, b in zip(rows, [*rows[1:], end], strict=True))
+    handler = "".join(f"\n{indent}{step}{line}" for line in (f'{logger[0]}.exception("{label}")', *after))
+    edit = splice(module, start, end, f"{indent}try:\n{body}\n{indent}except Exception:{handler}")
+    return Fix(message, False, (*logger[1], edit))
+
+
+def _step(before: str, indent: str) -> int:
+    """The width of one level of indentation, taken from the header above."""
+    outer = (len(line) - len(line.lstrip()) for line in reversed(before.split("\n")) if line.strip())
+    return len(indent) - next((width for width in outer if width < len(indent)), len(indent) - 4)
+
+
+def _logger(at: cst.CSTNode) -> tuple[str, list[Edit]] | None:
+    """The module's own logger, or else an expression for one."""
+    function = enclosing_function(at)
+    for name in _LOGGERS:
+        for binding in (
+            bindings_in(module_of(at), name) if not (function and bindings_in(function, name)) else ()
+        ):
+            value = assigned(binding) if type(binding) is cst.Name else None
+            if type(value) is cst.Call and "logging.getLogger" in names_of(value.func):
+                return name, []
+    found = standard_module("logging", at)
+    return found and (f"{found[0]}.getLogger(__name__)", found[1])

@@ -1,0 +1,207 @@
+"""A job is one piece of work that a timer runs later. This is where the timer rules start."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from hostlint.analysis.timers.callbacks import Target, parameter_behind
+from hostlint.analysis.timers.deaths import chain_death, loop_death
+from hostlint.analysis.timers.loops import is_repeating
+from hostlint.analysis.timers.operations import Rank
+from hostlint.analysis.timers.raising import Risk, escaping, risks_of_calling, worst
+from hostlint.analysis.timers.rearming import rearms
+from hostlint.analysis.timers.registrations import Registration, registration, timer_triggers
+from hostlint.analysis.timers.runners import runner_of
+from hostlint.analysis.timers.tasks import is_held
+from hostlint.analysis.timers.works import Work, direct_works, works_of
+from hostlint.config.timers import Timer
+from hostlint.engine.triggers import Trigger
+from hostlint.resolve.context import current, memoised, project
+from hostlint.resolve.names import names_of
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.scopes import Function, Module, function_of
+from hostlint.source.suppressions import MARK
+from hostlint.source.syntax import STRINGS, brief, is_name, last_name, statements
+from hostlint.source.tree import contains, find
+
+_SLEEPS_FIRST = re.compile(r':\s*(?:"+\s*)?(?:try:\s*)?(?:await )?(?:\w+\.)?(sleep)\(')
+_SLEEP = re.compile(r"sleep\(")
+
+
+class Job(NamedTuple):
+    """`start` sets `target` going, and the program names it at `place`."""
+
+    start: Registration
+    target: Target
+    place: cst.CSTNode
+    spawn: Timer | None = None
+    """The task or thread that it runs in, if that is not the timer's own."""
+    held: bool = False
+
+    @property
+    def function(self) -> Function | None:
+        return self.target if isinstance(self.target, Function) else None
+
+    @property
+    def name(self) -> str:
+        return self.target.name if isinstance(self.target, Function) else brief(self.target)
+
+    @property
+    def fault(self) -> str:
+        """The same for every timer that runs one function."""
+        return self.function.qualname if self.function and self.name != "lambda" else ""
+
+    @property
+    def is_dropped(self) -> bool:
+        """Whether it is an `async def` whose coroutine nobody awaits."""
+        is_async = self.function is not None and self.function.is_async
+        return is_async and self.spawn is None and self.start.timer.coroutine == "dropped" and not self.is_run
+
+    @property
+    def is_run(self) -> bool:
+        return last_name(self.start.callback) in ("run", "run_until_complete")
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is a wrapper's parameter for which no caller was found."""
+        return not isinstance(self.target, Function) and parameter_behind(self.target) is not None
+
+    @property
+    def on_error(self) -> str:
+        """What an error leads to, in the catalogue's words."""
+        if self.spawn:
+            return "printed" if self.spawn.on_error == "silent" and not self.held else self.spawn.on_error
+        timer = self.start.timer
+        if timer.by_result and not self._repeats_by_result:
+            return "logged"
+        return "handled" if any(map(_project_has, timer.unless)) else timer.on_error
+
+    @property
+    def _repeats_by_result(self) -> bool:
+        results = self.function.returned if self.function else []
+        return not all(is_name(one, "None", "False") or last_name(one) == "SOURCE_REMOVE" for one in results)
+
+    @property
+    def stops_repeating(self) -> bool:
+        return self.start.timer.repeats and self.on_error == "stops"
+
+    def risks(self) -> Iterator[Risk]:
+        """What can raise with nothing to catch it. Arming the next run is taken to work."""
+        target, survives = self.target, self.start.timer.survives
+        if not isinstance(target, Function):
+            yield from risks_of_calling(target)
+            return
+        arms = [arm.call for arm in rearms(target, target)]
+        for risk in escaping(target):
+            if risk.raises[0] not in survives and not any(contains(arm, risk.node) for arm in arms):
+                yield risk
+
+    def risk(self, least: Rank = Rank.UNKNOWN) -> Risk | None:
+        return worst(self.risks(), least)
+
+    def ends_repeating_work(self) -> bool:
+        """Whether an error in it does more than fail once."""
+        if self.stops_repeating or self.function is None:
+            return self.stops_repeating
+        loops = find(self.function.node.body, cst.While)
+        return chain_death(self.function) is not None or any(map(loop_death, loops))
+
+
+def job_triggers() -> list[Trigger]:
+    """The triggers for `jobs_at`."""
+    timers = [
+        one for one in project().catalogue.timers if one.kind == "timer" and one.on_error != "propagates"
+    ]
+    quiet = [one for one in timers if one.repeats and one.on_error == "logged"]
+    return [
+        *timer_triggers(one for one in timers if one not in quiet),
+        *when_strict(timer_triggers(quiet)),
+        Trigger(r"sleep\(", spots=_sleepers),
+    ]
+
+
+def shows_strict(module: Module) -> bool:
+    """Strict findings matter only with `strict`, or to tell whether an ignore comment is in use."""
+    return project().settings.strict or MARK in module.source.text
+
+
+def when_strict(triggers: Iterable[Trigger]) -> list[Trigger]:
+    """The triggers, for the files where `shows_strict` is true."""
+    strict = project().settings.strict
+    return [one if strict else one._replace(needs=re.escape(MARK)) for one in triggers]
+
+
+def _sleepers(module: Module) -> Iterator[int]:
+    """The functions that may sleep first, or sleep and then start themselves again."""
+    for piece in module.pieces_matching(_SLEEP):
+        text = piece.masked
+        names = re.findall(r"def (\w+)", text)
+        if any(
+            _SLEEPS_FIRST.match(text, end.end() - 1) for end in re.finditer(r"(?:\)|->[^:\n]+):", text)
+        ) or any(re.search(rf"[(=,]\s*(?:\w+\.)?{name}\b", text) for name in names):
+            yield piece.cut.head
+
+
+@memoised(())
+def jobs_at(node: cst.Call | cst.FunctionDef) -> list[Job]:
+    """The jobs of a call to a timer. A function that sleeps first, in a task or thread, is a job too."""
+    if isinstance(node, cst.FunctionDef):
+        return _delayed(function_of(node))
+    start = registration(node)
+    if start is None or start.timer.kind != "timer" or start.timer.on_error == "propagates":
+        return []
+    timer, module = start.timer, module_of(node)
+    if timer.repeats and timer.on_error == "logged" and not shows_strict(module):
+        return []
+    return [job for job in jobs_of(start, works_of(start)) if not job.is_dropped]
+
+
+def jobs_of(start: Registration, works: Iterable[Work]) -> list[Job]:
+    return [Job(start, *work) for work in works]
+
+
+def _delayed(function: Function) -> list[Job]:
+    sleeps = [call for call in find(function.node.body, cst.Call) if _is_delay(call)]
+    if not sleeps or any(map(is_repeating, find(function.node.body, cst.While))):
+        return []
+    again = [arm for arm in rearms(function, function, 2) if arm.timer.timer.kind == "spawn"]
+    if again:
+        start = again[0].timer
+    elif (
+        contains(_first_statement(function), sleeps[0])
+        and (runner := runner_of(function, 3))
+        and runner.start
+    ):
+        start = runner.start
+    else:
+        return []
+    if start.timer.kind != "spawn" or not any(work.target is function for work in direct_works(start)):
+        return []
+    place = start.callback if module_of(start.call) is function.module else function.node
+    return [Job(start, function, place, start.timer, is_held(start) or start.timer.key != "asyncio-task")]
+
+
+def _is_delay(call: cst.Call) -> bool:
+    """`sleep(0)` only lets other tasks run."""
+    if last_name(call.func) != "sleep" or not call.args or getattr(call.args[0].value, "value", "") == "0":
+        return False
+    return bool(names_of(call.func))
+
+
+def _first_statement(function: Function) -> cst.CSTNode:
+    body = statements(function.node.body)
+    first = next((one for one in body if not isinstance(getattr(one, "value", None), STRINGS)), body[0])
+    first = statements(first.body)[0] if type(first) is cst.Try else first
+    return first if type(first) is cst.Expr else function.node.params
+
+
+@memoised(False)
+def _project_has(name: str) -> bool:
+    """Whether any file of the project sets or calls something, such as `sys.excepthook`."""
+    workspace, word = project().workspace, name.rpartition(".")[2]
+    current().searches.add(word)
+    pattern = re.compile(rf"(?<!threading\.)\b{word}\s*(?:=(?!=)|\()" if "sys." in name else re.escape(name))
+    files = dict.fromkeys((current().path, *workspace.files))
+    return any(project().module(path).offsets(pattern) for path in files if workspace.mentions(path, word))

@@ -1,0 +1,176 @@
+"""Loops that do the same work again and again, with a pause in between, until they are told to stop."""
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from hostlint.config.names import glob_pattern
+from hostlint.engine.triggers import Trigger
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.modules import all_imports
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.scopes import Module
+from hostlint.source.syntax import LOOPS, argument, assigned, dotted, is_name, is_target, last_name
+from hostlint.source.tree import ancestors, contains, enclosing, executed, find, parent
+
+Loop = cst.While | cst.For
+_HEADER = r"^([ \t]*)(?:while\b|for\b[^\n]*\b(?:count|cycle|iter)\()"
+_TAKE = r"\.get\(\s*(?:\)|(?:timeout|block)\s*=|True\b)|\.get,"
+_ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
+_SHORT_HELPER = 400
+
+
+def loop_triggers() -> list[Trigger]:
+    return [Trigger(_HEADER, rf"{_pause_pattern()}|{_TAKE}", _paced_loops)]
+
+
+def _pause_pattern() -> str:
+    catalogue = project().catalogue
+    names = sorted(catalogue["sleeps"].words | catalogue["schedulers"].words)
+    return "|".join(glob_pattern(name.strip("*"), r"\w*") for name in names)
+
+
+@memoised(frozenset())
+def _local_pauses(module: Module) -> frozenset[str]:
+    """What else a pause is called in a module: imported under another name, or wrapped in a short helper."""
+    sleeps = project().catalogue["sleeps"]
+    names = {one.alias for one in all_imports(module) if one.member in sleeps}
+    for piece in module.pieces_matching(re.compile(r"sleep\(|\.wait\(\w")):
+        if piece.cut.kind == "def" and len("".join(piece.masked.replace('"', "").split())) < _SHORT_HELPER:
+            body = piece.masked.partition(":\n")[2]
+            if not re.search(r"\b(?:while|for)\b", body) and body.count("(") <= 3:
+                names.add(piece.cut.name)
+    return frozenset(names)
+
+
+def _paced_loops(module: Module) -> Iterator[int]:
+    masked = module.source.masked
+    pause = re.compile("|".join((_pause_pattern(), _TAKE, *map(re.escape, sorted(_local_pauses(module))))))
+    for header in re.finditer(_HEADER, masked, re.MULTILINE):
+        start = header.end(1)
+        piece = module.piece_at(start)
+        if piece and pause.search(masked, start, piece.cut.end):
+            yield start
+
+
+def is_scheduler(call: cst.Call) -> bool:
+    """`run_pending()`: it runs every job that is due, and lets their errors out."""
+    return last_name(call.func) in project().catalogue["schedulers"].words
+
+
+def is_sleep(call: cst.Call) -> bool:
+    name = last_name(call.func)
+    return name in project().catalogue["sleeps"] or name in _local_pauses(module_of(call))
+
+
+def _is_take(node: cst.CSTNode) -> bool:
+    """Whether it waits for a queue's next item."""
+    if type(node) is not cst.Call:
+        return False
+    if last_name(node.func) == "iter":
+        return len(node.args) == 2 and last_name(node.args[0].value) == "get"
+    first = argument(node, 0)
+    return (
+        type(node.func) is cst.Attribute
+        and node.func.attr.value == "get"
+        and (
+            is_name(first, "True")
+            if first
+            else all(last_name(arg.keyword) in ("timeout", "block") for arg in node.args)
+        )
+    )
+
+
+@memoised(())
+def pauses(loop: Loop) -> list[cst.Call]:
+    """The calls that set a loop's pace. A sleep that only follows a failure does not."""
+    calls = find(loop, cst.Call)
+    found = [call for call in calls if is_sleep(call) or _is_take(call)]
+    return [call for call in found if not _in_handler(call, loop) or _waits_for_work(call)]
+
+
+def _in_handler(node: cst.CSTNode, loop: Loop) -> bool:
+    handler = enclosing(node, cst.ExceptHandler)
+    return handler is not None and contains(loop, handler)
+
+
+def _waits_for_work(call: cst.Call) -> bool:
+    handler = enclosing(call, cst.ExceptHandler)
+    return handler is not None and "Empty" in last_name(handler.type)
+
+
+def exits(loop: Loop) -> list[cst.CSTNode]:
+    """The `break` and `return` statements that end it."""
+    breaks = [one for one in find(loop.body, cst.Break) if enclosing(one, LOOPS) is loop]
+    return [*breaks, *find(loop.body, cst.Return)]
+
+
+@memoised(False)
+def is_repeating(loop: Loop) -> bool:
+    """False for a loop that counts, retries until it succeeds, or waits for one result."""
+    if type(loop) is cst.For:
+        source = loop.iter
+        if type(source) is not cst.Call or last_name(source.func) not in ("count", "cycle", "iter"):
+            return False
+        if last_name(source.func) == "iter" and len(source.args) != 2:
+            return False
+    elif type(loop) is cst.While and _is_goal(loop.test, loop):
+        return False
+    if not pauses(loop) and not any(map(is_scheduler, find(loop.body, cst.Call))):
+        return False
+    return not any(_is_arrival(one, loop) for one in exits(loop) if not _in_handler(one, loop))
+
+
+def _is_arrival(leave: cst.CSTNode, loop: Loop) -> bool:
+    """Whether the loop ends here because its work is done, rather than because it was told to stop."""
+    branches = [above for above, _ in ancestors(leave) if isinstance(above, cst.If | cst.Match)]
+    branches = [one for one in branches if contains(loop.body, one)]
+    if not branches:
+        return True
+    nearest = branches[0]
+    return type(nearest) is cst.If and not _tests_for_nothing(nearest.test) and _is_goal(nearest.test, loop)
+
+
+def _tests_for_nothing(test: cst.BaseExpression) -> bool:
+    """`x is None`: a sentinel from a queue, or an owner that has gone."""
+    if type(test) is cst.BooleanOperation:
+        return _tests_for_nothing(test.left) or _tests_for_nothing(test.right)
+    return type(test) is cst.Comparison and type(test.comparisons[0].operator) is cst.Is
+
+
+def _is_goal(test: cst.BaseExpression, loop: Loop) -> bool:
+    """Whether a test measures progress, or reads something that the loop's own work changes."""
+    if any(isinstance(one.operator, _ORDERINGS) for one in find(test, cst.ComparisonTarget)):
+        return True
+    changed = {
+        dotted(node)
+        for node in executed(loop.body)
+        if isinstance(node, cst.Name | cst.Attribute)
+        and is_target(node)
+        and not _in_handler(node, loop)
+        and not _is_signal(node)
+    }
+    return any(dotted(node) in changed for node in executed(test) if _is_read(node))
+
+
+def _is_read(node: cst.CSTNode) -> bool:
+    above = parent(node)
+    is_member = type(above) is cst.Attribute and above.attr is node
+    return dotted(node) is not None and not is_member
+
+
+def _is_signal(target: cst.CSTNode) -> bool:
+    """Whether a variable takes what a pause returned, or is a flag that is set under some condition."""
+    above = parent(target)
+    value = assigned(target) or (type(above) is cst.Element and (whole := parent(above)) and assigned(whole))
+    if not value:
+        return False
+    if is_name(value, "True", "False"):
+        return type(target) is cst.Attribute and enclosing(target, cst.If) is not None
+    return any(is_sleep(call) or _is_take(call) for call in find(value, cst.Call))
+
+
+def is_poll(loop: Loop) -> bool:
+    """Whether a clock sets its pace, rather than a queue."""
+    return not any(map(_is_take, pauses(loop)))

@@ -1,0 +1,99 @@
+"""Whether anyone looks at the outcome of a task or future."""
+
+import libcst as cst
+
+from hostlint.analysis.timers.registrations import Registration
+from hostlint.resolve.calls import parameter_for, uses_of
+from hostlint.resolve.classes import attribute_uses, self_class
+from hostlint.resolve.context import memoised
+from hostlint.resolve.scopes import enclosing_function
+from hostlint.source.syntax import SEQUENCES, call_of, is_name, last_name, receiving_call, targets
+from hostlint.source.tree import enclosing, find, owner, parent, precedes
+
+_WAITERS = ("gather", "wait", "wait_for", "shield", "as_completed", "run_until_complete", "wrap_future")
+_READERS = ("result", "exception", "get", "link_exception")
+_KEEPERS = ("add", "append")
+
+
+def is_unwatched(spawn: Registration) -> bool:
+    """Whether an error in the thread or task that this call starts reaches no code of the program."""
+    timer = spawn.timer
+    if timer.on_error == "propagates":
+        return False
+    return timer.on_error == "printed" or not _is_watched(spawn.call)
+
+
+def is_held(spawn: Registration) -> bool:
+    """Whether the task is stored, which puts off asyncio's own report of its error."""
+    return bool(targets(spawn.call)) or receiving_call(spawn.call) is not None
+
+
+@memoised(False)
+def _is_watched(node: cst.CSTNode) -> bool:
+    """`node` stands for a task, or for a collection that holds it."""
+    above = parent(node)
+    if isinstance(above, cst.Await | cst.Yield):
+        return not _is_shutdown(node)
+    if type(above) is cst.Return:
+        return True
+    if type(above) is cst.Attribute and (call := call_of(above)):
+        if above.attr.value == "add_done_callback":
+            return not all(map(_only_tidies, (arg.value for arg in call.args)))
+        return above.attr.value in _READERS or (above.attr.value == "values" and _is_watched(call))
+    if call := receiving_call(node):
+        return _is_watched_as_argument(node, call)
+    if isinstance(above, cst.For | cst.CompFor) and above.iter is node:
+        return _holder_is_watched(above.target)
+    if isinstance(above, (cst.Element, cst.StarredElement, cst.DictElement)):
+        return (holder := parent(above)) is not None and _is_watched(holder)
+    if isinstance(above, (cst.BaseComp, cst.IfExp, *SEQUENCES)):
+        return _is_watched(above)
+    return any(map(_holder_is_watched, targets(node)))
+
+
+def _is_watched_as_argument(node: cst.CSTNode, call: cst.Call) -> bool:
+    name = last_name(call.func)
+    if name in _WAITERS:
+        return not _is_shutdown(call)
+    if name in _KEEPERS and type(call.func) is cst.Attribute:
+        return _holder_is_watched(call.func.value)
+    if name in ("list", "set", "tuple"):
+        return _is_watched(call)
+    parameter = parameter_for(node)
+    return parameter is not None and any(map(_is_watched, uses_of(parameter)))
+
+
+@memoised(False)
+def _holder_is_watched(holder: cst.BaseExpression) -> bool:
+    if type(holder) is cst.Subscript:
+        return _holder_is_watched(holder.value)
+    if type(holder) is cst.Name:
+        return any(map(_is_watched, uses_of(holder)))
+    cls = self_class(holder.value) if type(holder) is cst.Attribute else None
+    return cls is not None and any(map(_is_watched, attribute_uses(cls, last_name(holder))))
+
+
+def _only_tidies(callback: cst.BaseExpression) -> bool:
+    return last_name(
+        callback.body.func if type(callback) is cst.Lambda and type(callback.body) is cst.Call else callback
+    ) in ("discard", "remove", "pop")
+
+
+def _is_shutdown(wait: cst.CSTNode) -> bool:
+    """Whether the task is waited for only after it was told to stop, which may be days after it died."""
+    function = enclosing_function(wait)
+    if function is None:
+        return False
+    body = function.node.body
+    stops: list[cst.CSTNode] = [
+        one for one in find(body, cst.Call) if last_name(one.func) in ("cancel", "set")
+    ]
+    stops += [
+        one
+        for one in find(body, cst.Assign)
+        if is_name(one.value, "False") and type(one.targets[0].target) is cst.Attribute
+    ]
+    return any(
+        precedes(stop, wait) and owner(stop) is owner(wait) and not enclosing(stop, cst.ExceptHandler)
+        for stop in stops
+    )

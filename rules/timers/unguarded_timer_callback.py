@@ -1,0 +1,123 @@
+import libcst as cst
+
+from hostlint import Rule, Trigger
+from hostlint.analysis.timers.fixes import guard_callback
+from hostlint.analysis.timers.jobs import Job, job_triggers, jobs_at, shows_strict
+from hostlint.analysis.timers.operations import Rank
+from hostlint.analysis.timers.stories import cause, trail
+from hostlint.semantic import Project
+from hostlint.source.syntax import brief
+from hostlint.source.tree import find
+
+OUTCOMES = {
+    "exits": "the whole program ends",
+    "stops": "the scheduler stops, and the jobs behind it never run",
+    "silent": "nobody awaits its task, so the error is not even logged",
+    "printed": "the rest of it is skipped, and the program never learns of it",
+    "logged": "the rest of it is skipped, and only the framework's log shows it",
+}
+
+
+class UnguardedTimerCallback(Rule):
+    """A timer's callback, or the task that it starts, can raise with nothing to catch it.
+
+    ## What goes wrong
+
+    A `try` around the line that sets a timer catches nothing: the callback runs later, with no caller of
+    yours above it. What its error then does depends on the timer.
+
+    | Timer | An error in the callback | Reported as |
+    |---|---|---|
+    | PyQt `QTimer`, kivy `Clock`, textual, `sched` | ends the program or the scheduler | error |
+    | A task that is stored but never awaited | is never seen | error |
+    | `threading.Timer`, `loop.call_later`, tkinter `after` | is printed, and the work is lost | warning |
+    | Home Assistant, APScheduler, tornado, PySide | is logged by the framework | strict |
+
+    A function that sleeps first and runs in a task or thread counts as a timer. With `strict`, a named
+    callback that has no guard at all is also reported if it only indexes, divides or calls the standard library.
+
+    ## Bad
+
+    ```python
+    import threading
+
+
+    def save(path):
+        with open(path, "w") as file:
+            file.write("draft")
+
+
+    threading.Timer(0.01, save, args=("no-such-folder/draft.txt",)).start()
+    ```
+
+    ## Good
+
+    ```python
+    import logging
+    import threading
+
+    log = logging.getLogger(__name__)
+
+
+    def save(path):
+        try:
+            with open(path, "w") as file:
+                file.write("draft")
+        except Exception as error:
+            log.error("the draft was not saved: %s", error)
+
+
+    threading.Timer(0.01, save, args=("no-such-folder/draft.txt",)).start()
+    ```
+
+    ## When to ignore it
+
+    When a process-wide hook, such as `threading.excepthook` or an event loop's exception handler, already
+    does what a guard would do. If a decorator of yours is the guard, list it under `guards` instead.
+
+    ## Errors at run time
+
+    - `Task exception was never retrieved`
+    - `Exception in callback`
+    - `Exception in Tkinter callback`
+    - `Fatal Python error: Aborted`
+    """
+
+    code = "HL301"
+    name = "unguarded-timer-callback"
+    in_tests = False
+    reaches_importers = True
+
+    @classmethod
+    def triggers(cls, project: Project) -> list[Trigger]:
+        return job_triggers()
+
+    def visit_Call(self, node: cst.Call) -> None:
+        for job in jobs_at(node):
+            self.check(job)
+
+    def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
+        for job in jobs_at(node):
+            self.check(job)
+
+    def check(self, job: Job) -> None:
+        outcome = job.on_error
+        if outcome not in OUTCOMES or (outcome == "logged" and not shows_strict(self.module)):
+            return
+        is_bare = job.function and job.name != "lambda" and not find(job.function.node.body, cst.Try)
+        risk = job.risk(Rank.DOUBTFUL if is_bare else Rank.UNKNOWN)
+        if risk is None or job.ends_repeating_work():
+            return
+        strict = outcome == "logged" or risk.rank == Rank.DOUBTFUL or job.is_open
+        within = f" in `{job.name}`" if job.function and job.name != "lambda" else ""
+        self.report(
+            job.place,
+            f"{cause(risk)}{within}, run later by `{brief(job.start.call.func)}`, nothing catches it: "
+            + OUTCOMES[outcome],
+            "Wrap the callback's body in `try` / `except Exception` and log the error",
+            related=[*trail(risk), ("the timer is set here", job.start.call.func)],
+            severity="warning" if strict or outcome == "printed" else "error",
+            strict=strict,
+            fix=lambda: guard_callback(job),
+            fault=job.fault,
+        )

@@ -191,6 +191,8 @@ class _Body(Declarations):
         inside = descendants(node.body)
         forwards = any(type(one) is cst.Arg and one.star and is_name(one.value, *stars) for one in inside)
         self.watched = watched | stars if forwards else watched
+        if node.name.value == "__getattr__":
+            self.watched |= {given[-1].name.value, "AttributeError"} if given else set()
         # An inner function may be a decorator's wrapper, which is judged by what it does with these.
         self.handed_down = self.watched | {one.name.value for one in given} - {"self", "cls"}
         self.detail = "arguments" if any(type(one) is cst.FunctionDef for one in inside) else "callee"

@@ -15,22 +15,23 @@ def matching(selector: str, rules: Sequence[RuleInfo]) -> set[str]:
     }
 
 
-def known(selector: str, rules: Sequence[RuleInfo], where: str) -> set[str]:
+def known(selector: str, rules: Sequence[RuleInfo], where: str, lenient: bool = False) -> set[str]:
+    """`lenient`: some rules failed to load, and the selector may be one of theirs."""
     codes = matching(selector, rules)
-    if not codes:
+    if not codes and not lenient:
         choices = [word for rule in rules for word in (rule.code, rule.name)]
         hint = suggestion(selector, choices) or "; `hostlint rule` lists the rules"
         raise HostlintError(f"unknown rule `{selector}` in {where}{hint}")
     return codes
 
 
-def selected_codes(settings: Settings, rules: Sequence[RuleInfo]) -> frozenset[str]:
+def selected_codes(settings: Settings, rules: Sequence[RuleInfo], lenient: bool = False) -> frozenset[str]:
     """As in ruff: the more specific selector wins, `ignore` wins a tie, and flags come after the file."""
     table, options = settings.table, settings.options
 
     def apply(codes: set[str], select: Iterable[str], ignore: Iterable[str], where: str) -> set[str]:
-        steps = [(known(one, rules, where), False) for one in select]
-        steps += [(known(one, rules, where), True) for one in ignore]
+        steps = [(known(one, rules, where, lenient), False) for one in select]
+        steps += [(known(one, rules, where, lenient), True) for one in ignore]
         for found, remove in sorted(steps, key=lambda step: (-len(step[0]), step[1])):
             codes = codes - found if remove else codes | found
         return codes
@@ -41,12 +42,14 @@ def selected_codes(settings: Settings, rules: Sequence[RuleInfo]) -> frozenset[s
     return frozenset(apply(codes if options.select is None else set(), select, options.ignore, "the options"))
 
 
-def per_file_ignores(settings: Settings, rules: Sequence[RuleInfo]) -> Callable[[str], set[str]]:
+def per_file_ignores(
+    settings: Settings, rules: Sequence[RuleInfo], lenient: bool = False
+) -> Callable[[str], set[str]]:
     """A function from a file to the codes that are switched off in it."""
     entries = [
         (
             patterns(settings.root, [line]),
-            set[str]().union(*(known(one, rules, str(settings.file)) for one in off)),
+            set[str]().union(*(known(one, rules, str(settings.file), lenient) for one in off)),
         )
         for line, off in settings.table.get("per-file-ignores", {}).items()
     ]

@@ -47,6 +47,10 @@ class Checker:
             self._rules = [rule.info() for rule in self.runner.loaded.rules]
         return self._rules
 
+    @property
+    def _load_failures(self) -> list[str]:
+        return self.runner.failures if "runner" in vars(self) else []
+
     def open_cache(self) -> None:
         self.ledger.records = True
         self._cache = Cache(self.workspace)
@@ -85,7 +89,7 @@ class Checker:
     ) -> Report:
         """`named` files are checked for syntax too. `whole` says that `files` are all of the project's."""
         ledger, rules = self.ledger, self.rules
-        codes = selected_codes(self.settings, rules)
+        codes = selected_codes(self.settings, rules, bool(self._load_failures))
         if _HOSTS not in ledger.outcomes and self.settings.declares_hosts:
             ledger.add(_HOSTS, self.runner.verify_hosts())
         wanted = dict.fromkeys(files, False)
@@ -102,12 +106,13 @@ class Checker:
             outcomes[path] = outcomes.get(path, Outcome())._replace(
                 findings=[*outcomes[path].findings, *syntax]
             )
-        failures = self.runner.failures if "runner" in vars(self) else []
+        failures = self._load_failures
         if self._cache and ledger.modified and not failures:
             self._cache.save(ledger, rules)
         failures = [*failures, *(failure for outcome in outcomes.values() for failure in outcome.failures)]
-        findings = sorted(merge(self.settings, rules, codes, files, outcomes), key=Finding.order)
-        return Report(findings, failures, [Checked(self.settings, files, codes)], rules)
+        checked = Checked(self.settings, files, codes)
+        findings = sorted(merge(checked, rules, outcomes, bool(failures)), key=Finding.order)
+        return Report(findings, failures, [checked], rules)
 
     def _neighbours(self, files: Sequence[str]) -> Iterable[str]:
         """The other files whose code can cause findings in these."""

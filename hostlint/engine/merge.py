@@ -3,21 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hostlint.config.selection import per_file_ignores
-from hostlint.config.settings import Settings
-from hostlint.engine.outcome import UNREADABLE, UNUSED_SUPPRESSION, Outcome
+from hostlint.engine.outcome import UNREADABLE, UNUSED_SUPPRESSION, Checked, Outcome
 from hostlint.errors import suggestion
 from hostlint.findings import Finding, Identity, RuleInfo
 from hostlint.source.suppressions import Suppression
 
 
 def merge(
-    settings: Settings,
-    rules: Sequence[RuleInfo],
-    codes: frozenset[str],
-    targets: Iterable[str],
-    outcomes: Mapping[str, Outcome],
+    project: Checked, rules: Sequence[RuleInfo], outcomes: Mapping[str, Outcome], failed: bool
 ) -> list[Finding]:
-    checked = set(targets)
+    """`failed`: a rule did not load or crashed, so a comment that hides nothing proves nothing."""
+    settings, checked, codes = project.settings, set(project.files), project.codes
     by_file: dict[str, list[Finding]] = {}
     for path, outcome in outcomes.items():
         if outcome.suppressions and path in checked:
@@ -26,17 +22,16 @@ def merge(
             # Unreadable code matters to the files that needed it, wherever it is.
             if (path if finding.code == UNREADABLE else finding.filename) in checked or not path:
                 by_file.setdefault(finding.filename, []).append(finding)
-    ignored = per_file_ignores(settings, rules)
-    failed = any(outcome.failures for outcome in outcomes.values())
+    ignored = per_file_ignores(settings, rules, failed)
     shown: list[Finding] = []
     for path, findings in by_file.items():
         active = codes - ignored(path)
         outcome = outcomes.get(path, Outcome())
-        is_complete = not failed and not any(finding.code == UNREADABLE for finding in findings)
+        is_complete = not any(finding.code == UNREADABLE for finding in findings)
         findings = _distinct(finding for finding in findings if finding.code in active)
         comments = _Comments(outcome.suppressions, rules)
         kept = [one for one in findings if not comments.hide(one) and (settings.strict or not one.strict)]
-        if UNUSED_SUPPRESSION in active and path in checked:
+        if UNUSED_SUPPRESSION in active and path in checked and not failed:
             unused = list(comments.unused(path, active if is_complete else frozenset()))
             kept += [one for one in unused if not comments.hide(one)]
         shown += kept

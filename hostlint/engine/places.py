@@ -14,7 +14,10 @@ from hostlint.source.text import Source
 
 _MOST_ROWS = 6
 _HEADED = (cst.BaseCompoundStatement, cst.ExceptHandler, cst.ExceptStarHandler, cst.Else, cst.Finally)
-_LAYOUT = re.compile(r"""(?<!\w)[a-zA-Z]{1,2}(?=["'])|[\s"'(),\\;]+""")
+_LAYOUT = re.compile(r"""[\s"'(),\\;]+""")
+_FLOAT = r"(?:\d[\d_]*\.[\d_]*|\.\d[\d_]*|\d[\d_]*(?=[eE][-+]?\d))(?:[eE][-+]?\d+)?"
+# In masked text: a string's prefix, a comment or blanks, a float.
+_SPELLING = re.compile(rf"""(?<!\w)[a-zA-Z]{{1,2}}(?=["'])| +|(?<![\w.])({_FLOAT})""")
 
 
 def _own_span(node: cst.CSTNode) -> Span:
@@ -52,11 +55,19 @@ def related_place(message: str, node: cst.CSTNode) -> Related | None:
 
 
 def code_digest(source: Source, start: int, end: int) -> str:
-    """The same for code that differs only in layout, comments, quotes and optional brackets."""
-    text, masked = source.text[start:end], source.masked[start:end]
-    if "#" in text:
-        text = "".join(character for character, mask in zip(text, masked, strict=True) if mask != " ")
-    return digest(_LAYOUT.sub("", text).lower().encode(errors="replace"))[:12]
+    """The same for code that differs only in layout, comments, quotes and optional brackets.
+
+    Baselines store these digests, so a change here needs a new baseline format.
+    """
+    parts = []
+    for match in _SPELLING.finditer(source.masked, start, end):
+        parts += [
+            source.text[start : match.start()],
+            repr(float(match[1].replace("_", ""))) if match[1] else "",
+        ]
+        start = match.end()
+    text = _LAYOUT.sub("", "".join([*parts, source.text[start:end]]))
+    return digest(re.sub(r"([{}])\1+", r"\1", text).lower().encode(errors="replace"))[:12]
 
 
 def identity(node: cst.CSTNode) -> Identity:

@@ -8,13 +8,18 @@ import libcst as cst
 
 from hostlint.engine.places import identity, related_place, shown_range
 from hostlint.engine.triggers import Trigger
-from hostlint.findings import Finding, Fix, RuleInfo, Severity
+from hostlint.findings import Edit, Finding, Fix, RuleInfo, Severity
 from hostlint.resolve.modules import reportable
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Module
 from hostlint.source.discover import is_test_file
 from hostlint.source.suppressions import MARK
+
+
+def _require(holds: bool, need: str) -> None:
+    if not holds:
+        raise TypeError(f"report() needs {need}")
 
 
 class Rule(cst.CSTVisitor):
@@ -65,6 +70,12 @@ class Rule(cst.CSTVisitor):
         `related` names other places that explain it. `fix` edits the file that `node` is in.
         Findings of this rule in one file that share a `fault` text are shown once.
         """
+        related = list(related)
+        _require(
+            all(isinstance(text, str) for text in (message, help, fault, *dict(related))),
+            "texts to be strings",
+        )
+        _require(severity in (None, "error", "warning"), 'a severity of "error" or "warning"')
         if module_of(node) is not self.module and not (self.reaches_importers and reportable(node)):
             related, fix = [("it fails here", node), *related], None
             node = self.visiting or node
@@ -77,6 +88,9 @@ class Rule(cst.CSTVisitor):
             dict.fromkeys(filter(None, (related_place(*one) for one in related if one[1] is not node)))
         )
         what = self.code, self.name, severity or self.severity, message, help
-        rest = places, fix() if fix else None, identity(node), fault, strict
+        made = fix() if fix else None
+        is_fix = isinstance(made, Fix) and all(isinstance(edit, Edit) for edit in made.edits)
+        _require(made is None or is_fix, "`fix` to return None or a Fix of Edits")
+        rest = places, made and made._replace(edits=tuple(made.edits)), identity(node), fault, strict
         start, end = shown_range(node)
         self.findings.append(Finding(*what, module.path, start, end, *rest))

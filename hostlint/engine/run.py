@@ -20,7 +20,7 @@ class Targets(NamedTuple):
     named: set[str]
 
 
-def find_targets(paths: Iterable[str], options: Options, unsaved: Iterable[str] = ()) -> list[Targets]:
+def find_targets(paths: Sequence[str], options: Options, unsaved: Iterable[str] = ()) -> list[Targets]:
     locator = Locator(options)
     projects: dict[str, Targets] = {}
 
@@ -28,6 +28,8 @@ def find_targets(paths: Iterable[str], options: Options, unsaved: Iterable[str] 
         settings = locator.settings_for(folder)
         return projects.setdefault(settings.root, Targets(settings, {}, set()))
 
+    if "" in paths:
+        raise HostlintError("a path is empty; use `.` for the working folder")
     pending = sorted({os.path.abspath(path): path for path in paths}.items())
     for path, given in pending:
         if path not in unsaved and not os.path.exists(path):

@@ -54,7 +54,7 @@ class Runner:
         self.loaded = load_rules(tuple(settings.options.plugins))
         self.failures = list(self.loaded.failures)
         self.project = Project(workspace, self.loaded.folders)
-        codes = selected_codes(settings, [rule.info() for rule in self.loaded.rules])
+        codes = selected_codes(settings, [rule.info() for rule in self.loaded.rules], bool(self.failures))
         self.triggers: list[Trigger] = []
         self.rules: dict[type[Rule], frozenset[int] | None] = {}
         """Each selected rule with the indexes of its triggers, or None if it sees everything."""

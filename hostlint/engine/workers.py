@@ -7,7 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from hostlint.config.settings import cores
@@ -34,6 +34,19 @@ def _serve(runner: Runner, connection: "Connection", inherited: Sequence["Connec
                 connection.send(runner.check(job))
     except (EOFError, OSError):
         os._exit(0)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A new worker inherits the mask, so Ctrl-C cannot reach it before it ignores that signal."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_method(runner: Runner) -> str | None:
@@ -71,7 +84,8 @@ class _Pool:
         inherited = [ours, *self.workers] if self.method == "fork" else []
         process = context.Process(target=_serve, args=(self.runner, theirs, inherited), daemon=True)
         self.workers[ours] = process, deque()
-        process.start()
+        with _interrupts_held():
+            process.start()
         theirs.close()
         self._feed(ours)
 

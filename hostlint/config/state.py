@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hostlint.config.checks import (
-    FLAG,
-    STRINGS,
-    one_of,
-)
+from hostlint.config.checks import FLAG, STRINGS, one_of
 from hostlint.config.names import CALL_KEYS, Calls
 
-STATE_LISTS = ("validators", "json-writers", "path-functions", "state-words")
+STATE_LISTS = (
+    *("validators", "non-validators", "unchecked-constructors", "record-makers"),
+    *("json-writers", "file-openers", "path-functions", "package-data", "state-words"),
+)
 JSON_SOURCE_KEYS = CALL_KEYS | {
-    "reads": one_of("text", "stream", "path", "network"),
+    "reads": one_of("text", "path", "network"),
     "raises": STRINGS,
     "decodes": FLAG,
-    "returns": one_of("any", "dict", "list"),
+    "returns": one_of("any", "dict", "list", "checked"),
     "checked-by": STRINGS,
 }
 

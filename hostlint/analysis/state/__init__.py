@@ -1,0 +1,36 @@
+"""Where a value came from, and what has been checked about it on this path. See docs/state.md."""
+
+from hostlint.analysis.state.facts import describe, listed, subject
+from hostlint.analysis.state.files import Role, file_parsed, role_of
+from hostlint.analysis.state.flow import route_of, steps_of, unsafe_steps
+from hostlint.analysis.state.rule import JsonRule
+from hostlint.analysis.state.sources import is_writer, source_of
+from hostlint.analysis.state.spots import read_triggers, value_triggers, write_triggers
+from hostlint.analysis.state.steps import Claim, PathUse, Route, Step, Unpack, Use
+from hostlint.analysis.state.writes import files_written, is_in_place
+
+__all__ = [
+    "Claim",
+    "JsonRule",
+    "PathUse",
+    "Role",
+    "Route",
+    "Step",
+    "Unpack",
+    "Use",
+    "describe",
+    "file_parsed",
+    "files_written",
+    "is_in_place",
+    "is_writer",
+    "listed",
+    "read_triggers",
+    "role_of",
+    "route_of",
+    "source_of",
+    "steps_of",
+    "subject",
+    "unsafe_steps",
+    "value_triggers",
+    "write_triggers",
+]

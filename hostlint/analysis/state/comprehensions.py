@@ -1,0 +1,55 @@
+"""Comprehensions: what they collect, and what `all`, `any` and an empty result tell."""
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from hostlint.analysis.state import expressions
+from hostlint.analysis.state.facts import EVERY, Facts, both, either
+from hostlint.analysis.state.frames import Frame
+from hostlint.analysis.state.operations import items_of
+from hostlint.analysis.state.values import Pack, State, Value, Verdict, carrying, joined, raws
+
+
+def _rounds(frame: Frame, clause: cst.CompFor) -> Iterator[list[State]]:
+    """Sets the frame up for each element that passes, and yields the states of those that do not."""
+    items = items_of(frame, expressions.operand(frame, clause.iter), unroll=not frame.start)
+    outside = frame.state
+    for item in items:
+        expressions.bind(frame, clause.target, item)
+        rejected = []
+        for condition in clause.ifs:
+            frame.state, failed = expressions.test(frame, condition.test)
+            rejected.append(failed)
+        if clause.inner_for_in:
+            yield from ([*rejected, *more] for more in _rounds(frame, clause.inner_for_in))
+        else:
+            yield rejected
+        after = joined([frame.state, *rejected])
+        frame.state = outside._replace(facts=after.facts) if after.is_reached else outside
+
+
+def _facts(states: list[State]) -> Facts:
+    return either(state.facts for state in states if state.is_reached) or {}
+
+
+def collected(frame: Frame, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp) -> Pack:
+    item: Value | None = None
+    if_empty: Facts = {}
+    for rejected in _rounds(frame, node.for_in):
+        if isinstance(node, cst.DictComp):
+            expressions.evaluate(frame, node.key)
+        value = expressions.evaluate(frame, node.value if isinstance(node, cst.DictComp) else node.elt)
+        if item is None and value is not None and raws(value) and frame.state.is_reached:
+            item = carrying(value, frame.state.facts)
+        if_empty = both(if_empty, _facts(rejected))
+    return Pack({} if item is None else {EVERY: item}, isinstance(node, cst.DictComp), if_empty)
+
+
+def quantified(frame: Frame, node: cst.GeneratorExp | cst.ListComp, is_all: bool) -> Verdict:
+    throughout: Facts = {}
+    for rejected in _rounds(frame, node.for_in):
+        outcomes = expressions.test(frame, node.elt)
+        throughout = both(throughout, _facts([outcomes[not is_all], *rejected]))
+        frame.state = joined(outcomes)
+    return Verdict(throughout, {}) if is_all else Verdict({}, throughout)

@@ -1,0 +1,97 @@
+"""Looks backwards: the expressions that a name or attribute was given, and the constants behind names."""
+
+import re
+
+import libcst as cst
+
+from hostlint.semantic import (
+    Class,
+    Function,
+    Instance,
+    attribute_stores,
+    calls_to,
+    defining_bindings,
+    find_member,
+    memoised,
+    method_kind,
+    module_of,
+    mro,
+    self_class,
+    value_of,
+)
+from hostlint.source.discover import is_test_file
+from hostlint.source.syntax import SEQUENCES, assigned, is_name
+from hostlint.source.tree import parent
+
+LITERALS = (cst.SimpleString, cst.ConcatenatedString, cst.Integer, cst.Dict, *SEQUENCES)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+def words_in(text: str) -> set[str]:
+    """The words of a name or a file name, in lower case and in the singular."""
+    found = {word.lower() for word in _WORD.findall(text)}
+    return {word[:-1] if word.endswith("s") and not word.endswith(("ss", "us")) else word for word in found}
+
+
+def _given(target: cst.CSTNode) -> cst.BaseExpression | None:
+    if (value := assigned(target)) is not None:
+        return value
+    above = parent(target)
+    while isinstance(above, cst.AsName | cst.Element | cst.Tuple):
+        above = parent(above)
+    if isinstance(above, cst.For | cst.CompFor):
+        return above.iter
+    if isinstance(above, cst.AssignTarget) and type(statement := parent(above)) is cst.Assign:
+        return statement.value
+    return above.item if isinstance(above, cst.WithItem) else None
+
+
+def holder_class(node: cst.Attribute) -> Class | None:
+    """The class of the object whose attribute this is."""
+    holder = self_class(node.value) or value_of(node.value)
+    return holder.cls if isinstance(holder, Instance) else holder if isinstance(holder, Class) else None
+
+
+@memoised(())
+def targets_of(node: cst.BaseExpression) -> list[object]:
+    """What binds a name or an attribute: targets, parameters and definitions."""
+    if type(node) is not cst.Attribute or (cls := holder_class(node)) is None:
+        return list(defining_bindings(node))
+    name, in_body = node.attr.value, find_member(cls, node.attr.value)
+    stores = [store for one in mro(cls) if isinstance(one, Class) for store in attribute_stores(one, name)]
+    return [*stores, *(in_body[1] if in_body else ())]
+
+
+@memoised(())
+def definitions(node: cst.BaseExpression) -> list[cst.BaseExpression | cst.Param]:
+    """What a name or attribute was assigned, entered or taken from, or the parameter that it is."""
+    found: list[cst.BaseExpression | cst.Param] = []
+    for target in targets_of(node):
+        if isinstance(target, cst.Param):
+            found.append(target)
+        elif isinstance(target, Function) and method_kind(target) == "property":
+            found += target.returned
+        elif isinstance(target, cst.CSTNode) and (value := _given(target)) and not is_name(value, "None"):
+            found.append(value)
+    return found
+
+
+@memoised()
+def literal_of(node: cst.BaseExpression) -> cst.BaseExpression | None:
+    """The literal that an expression always stands for."""
+    if isinstance(node, LITERALS):
+        return node
+    if type(node) is cst.Call and is_name(node.func, "set", "frozenset", "tuple", "list", "sorted"):
+        return literal_of(node.args[0].value) if node.args else None
+    found = targets_of(node) if isinstance(node, cst.Name | cst.Attribute) else []
+    value = assigned(found[0]) if len(found) == 1 and isinstance(found[0], cst.CSTNode) else None
+    return literal_of(value) if value else None
+
+
+def in_tests(node: cst.CSTNode) -> bool:
+    return is_test_file(module_of(node).path)
+
+
+def callers(function: Function) -> list[cst.Call]:
+    """The calls of a function, without those that only tests make."""
+    return [call for call in calls_to(function) if not in_tests(call) or module_of(call) is function.module]

@@ -1,0 +1,130 @@
+"""Decides what a file is to the program: state that it keeps, its own data, a scratch file, or input."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import libcst as cst
+
+from hostlint.analysis.state.definitions import callers, words_in
+from hostlint.analysis.state.paths import PathParts, combined, parts_of
+from hostlint.analysis.state.sources import is_writer, source_of
+from hostlint.analysis.state.spots import access_offsets
+from hostlint.analysis.state.streams import Opened, file_behind
+from hostlint.analysis.state.writes import files_written
+from hostlint.resolve.calls import modules_seeing
+from hostlint.semantic import (
+    Module,
+    enclosing_class,
+    enclosing_function,
+    function_with,
+    memoised,
+    module_of,
+    passed,
+    project,
+)
+from hostlint.source.discover import is_test_file
+from hostlint.source.syntax import argument
+from hostlint.source.tree import descendants
+
+_SCRATCH_WORDS = {"tmp", "temp", "temporary", "draft", "partial", "staging", "scratch", "bak", "backup"}
+_EXCHANGE_WORDS = {"export", "import", "report", "output", "out", "convert"}
+_MOST_CALLERS = 30
+
+
+class Role(NamedTuple):
+    """`evidence` is the code that shows it, with a few words on how."""
+
+    kind: Literal["state", "shipped", "scratch", "other"]
+    evidence: tuple[tuple[str, cst.CSTNode], ...] = ()
+    is_given: bool = False
+    """It is a caller who names a state file; other callers may name other files."""
+
+
+def file_parsed(call: cst.Call) -> Opened | None:
+    """The file whose content a parser is given."""
+    source = source_of(call)
+    given = argument(call, 0, "fp", "s", "path") if source else None
+    if source is None or given is None or source.reads == "network":
+        return None
+    return Opened(call, given, "r") if source.reads == "path" else file_behind(given)
+
+
+def _arguments(parts: PathParts, call: cst.Call) -> list[cst.BaseExpression]:
+    return [arg.value for arg, parameter in passed(call) if parameter.node in parts.parameters]
+
+
+def _parts(opened: Opened) -> PathParts:
+    parts = parts_of(opened.path)
+    given = _arguments(parts, opened.through) if opened.through else []
+    return combined([parts.as_folder(), *map(parts_of, given)]) if given else parts
+
+
+def _accesses(module: Module, writes: bool) -> Iterator[Opened]:
+    offsets = access_offsets(module, writes)
+    for piece in filter(None, dict.fromkeys(map(module.piece_at, offsets))):
+        for call in (node for node in descendants(piece.node) if type(node) is cst.Call):
+            if writes:
+                yield from files_written(call) if is_writer(call) else ()
+            elif opened := file_parsed(call):
+                yield opened
+
+
+def _is_exchange(parts: PathParts, site: cst.CSTNode) -> bool:
+    function = enclosing_function(site)
+    return not _EXCHANGE_WORDS.isdisjoint(parts.own_words | words_in(function.name if function else ""))
+
+
+def _counterpart(parts: PathParts, site: cst.CSTNode, writes: bool) -> Opened | None:
+    """Where the program reads the file that it writes at `site`, or writes the one that it reads."""
+    modules = [module_of(site)]
+    for home, name in parts.symbols:
+        modules += [one for one in modules_seeing(home, name, name) if not is_test_file(one.path)]
+    for module in dict.fromkeys(modules) if parts.identities and not _is_exchange(parts, site) else ():
+        for other in _accesses(module, not writes):
+            theirs = _parts(other)
+            if not parts.identities.isdisjoint(theirs.identities) and not _is_exchange(theirs, other.call):
+                return other
+    return None
+
+
+def _says_state(words: frozenset[str] | set[str]) -> bool:
+    return project().catalogue["state-words"].has_any(words)
+
+
+def _surroundings(site: cst.CSTNode) -> set[str]:
+    names = [one.name for one in (enclosing_function(site), enclosing_class(site)) if one]
+    return words_in(" ".join([*names, re.split(r"[/\\]", module_of(site).path)[-1]]))
+
+
+@memoised(Role("other"))
+def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role:
+    if parts.is_temporary or not parts.own_words.isdisjoint(_SCRATCH_WORDS):
+        return Role("scratch")
+    if _says_state(parts.own_words if parts.is_shipped else parts.words):
+        return Role("state")
+    if not parts.is_shipped and not _is_exchange(parts, site) and _says_state(_surroundings(site)):
+        return Role("state")
+    if other := _counterpart(parts, site, writes):
+        return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))
+    if parts.is_shipped:
+        return Role("shipped")
+    functions = dict.fromkeys(map(function_with, parts.parameters if depth else ()))
+    kinds = set()
+    for call in [call for function in functions for call in callers(function)][:_MOST_CALLERS]:
+        for given in _arguments(parts, call):
+            role = _role(parts_of(given), call, writes, depth - 1)
+            if role.kind == "state":
+                return Role("state", (("a state file is passed here", given), *role.evidence), True)
+            kinds.add(role.kind)
+    return Role(kinds.pop() if len(kinds) == 1 else "other")
+
+
+def role_of(opened: Opened, writes: bool = False) -> Role:
+    return _role(_parts(opened), opened.through or opened.call, writes, 2)
+
+
+def role_for(opened: Opened, call: cst.Call) -> Role | None:
+    """The role of the file that one caller has a reader open, if it is the caller who names the file."""
+    given = _arguments(_parts(opened), call)
+    return _role(parts_of(given[0]), call, False, 1) if given else None

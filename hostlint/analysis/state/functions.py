@@ -1,0 +1,166 @@
+"""Runs a function: one that the document comes into, or one that it is passed to."""
+
+import libcst as cst
+
+from hostlint.analysis.state import expressions, statements
+from hostlint.analysis.state.conditions import Operand, constant
+from hostlint.analysis.state.definitions import words_in
+from hostlint.analysis.state.facts import EVERY
+from hostlint.analysis.state.frames import Frame
+from hostlint.analysis.state.values import (
+    FALSE,
+    UNREACHED,
+    Constant,
+    Pack,
+    State,
+    Value,
+    carrying,
+    joined,
+    merged,
+    raws,
+)
+from hostlint.semantic import Function, annotation_of, callee_of, memoised, passed, self_class, typing_name
+from hostlint.source.syntax import brief, dotted, is_name, last_name
+from hostlint.source.syntax import statements as statements_of
+from hostlint.source.tree import find
+
+_DEEPEST = 5
+_EXIT_WORDS = {"exit", "abort", "die", "fail", "fatal", "raise", "throw", "bail", "quit", "panic", "skip"}
+
+
+@memoised(False)
+def never_returns(statement: cst.CSTNode) -> bool:
+    """Whether a statement raises, or calls something that always raises or ends the program."""
+    call = statement.value if type(statement) is cst.Expr else None
+    if type(call) is not cst.Call:
+        return type(statement) is cst.Raise
+    name = last_name(call.func)
+    if name != "raise_for_status" and not words_in(name).isdisjoint(_EXIT_WORDS):
+        return True
+    if name == "error" and "parser" in brief(call.func):
+        return True
+    is_near = type(call.func) is cst.Name or self_class(getattr(call.func, "value", call))
+    function = callee_of(call) if is_near else None
+    if function is None or not isinstance(node := function.node, cst.FunctionDef):
+        return False
+    if node.returns and typing_name(node.returns.annotation) in ("NoReturn", "Never"):
+        return True
+    last = statements_of(node.body)[-1]
+    return not find(node.body, cst.Return) and "NotImplemented" not in brief(last) and never_returns(last)
+
+
+def claim_result(frame: Frame, node: cst.CSTNode, value: Value | None) -> None:
+    frame.escapes(value)
+    returns = getattr(frame.function.node, "returns", None) if frame.function else None
+    if returns and raws(value):
+        earlier = len(frame.trace.claims)
+        frame.claim(node, value, returns.annotation, "returned as")
+        for claim in frame.trace.claims[earlier:]:
+            claim.has_escaped = True
+        frame.close_claims(earlier)
+
+
+def leave(frame: Frame, node: cst.CSTNode, value: Value | None) -> None:
+    if frame.state.is_reached:
+        frame.review_claims()
+        claim_result(frame, node, value)
+        frame.exits.append((value, frame.state))
+    frame.state = UNREACHED
+
+
+def run_function(frame: Frame, function: Function) -> Value | None:
+    """Returns the result. The frame is left in the state that holds however the function returned."""
+    body = function.node.body
+    if isinstance(body, cst.BaseExpression):
+        leave(frame, body, expressions.evaluate(frame, body))
+    else:
+        statements.run(frame, body)
+        leave(frame, body, FALSE)
+    frame.close_claims()
+    frame.state = joined([state for _, state in frame.exits])
+    if frame.yielded:
+        item = merged([(one, {}) for one in frame.yielded])
+        return None if item is None else Pack({EVERY: item})
+    results = [
+        (None if value is None else carrying(value, state.facts), state.facts) for value, state in frame.exits
+    ]
+    return merged(results)
+
+
+def _shared_names(frame: Frame, call: cst.Call, function: Function) -> dict[str, Value]:
+    """The caller's variables that the callee sees: all for an inner function, else attributes of `self`."""
+    if function.outer is frame.function and frame.function:
+        return dict(frame.state.names)
+    if type(call.func) is cst.Attribute and self_class(call.func.value):
+        prefix = f"{dotted(call.func.value)}."
+        return {name: value for name, value in frame.state.names.items() if name.startswith(prefix)}
+    return {}
+
+
+def call(frame: Frame, node: cst.Call, function: Function, args: list[Operand]) -> Value | None:
+    """Follows the document into a callee. One that cannot be followed is taken to check what it gets."""
+    is_recursive = function is frame.function or node in frame.calls
+    if is_recursive or len(frame.calls) >= _DEEPEST or frame.trace.calls_left <= 0 or function.module.is_stub:
+        for _, value in args:
+            frame.trust(value)
+        return None
+    frame.trace.calls_left -= 1
+    shared = _shared_names(frame, node, function)
+    route = frame.route.through(f"passed to `{function.name}` here", node)
+    inner = Frame(frame.trace, route, function, State(shared, frame.state.facts), (*frame.calls, node))
+    operands = dict(zip(node.args, args, strict=True))
+    for one in function.parameters:
+        flag = Constant(one.default) if one.default and is_name(one.default, "True", "False") else None
+        inner.state = inner.state.binding(one.name.value, flag)
+    for arg, parameter in passed(node):
+        value = operands[arg][1]
+        if value is None and (literal := constant(operands[arg]) or _type_name(arg.value)):
+            value = Constant(literal)
+        if isinstance(parameter.node, cst.Param) and parameter.kind not in ("rest", "keywords"):
+            inner.state = inner.state.binding(parameter.name, value)
+            if raws(value) and (annotation := annotation_of(parameter.node)):
+                inner.claim(arg.value, value, annotation, "passed as")
+        else:
+            frame.trust(value)
+    result = run_function(inner, function)
+    if not inner.state.is_reached:
+        frame.trust(Pack({position: one for position, (_, one) in enumerate(args) if one is not None}))
+        return None
+    frame.learn(inner.state.facts)
+    is_own_method = type(node.func) is cst.Attribute and self_class(node.func.value)
+    if is_own_method:
+        for name in (*shared, *inner.stored):
+            frame.state = frame.state.binding(name, inner.state.names.get(name))
+        frame.stored |= inner.stored
+    else:
+        keep_stores(inner)
+    return result
+
+
+def _type_name(node: cst.BaseExpression) -> cst.BaseExpression | None:
+    return node if is_name(node, "str", "int", "float", "bool", "list", "dict") else None
+
+
+def keep_stores(frame: Frame) -> None:
+    """Notes what a finished function has left in attributes and module variables."""
+    for name, target in frame.stored.items():
+        if (value := frame.state.names.get(name)) is not None and raws(value):
+            route = frame.route.through("stored here", target)
+            frame.trace.stores.append((target, carrying(value, frame.state.facts), route))
+
+
+def call_sharing(frame: Frame, node: cst.Call, args: list[Operand]) -> Value | None:
+    """A call that is given nothing, but may reach the document through `self` or as an inner function."""
+    if type(node.func) is cst.Attribute:
+        prefix = f"{dotted(node.func.value)}."
+        held = [
+            name.removeprefix(prefix)
+            for name, value in frame.state.names.items()
+            if name.startswith(prefix) and raws(value)
+        ]
+        function = callee_of(node) if held and self_class(node.func.value) else None
+        is_involved = function is not None and any(name in function.piece.masked for name in held)
+    else:
+        function = callee_of(node) if last_name(node.func) in frame.inner else None
+        is_involved = True
+    return call(frame, node, function, args) if function and is_involved else None

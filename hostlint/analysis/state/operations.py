@@ -1,0 +1,153 @@
+"""What indexing, iterating and the methods of dicts, lists and strings do to a value."""
+
+import libcst as cst
+
+from hostlint.analysis.state.conditions import Operand, constant, elements, key_of, subset_facts
+from hostlint.analysis.state.facts import (
+    ANY,
+    EVERY,
+    EXTRA,
+    LIST,
+    MISSING,
+    NULL,
+    OBJECT,
+    STRING,
+    TRUSTED,
+    Computed,
+    Key,
+    is_within,
+)
+from hostlint.analysis.state.frames import Frame
+from hostlint.analysis.state.values import Constant, Keys, Pack, Raw, Value, Verdict, part_of
+from hostlint.source.syntax import is_name
+
+SIZED = LIST | OBJECT | STRING
+SET_METHODS = ("difference", "issubset", "issuperset")
+_NEEDS = {
+    **dict.fromkeys(("get", "items", "keys", "values", "setdefault", "update", "popitem"), OBJECT),
+    **dict.fromkeys(("append", "extend", "insert", "remove", "sort", "reverse"), LIST),
+    **dict.fromkeys(("pop", "copy", "clear"), LIST | OBJECT),
+}
+_OF_STRINGS = {
+    *(
+        "lower",
+        "upper",
+        "casefold",
+        "strip",
+        "lstrip",
+        "rstrip",
+        "split",
+        "rsplit",
+        "splitlines",
+        "partition",
+    ),
+    *("startswith", "endswith", "replace", "encode", "title", "removeprefix", "removesuffix"),
+}
+_MOST_UNROLLED = 24
+
+
+def _needs(key: Key) -> int:
+    return OBJECT if isinstance(key, str) else LIST | STRING if isinstance(key, int) else SIZED
+
+
+def indexed(frame: Frame, node: cst.CSTNode, value: Value | None, index: Operand) -> Value | None:
+    if isinstance(value, Pack):
+        return part_of(value, key_of(index))
+    if not isinstance(value, Raw):
+        return None
+    child = value.child(key := key_of(index))
+    frame.use(node, value, _needs(key), "indexing it", "TypeError")
+    if isinstance(key, str):
+        frame.need_key(node, child, "reading it")
+    return child
+
+
+def overwrite(frame: Frame, raw: Raw) -> None:
+    """The program has put a value of its own there."""
+    kept = {path: kinds for path, kinds in frame.state.facts.items() if not is_within(path, raw.path)}
+    frame.state = frame.state._replace(facts={**kept, raw.path: TRUSTED})
+
+
+def store_item(frame: Frame, node: cst.CSTNode, raw: Raw, index: Operand) -> None:
+    key = key_of(index)
+    frame.use(node, raw, _needs(key) & ~STRING, "assigning to an item", "TypeError")
+    overwrite(frame, raw.child(key))
+
+
+def drop_key(frame: Frame, raw: Raw, key: Key) -> None:
+    if isinstance(key, Computed):
+        frame.learn({(*raw.path, EXTRA): TRUSTED})
+
+
+def items_of(frame: Frame, iterable: Operand, unroll: bool = True) -> list[Value | None]:
+    """What a loop's variable holds: one value that stands for all, or each element of a constant."""
+    node, value = iterable
+    if isinstance(value, Raw):
+        frame.use(node, value, SIZED, "iterating over it", "TypeError")
+        return [value.child(EVERY) if frame.kinds(value) & LIST else Keys(value.path)]
+    if isinstance(value, Pack) and value.parts:
+        return [Keys()] if value.is_mapping else [*value.parts.values()]
+    if isinstance(value, Keys):
+        return [value]
+    found = elements(iterable) if unroll else None
+    return [Constant(one) for one in found] if found and len(found) <= _MOST_UNROLLED else [Keys()]
+
+
+def _fetched(frame: Frame, call: cst.Call, raw: Raw, name: str, args: list[Operand]) -> Raw:
+    key, has_default = key_of(args[0]), len(args) > 1 and not is_name(constant(args[1]), "None")
+    child = raw.child(key, fetched=True, optional=not has_default)
+    if name == "setdefault":
+        frame.learn({child.path: ANY & ~MISSING})
+    elif name == "pop":
+        drop_key(frame, raw, key)
+        if len(args) == 1:
+            child = raw.child(key)
+            if isinstance(key, str):
+                frame.need_key(call, child, "`.pop`")
+    return child
+
+
+def raw_method(frame: Frame, call: cst.Call, raw: Raw, name: str, args: list[Operand]) -> Value | None:
+    if name not in _NEEDS:
+        if name in _OF_STRINGS and raw.fetched and frame.kinds(raw) & (NULL | MISSING):
+            frame.use(call.func, raw, STRING, f"`.{name}`", "AttributeError")
+        frame.trust(raw)
+        return None
+    frame.use(call.func, raw, _NEEDS[name], f"`.{name}`", "AttributeError")
+    if name in ("get", "pop", "setdefault") and args:
+        return _fetched(frame, call, raw, name, args)
+    if name in ("update", "clear"):
+        frame.learn({(*raw.path, EVERY): TRUSTED})
+    keys, item = Keys(raw.path), raw.child(EVERY)
+    results: dict[str, Value] = {
+        "keys": keys,
+        "values": Pack({EVERY: item}),
+        "items": Pack({EVERY: Pack({0: keys, 1: item})}),
+        "copy": raw,
+    }
+    return results.get(name)
+
+
+def pack_method(pack: Pack, name: str, args: list[Operand]) -> Value | None:
+    item = pack.parts.get(EVERY)
+    if name in ("get", "pop") and args:
+        return part_of(pack, key_of(args[0]))
+    if item is not None and name in ("values", "items"):
+        return Pack({EVERY: item if name == "values" else Pack({0: Keys(), 1: item})})
+    return pack if name == "copy" else None
+
+
+def constant_items(table: Operand) -> Pack | None:
+    """`TYPES.items()` for a constant table."""
+    literal = constant(table)
+    entries = [one for one in getattr(literal, "elements", ()) if type(one) is cst.DictElement]
+    pairs: list[Value] = [Pack({0: Constant(one.key), 1: Constant(one.value)}) for one in entries]
+    return Pack(dict[Key, Value](enumerate(pairs))) if pairs else None
+
+
+def set_method(receiver: Operand, name: str, other: Operand) -> Verdict | None:
+    if name == "difference":
+        return Verdict({}, subset_facts(receiver, other))
+    if name in ("issubset", "issuperset"):
+        return Verdict(subset_facts(*((receiver, other) if name == "issubset" else (other, receiver))), {})
+    return None

@@ -1,0 +1,183 @@
+"""Reads a type as a claim about JSON, and says what a value still lacks to live up to it."""
+
+from typing import NamedTuple
+
+import libcst as cst
+
+from hostlint.analysis.state.definitions import definitions, literal_of
+from hostlint.analysis.state.facts import (
+    ANY,
+    EVERY,
+    LIST,
+    MISSING,
+    NULL,
+    NUMBER,
+    OBJECT,
+    STRING,
+    TRUSTED,
+    Facts,
+    Path,
+    kinds_at,
+)
+from hostlint.semantic import (
+    Class,
+    alternatives,
+    annotation_of,
+    bindings_in,
+    bound_names,
+    lineage,
+    memoised,
+    mro,
+    typing_name,
+    unquoted,
+    value_of,
+)
+from hostlint.source.syntax import SEQUENCES, argument, is_name, last_name, string, subscripts
+
+_KINDS = {
+    **dict.fromkeys(("dict", "Mapping", "MutableMapping", "OrderedDict"), OBJECT),
+    **dict.fromkeys(("list", "tuple", "Sequence", "MutableSequence"), LIST),
+    **dict.fromkeys(("Iterable", "Iterator", "Generator", "AsyncIterator", "AsyncGenerator"), LIST),
+    **dict.fromkeys(("int", "float", "bool", "Number", "Real"), NUMBER),
+    **dict.fromkeys(("str", "basestring", "unicode", "string_types"), STRING),
+    **dict.fromkeys(("None", "NoneType"), NULL),
+}
+_ANYTHING = ANY & ~MISSING
+
+
+class Field(NamedTuple):
+    name: str
+    annotation: cst.BaseExpression
+    is_required: bool
+
+
+class Shape(NamedTuple):
+    """What a type asks of a value. `cls` is a class that no parser makes instances of."""
+
+    kinds: int = _ANYTHING
+    fields: tuple[Field, ...] = ()
+    item: cst.BaseExpression | None = None
+    cls: Class | None = None
+
+
+class Gap(NamedTuple):
+    """What is unchecked. The smaller of two gaps is the one that is closer to the type."""
+
+    outer: int = 0
+    """The wrong kinds that the value itself may have."""
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    items: bool = False
+    cls: Class | None = None
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return bool(self.cls), len(self.required), bool(self.outer), len(self.optional), self.items
+
+
+def tested_kinds(node: cst.BaseExpression) -> int | None:
+    """The kinds that the second argument of `isinstance` accepts, if that is known."""
+    if isinstance(node, SEQUENCES) or type(node) is cst.BinaryOperation:
+        parts = (
+            [one.value for one in node.elements] if isinstance(node, SEQUENCES) else [node.left, node.right]
+        )
+        found = list(map(tested_kinds, parts))
+        return None if None in found else sum({kinds or 0 for kinds in found})
+    if type(node) is cst.Call and is_name(node.func, "type") and is_name(argument(node, 0), "None"):
+        return NULL
+    if kinds := _KINDS.get(last_name(node)) or _KINDS.get(typing_name(node)):
+        return kinds
+    constant = literal_of(node)
+    return tested_kinds(constant) if isinstance(constant, SEQUENCES) else None
+
+
+def _field(name: str, annotation: cst.BaseExpression, total: cst.BaseExpression | None) -> Field:
+    qualifier = typing_name(unquoted(annotation))
+    is_required = qualifier == "Required" or (qualifier != "NotRequired" and not is_name(total, "False"))
+    return Field(name, annotation, is_required)
+
+
+def declared_fields(cls: Class) -> list[Field]:
+    total = next((one.value for one in cls.node.keywords if is_name(one.keyword, "total")), None)
+    targets = ((name, bindings_in(cls, name)[0]) for name in bound_names(cls))
+    stated = ((name, annotation_of(target)) for name, target in targets if type(target) is cst.Name)
+    return [_field(name, annotation, total) for name, annotation in stated if annotation]
+
+
+def _class_shape(cls: Class) -> Shape:
+    names = [name.rpartition(".")[2] for name in lineage(cls)]
+    if "TypedDict" in names:
+        classes = [one for one in reversed(mro(cls)) if isinstance(one, Class)]
+        fields = {field.name: field for one in classes for field in declared_fields(one)}
+        return Shape(OBJECT, tuple(fields.values()))
+    is_protocol = any(typing_name(base.value) == "Protocol" for base in cls.node.bases)
+    is_plain = all(
+        isinstance(one, Class) or name in ("BaseModel", "NamedTuple")
+        for one, name in zip(mro(cls), names, strict=True)
+    )
+    return Shape(OBJECT, cls=cls) if is_plain and not is_protocol else Shape()
+
+
+def _functional_shape(node: cst.BaseExpression) -> Shape:
+    """`Point = TypedDict("Point", {"x": int})`."""
+    for call in definitions(node) if isinstance(node, cst.Name | cst.Attribute) else ():
+        if type(call) is cst.Call and typing_name(call.func) == "TypedDict":
+            table, total = argument(call, 1), argument(call, None, "total")
+            entries = [one for one in getattr(table, "elements", ()) if type(one) is cst.DictElement]
+            return Shape(OBJECT, tuple(_field(string(one.key) or "", one.value, total) for one in entries))
+    return Shape()
+
+
+def _member_shape(node: cst.BaseExpression) -> Shape:
+    if is_name(node, "None"):
+        return Shape(NULL)
+    name = typing_name(node)
+    if name == "Literal":
+        return Shape(STRING | NUMBER)
+    if name in _KINDS:
+        inner = subscripts(node) if type(node) is cst.Subscript and name != "tuple" else []
+        return Shape(_KINDS[name], item=inner[-1 if _KINDS[name] == OBJECT else 0] if inner else None)
+    value = value_of(node.value if type(node) is cst.Subscript else node)
+    return _class_shape(value) if isinstance(value, Class) else _functional_shape(node)
+
+
+@memoised(Shape())
+def shape_of(annotation: cst.BaseExpression) -> Shape:
+    """An alias for any JSON, a union of containers and whatever is not understood ask for nothing."""
+    shapes = list(map(_member_shape, alternatives(annotation)))
+    kinds = 0
+    for shape in shapes:
+        kinds |= shape.kinds
+    solid = [shape for shape in shapes if shape.kinds != NULL]
+    if not solid or (kinds & OBJECT and kinds & (LIST | STRING)):
+        return Shape()
+    if len(solid) > 1:
+        return Shape(kinds)
+    is_json_alias = "json" in last_name(unquoted(annotation)).lower() and not solid[0].fields
+    return Shape() if is_json_alias else solid[0]._replace(kinds=kinds)
+
+
+def is_detailed(shape: Shape) -> bool:
+    """Whether the type has fields or typed elements, unlike `dict[str, Any]` and `list[dict]`."""
+    if shape.item is None:
+        return bool(shape.fields or shape.cls)
+    item = shape_of(shape.item)
+    return bool(item.fields or item.cls) or not item.kinds & (OBJECT | LIST)
+
+
+def gap_of(shape: Shape, facts: Facts, path: Path, nested: bool = True) -> Gap:
+    kinds = kinds_at(facts, path) & ~MISSING
+    if kinds == TRUSTED or shape.kinds == _ANYTHING:
+        return Gap()
+    gap = Gap(kinds & ~shape.kinds, cls=shape.cls if kinds & ~NULL else None)
+    unchecked: dict[bool, list[str]] = {True: [], False: []}
+    for field in shape.fields:
+        allowed = shape_of(field.annotation).kinds
+        is_required = field.is_required and (not allowed & NULL or allowed == _ANYTHING)
+        if kinds_at(facts, (*path, field.name)) & ~allowed & ~(0 if is_required else MISSING):
+            unchecked[is_required].append(field.name)
+    gap = gap._replace(required=tuple(unchecked[True]), optional=tuple(unchecked[False]))
+    if shape.item is not None and nested:
+        inner = gap_of(shape_of(shape.item), facts, (*path, EVERY), nested=False)
+        return inner._replace(outer=gap.outer, items=bool(inner.outer))
+    return gap

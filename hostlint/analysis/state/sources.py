@@ -1,0 +1,82 @@
+"""Recognises the calls that parse and write JSON."""
+
+import re
+
+import libcst as cst
+
+from hostlint.config.names import Names
+from hostlint.config.state import JsonSource
+from hostlint.semantic import (
+    External,
+    Imported,
+    all_imports,
+    bindings_of,
+    memoised,
+    module_of,
+    names_of,
+    project,
+    value_of,
+)
+from hostlint.source.syntax import argument, is_name, last_name
+
+_ALIAS_WORDS = re.compile("json|loads|dumps|parse|serial")
+_ANY_CONTENT_TYPE = ("content_type", "encoding")
+
+
+def call_names(call: cst.Call) -> list[str]:
+    """The names under which the catalogue may know the callee. On an unknown object, a method is `?.name`."""
+    return [*names_of(call.func), *[f"?.{last_name(call.func)}"] * (type(call.func) is cst.Attribute)]
+
+
+def is_listed(call: cst.Call, key: str) -> bool:
+    return project().catalogue[key].has_any(call_names(call))
+
+
+def may_name(call: cst.Call, names: Names) -> bool:
+    """A test that reads no other file: the callee is spelt like one of the names, or like an alias."""
+    word = last_name(call.func)
+    if word in names.words or _ALIAS_WORDS.search(word) or any("*" in one for one in names.words):
+        return True
+    bindings = bindings_of(call.func) if type(call.func) is cst.Name else ()
+    return any(
+        one.what.member in names.words if isinstance(one, Imported) else isinstance(one, cst.Name)
+        for one in bindings
+    )
+
+
+def _is_method_source(call: cst.Call, source: JsonSource) -> bool:
+    method = call.func
+    if type(method) is not cst.Attribute or method.attr.value not in source.methods:
+        return False
+    has_options = any(not is_name(arg.keyword, *_ANY_CONTENT_TYPE) for arg in call.args)
+    if source.reads == "network" and (has_options or is_name(method.value, "self")):
+        return False
+    imported = (
+        {one.module.partition(".")[0] for one in all_imports(module_of(call))} if source.imports else set()
+    )
+    if source.imports and imported.isdisjoint(source.imports):
+        return False
+    value = value_of(method)
+    return value is None or (isinstance(value, External) and not value.name.startswith("pydantic"))
+
+
+@memoised()
+def source_of(call: cst.Call) -> JsonSource | None:
+    """The catalogue's entry, if the call parses JSON."""
+    sources = project().catalogue.json_sources
+    if named := [source for source in sources if may_name(call, source.names)]:
+        for name in call_names(call):
+            if found := next((source for source in named if name in source.names), None):
+                return found
+    return next((source for source in sources if _is_method_source(call, source)), None)
+
+
+def is_checked(call: cst.Call, source: JsonSource) -> bool:
+    """Whether the parser itself checks the shape."""
+    model = argument(call, None, *source.checked_by)
+    return source.returns == "checked" or (model is not None and last_name(model) not in ("Any", "object"))
+
+
+def is_writer(call: cst.Call) -> bool:
+    """Whether the call turns a value into JSON."""
+    return may_name(call, project().catalogue["json-writers"]) and is_listed(call, "json-writers")

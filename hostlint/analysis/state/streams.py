@@ -1,0 +1,130 @@
+"""Traces a stream or a text back to the file that it belongs to."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from hostlint.analysis.state.definitions import callers, definitions, literal_of, words_in
+from hostlint.analysis.state.sources import is_listed, is_writer, source_of
+from hostlint.semantic import callee_of, function_with, memoised, passed
+from hostlint.source.syntax import STRINGS, argument, code, is_name, last_name, string
+
+_READS = ("read_text", "read_bytes")
+_OF_RECEIVER = {
+    *(
+        "read",
+        "readline",
+        "readlines",
+        "decode",
+        "encode",
+        "strip",
+        "lstrip",
+        "rstrip",
+        "split",
+        "splitlines",
+    ),
+    *("removeprefix", "replace"),
+}
+_OF_ARGUMENT = {
+    *("str", "bytes", "list", "enumerate", "reversed", "closing", "enter_context", "fdopen", "TextIOWrapper"),
+    *("decompress", "b64decode", "decrypt"),
+}
+_READER_WORDS = {"read", "load", "open", "slurp", "text", "content", "line", "raw"}
+_TEXT_WORDS = {"text", "content", "raw", "blob", "line", "data", "f", "fp", "fh", "file", "stream", "handle"}
+
+
+class Opened(NamedTuple):
+    """A call that opens or reads a file. `through` is the call of the helper in which it stands."""
+
+    call: cst.Call
+    path: cst.BaseExpression
+    mode: str
+    through: cst.Call | None = None
+
+    def can_misdecode(self, parser_decodes: bool) -> bool:
+        """Whether bytes that are not text raise UnicodeDecodeError, on reading or in the parser."""
+        if "b" in self.mode:
+            return parser_decodes
+        return argument(self.call, None, "errors") is None
+
+
+def _mode(call: cst.Call, position: int) -> str:
+    given = argument(call, position, "mode", "flags")
+    if given is None:
+        return "r"
+    if "O_TRUNC" in code(given):
+        return "w"
+    return string(literal_of(given)) or "?"
+
+
+def opened_by(call: cst.Call) -> Opened | None:
+    name, func = last_name(call.func), call.func
+    if ("open" in name or type(func) is cst.Name) and is_listed(call, "file-openers"):
+        path = argument(call, 0, "file", "filename", "path")
+        return Opened(call, path, _mode(call, 1)) if path else None
+    if type(func) is cst.Attribute and name in (*_READS, "open") and not is_name(func.value, "self"):
+        first = argument(call, 0)
+        if name != "open":
+            return Opened(call, func.value, "rb" if name == "read_bytes" else "r")
+        if first is None or len(string(first) or "not a mode") <= 3:
+            return Opened(call, func.value, _mode(call, 0))
+    for arg in call.args if name in ("to_thread", "run_in_executor", "async_add_executor_job") else ():
+        if type(arg.value) is cst.Attribute and arg.value.attr.value in _READS:
+            return Opened(call, arg.value.value, "r")
+    return None
+
+
+def _inputs(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    """The expressions whose content this one passes on."""
+    if isinstance(node, cst.Name | cst.Attribute):
+        yield from definitions(node)
+    elif isinstance(node, cst.Await):
+        yield node.expression
+    elif isinstance(node, cst.Subscript | cst.NamedExpr):
+        yield node.value
+    elif isinstance(node, cst.IfExp):
+        yield from (node.body, node.orelse)
+    elif isinstance(node, cst.BooleanOperation | cst.BinaryOperation):
+        yield from (node.left, node.right)
+    elif isinstance(node, cst.ListComp | cst.GeneratorExp):
+        yield node.elt
+    elif isinstance(node, cst.Call):
+        if type(node.func) is cst.Attribute and node.func.attr.value in _OF_RECEIVER:
+            yield node.func.value
+        elif last_name(node.func) in _OF_ARGUMENT and node.args:
+            yield node.args[0].value
+    elif isinstance(node, cst.Param) and _may_get_a_file(node):
+        calls = callers(function_with(node))
+        yield from (arg.value for call in calls for arg, found in passed(call) if found.node is node)
+
+
+def _may_get_a_file(parameter: cst.Param) -> bool:
+    """Callers are costly to find, so they are asked only in a module that opens files."""
+    masked = function_with(parameter).module.source.masked
+    opens = any(word in masked for word in ("open(", *_READS))
+    return opens and not words_in(parameter.name.value).isdisjoint(_TEXT_WORDS)
+
+
+@memoised()
+def file_behind(node: cst.CSTNode) -> Opened | None:
+    """The file that a stream is open on, or that a text was read from."""
+    if type(node) is cst.Call:
+        if is_listed(node, "package-data"):
+            return Opened(node, node, "r")
+        if found := opened_by(node):
+            return found
+        is_reader = not words_in(last_name(node.func)).isdisjoint(_READER_WORDS) and not source_of(node)
+        helper = callee_of(node) if is_reader else None
+        if helper and (found := next(filter(None, map(file_behind, helper.returned)), None)):
+            return found._replace(through=node)
+    return next(filter(None, map(file_behind, _inputs(node))), None)
+
+
+@memoised(False)
+def is_own_text(node: cst.CSTNode) -> bool:
+    """Whether the text is a literal, or JSON that the program has just written."""
+    if isinstance(node, STRINGS) or (type(node) is cst.Call and is_writer(node)):
+        return True
+    inputs = [] if isinstance(node, cst.Param | cst.Attribute | cst.Subscript) else list(_inputs(node))
+    return bool(inputs) and all(map(is_own_text, inputs))

@@ -1,0 +1,117 @@
+"""What `target(**value)` does with keys that nobody has checked."""
+
+from typing import NamedTuple
+
+import libcst as cst
+
+from hostlint.analysis.state.facts import EXTRA, MISSING, OBJECT, kinds_at
+from hostlint.analysis.state.frames import Frame
+from hostlint.analysis.state.shapes import declared_fields
+from hostlint.analysis.state.sources import is_listed
+from hostlint.analysis.state.steps import Unpack
+from hostlint.analysis.state.values import Raw
+from hostlint.resolve.signatures import parameters_of
+from hostlint.semantic import (
+    Class,
+    External,
+    Function,
+    find_method,
+    function_behind,
+    lineage,
+    mro,
+    names_of,
+    project,
+    typing_name,
+    value_of,
+)
+from hostlint.source.syntax import argument, assigned, brief, is_name, last_name
+from hostlint.source.tree import parent
+
+
+class Target(NamedTuple):
+    """`raises`: it refuses a missing or unknown key with TypeError."""
+
+    required: tuple[str, ...] = ()
+    takes_extra: bool = False
+    raises: bool = True
+    is_class: bool = True
+
+
+def _of_function(function: Function, bound: bool, call: cst.Call, is_class: bool) -> Target:
+    parameters = parameters_of(function.node.params, bound)
+    by_position = sum(not arg.keyword and arg.star != "**" for arg in call.args)
+    required = () if any(arg.star == "*" for arg in call.args) else parameters[by_position:]
+    takes_extra = any(one.kind == "keywords" for one in parameters)
+    return Target(tuple(one.name for one in required if one.required), takes_extra, is_class=is_class)
+
+
+def _has_default(annotation: cst.BaseExpression) -> bool:
+    holder = parent(annotation)
+    statement = holder and parent(holder)
+    value = assigned(statement.target) if type(statement) is cst.AnnAssign else None
+    if type(value) is cst.Call and last_name(value.func) in ("field", "ib", "attrib"):
+        return argument(value, None, "default", "default_factory", "factory", "init") is not None
+    return value is not None or typing_name(annotation) in ("ClassVar", "KW_ONLY")
+
+
+def _makers(cls: Class) -> list[str]:
+    """The names of a class's ancestors and of their decorators."""
+    decorators = [
+        one.decorator for base in mro(cls) if isinstance(base, Class) for one in base.node.decorators
+    ]
+    called = (one.func if type(one) is cst.Call else one for one in decorators)
+    return [*lineage(cls), *(name for one in called for name in names_of(one))]
+
+
+def _of_class(cls: Class, call: cst.Call) -> Target | None:
+    catalogue, makers = project().catalogue, _makers(cls)
+    if any(is_name(one.keyword, "table") for one in cls.node.keywords) and "sqlmodel.SQLModel" in makers:
+        return Target(raises=False)
+    if catalogue["validators"].has_any(makers) or find_method(cls, "__new__"):
+        return None
+    is_record = catalogue["record-makers"].has_any(makers)
+    if (init := find_method(cls, "__init__")) and (init.cls is cls or not is_record):
+        return _of_function(init, True, call, True)
+    is_typed_dict = any(name.endswith(".TypedDict") for name in makers)
+    if not is_record and not is_typed_dict:
+        return None
+    classes = [one for one in reversed(mro(cls)) if isinstance(one, Class)]
+    fields = {field.name: field for one in classes for field in declared_fields(one)}.values()
+    required = [one.name for one in fields if one.is_required and not _has_default(one.annotation)]
+    by_position = sum(not arg.keyword and not arg.star for arg in call.args)
+    return Target(tuple(required[by_position:]), is_typed_dict, raises=not is_typed_dict)
+
+
+def _target(call: cst.Call) -> Target | None:
+    """None for what validates, and for what is not known."""
+    if is_listed(call, "unchecked-constructors"):
+        return Target(raises=False)
+    value = value_of(call.func)
+    if isinstance(value, Class):
+        return _of_class(value, call)
+    if isinstance(value, External):
+        return Target() if value.name.removesuffix("()") in project().catalogue["record-makers"] else None
+    found = function_behind(value)
+    is_plain = found and all(is_name(one, "staticmethod", "classmethod") for one in found[0].decorators)
+    return _of_function(*found, call, False) if found and is_plain else None
+
+
+def unpack(frame: Frame, call: cst.Call, arg: cst.Arg, raw: Raw) -> None:
+    target = _target(call) if frame.kinds(raw) else None
+    if target is None:
+        return
+    known = frame.known(raw)
+    given = {one.keyword.value for one in call.args if one.keyword}
+    is_alone = sum(one.star == "**" for one in call.args) == 1
+    missing = tuple(
+        name
+        for name in target.required
+        if is_alone and name not in given and kinds_at(known, (*raw.path, name)) & MISSING
+    )
+    is_open = kinds_at(known, (*raw.path, EXTRA)) and (not target.takes_extra or missing)
+    strict = not target.is_class and not frame.route.is_suspect
+    if not is_open:
+        frame.use(arg, raw, OBJECT, "`**`", "TypeError")
+    elif frame.is_wanted(Unpack, strict) and not (target.raises and frame.is_caught(call, "TypeError")):
+        what = brief(call.func), missing, target.takes_extra, target.raises
+        frame.trace.steps.append(Unpack(call, raw.path, frame.route, strict, *what))

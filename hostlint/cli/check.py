@@ -1,14 +1,13 @@
 """`hostlint check`: its flags."""
 
 import gc
-import os
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from hostlint.cli.session import Request, Session
-from hostlint.config.settings import Options
+from hostlint.config.settings import Options, cores
 from hostlint.report.formats import FORMATS
 
 
@@ -25,10 +24,6 @@ def _listed(name: str, metavar: str, help: str) -> Callable[[Any], Any]:
 
 def _switch(*names: str, help: str) -> Callable[[Any], Any]:
     return click.option(*names, is_flag=True, help=help)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 plugin_option = click.option(
@@ -77,7 +72,7 @@ plugin_option = click.option(
     "-j",
     "--jobs",
     type=click.IntRange(min=1),
-    default=_usable_cores,
+    default=cores,
     metavar="N",
     help="The most processes to use. The default is one for each core.",
 )

@@ -38,6 +38,9 @@ def main(arguments: Sequence[str]) -> int:
 def run() -> None:
     """The entry point. It leaves without the interpreter's clean-up, which would free every tree."""
     try:
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:  # the parent closed it
+                setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
         code = main(sys.argv[1:])
         for stream in (sys.stdout, sys.stderr):
             with suppress(OSError, ValueError):

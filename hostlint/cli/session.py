@@ -11,7 +11,7 @@ from hostlint.engine.outcome import Report
 from hostlint.engine.run import run
 from hostlint.errors import HostlintError
 from hostlint.files import write_atomically
-from hostlint.report.baseline import Baselines, Sifted
+from hostlint.report.baseline import Baselines, Sifted, Update
 from hostlint.report.formats import STATISTICS, renderer
 from hostlint.report.view import Paint, View
 
@@ -75,18 +75,9 @@ class Session:
     def run(self) -> int:
         request = self.request
         with plugin_output_diverted(), ProgressBar(not request.quiet) as progress:
-            report = run(self.paths, self.options, self.texts, progress, free=False)
-            self._guard_output_file(report)
-            repairs = self._repairs(report) if request.fix or request.diff else None
-            if repairs and not request.diff:
-                if self.texts:
-                    self.texts |= {path: change.new for path, change in repairs.changes.items()}
-                else:
-                    repairs.write()
-                if repairs.changes:
-                    report = run(self.paths, self.options, self.texts, progress, free=False)
-            notes = self._update_baselines(report) if request.update_baseline else []
-            sifted = self._sift(report) if not notes else Sifted([])
+            report, repairs = self._check_and_fix(progress)
+            updates = self._update_baselines(report) if request.update_baseline else []
+            sifted = self._sift(report)
         failures = list(dict.fromkeys([*report.failures, *(repairs.failures if repairs else ())]))
         if repairs and request.diff:
             self._show_diff(repairs)
@@ -94,8 +85,9 @@ class Session:
             failing = bool(repairs.changes)
         else:
             self._show_findings(report._replace(findings=sifted.findings, failures=failures))
-            notes = notes or summary.of_check(report, sifted, request.unsafe_fixes, bool(failures))
-            notes = [*(summary.of_fixes(repairs) if repairs else ()), *notes]
+            notes = [*(summary.of_fixes(repairs) if repairs else ()), *summary.of_updates(updates)]
+            if sifted.findings or not updates:
+                notes += summary.of_check(report, sifted, request.unsafe_fixes, bool(failures))
             failing = any(request.fail_on in ("warning", one.severity) for one in sifted.findings)
         for failure in summary.condensed(failures):
             show_error(failure)
@@ -103,22 +95,39 @@ class Session:
             write(summary.painted(notes, paint_for(sys.stderr)), sys.stderr)
         return 2 if failures else int(failing and not request.exit_zero)
 
+    def _check_and_fix(self, progress: ProgressBar) -> tuple[Report, "Repairs | None"]:
+        """The report on the code as it is after any fixes."""
+        request = self.request
+        report = run(self.paths, self.options, self.texts, progress, free=False)
+        self._guard_output_file(report)
+        if not (request.fix or request.diff):
+            return report, None
+        repairs = self._planned_repairs(report)
+        if request.diff or not repairs.changes:
+            return report, repairs
+        if request.reads_stdin:
+            self.texts |= {path: change.new for path, change in repairs.changes.items()}
+        else:
+            repairs.write()
+        return run(self.paths, self.options, self.texts, progress, free=False), repairs
+
     def _sift(self, report: Report) -> Sifted:
         return Sifted(report.findings) if self.request.no_baseline else self.baselines.sift(report)
 
-    def _update_baselines(self, report: Report) -> list[str]:
+    def _update_baselines(self, report: Report) -> list[Update]:
         if report.failures:
             problems = [*summary.condensed(report.failures), "The baseline was left alone."]
             raise HostlintError("\n".join(problems))
-        return summary.of_update(self.baselines.update(report))
+        return self.baselines.update(report)
 
-    def _repairs(self, report: Report) -> "Repairs":
+    def _planned_repairs(self, report: Report) -> "Repairs":
         from hostlint.fixes.passes import Repairs
 
-        def shown(checked: Report) -> Sifted:
-            return Sifted(checked.findings) if self.request.update_baseline else self._sift(checked)
-
-        repairs = Repairs(self.request.unsafe_fixes, lambda checked: shown(checked).findings)
+        if self.request.update_baseline:
+            self.baselines.recorded(report)  # a damaged one must stop the run before any file is changed
+            repairs = Repairs(self.request.unsafe_fixes, lambda checked: checked.findings)
+        else:
+            repairs = Repairs(self.request.unsafe_fixes, lambda checked: self._sift(checked).findings)
         repairs.plan(report, self.texts)
         return repairs
 
@@ -143,7 +152,7 @@ class Session:
         request = self.request
         view = View(report, self.texts, request.unsafe_fixes, self._paint())
         text = renderer(request.output_format, request.statistics)(view)
-        if self.texts and request.fix:  # as a filter: the fixed source takes standard output
+        if request.reads_stdin and request.fix:  # as a filter: the fixed source takes standard output
             write(self.texts[self.paths[0]], sys.stdout)
             if not request.output_file:
                 return write(text, sys.stderr)

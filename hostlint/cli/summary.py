@@ -72,12 +72,12 @@ def of_diff(repairs: "Repairs", findings: Sequence[Finding]) -> list[str]:
     return lines
 
 
-def of_update(updates: Iterable[Update]) -> list[str]:
+def of_updates(updates: Iterable[Update]) -> list[str]:
     return [
         f"The baseline {relative(one.path)} holds {counted(one.total, 'finding')}"
         f" ({one.added:,} added, {one.removed:,} removed)."
         for one in updates
-    ] or ["No Python files found to check."]
+    ]
 
 
 def condensed(failures: Iterable[str]) -> list[str]:

@@ -77,16 +77,18 @@ class Baselines:
                 stale += self._gone(free, part).total()
         return Sifted(sorted(new, key=Finding.order), len(report.findings) - len(new), stale)
 
+    def recorded(self, report: Report) -> dict[str, Counter[Entry]]:
+        """What the baselines that an update would write hold now."""
+        paths = [path for one in report.projects if (path := self.path_for(one.settings))]
+        if not paths:
+            raise HostlintError("--update-baseline needs `--baseline FILE` or the `baseline` setting")
+        return {path: read_entries(path) if os.path.lexists(path) else Counter() for path in paths}
+
     def update(self, report: Report) -> list[Update]:
         """Records the findings. Entries for files and rules that were not checked are kept."""
         parts = self._parts(report)
-        recorded = {
-            path: read_entries(path) if os.path.lexists(path) else Counter() for path in parts if path
-        }
-        if parts and not recorded:
-            raise HostlintError("--update-baseline needs `--baseline FILE` or the `baseline` setting")
         updates = []
-        for path, free in recorded.items():
+        for path, free in self.recorded(report).items():
             part = parts[path]
             added = self._match(free, part)
             gone = self._gone(free, part)

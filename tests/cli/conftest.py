@@ -88,7 +88,7 @@ def project(tmp_path, capfdbinary, monkeypatch):
 
 @pytest.fixture(scope="session")
 def offline_pip(tmp_path_factory):
-    """Variables with which a new environment builds packages and finds their dependencies without an index."""
+    """Variables with which a new environment builds packages and finds dependencies without an index."""
     folder = tmp_path_factory.mktemp("site")
     sites = [path for path in sys.path if path.endswith("-packages")]
     (folder / "sitecustomize.py").write_text(f"import sys\nsys.path += {sites!r}\n")

@@ -35,8 +35,12 @@ def test_every_flag_is_listed():
 
 def test_every_keyword_is_listed_and_the_example_runs(project):
     text = section("cli.md", "Python API")
-    assert {"paths", *re.findall(r"`(\w+)`", first_cells(text))} == {*inspect.signature(hostlint.check).parameters}
-    project.write("src/a.py", "import threading\n\n\nasync def tick(): ...\n\n\nthreading.Timer(1, tick).start()\n")
+    assert {"paths", *re.findall(r"`(\w+)`", first_cells(text))} == {
+        *inspect.signature(hostlint.check).parameters
+    }
+    project.write(
+        "src/a.py", "import threading\n\n\nasync def tick(): ...\n\n\nthreading.Timer(1, tick).start()\n"
+    )
     result = project.process(python=("-c", block(text)))
     assert "a.py 7 HL303" in result.out, result.err
 

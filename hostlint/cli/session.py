@@ -2,10 +2,10 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from hostlint.cli import summary
-from hostlint.cli.terminal import ProgressBar, paint_for, plugin_output_diverted, show_error, write
+from hostlint.cli.terminal import ProgressBar, columns, paint_for, plugin_output_diverted, show_error, write
 from hostlint.config.settings import Options
 from hostlint.engine.outcome import Report
 from hostlint.engine.run import run
@@ -13,7 +13,7 @@ from hostlint.errors import HostlintError
 from hostlint.files import write_atomically
 from hostlint.report.baseline import Baselines, Sifted, Update
 from hostlint.report.formats import STATISTICS, renderer
-from hostlint.report.view import Paint, View
+from hostlint.report.view import View
 
 if TYPE_CHECKING:
     from hostlint.fixes.passes import Repairs
@@ -138,31 +138,29 @@ class Session:
             if os.path.abspath(self.request.output_file) in inputs:
                 raise HostlintError(f"--output-file: {self.request.output_file} is an input of this check")
 
-    def _paint(self) -> Paint:
-        return Paint(False) if self.request.output_file else paint_for(sys.stdout)
-
     def _show_diff(self, repairs: "Repairs") -> None:
         from hostlint.report.diff import for_terminal, patch
 
         diff = b"".join(patch(path, change.old, change.new) for path, change in repairs.changes.items())
         is_read = sys.stdout.isatty() and not self.request.output_file
-        self._show(for_terminal(diff, self._paint()) if is_read else diff)
+        self._show(for_terminal(diff, paint_for(sys.stdout)) if is_read else diff, sys.stdout)
 
     def _show_findings(self, report: Report) -> None:
         request = self.request
-        view = View(report, self.texts, request.unsafe_fixes, self._paint())
-        text = renderer(request.output_format, request.statistics)(view)
+        stream = sys.stdout
         if request.reads_stdin and request.fix:  # as a filter: the fixed source takes standard output
             write(self.texts[self.paths[0]], sys.stdout)
-            if not request.output_file:
-                return write(text, sys.stderr)
-        self._show(text)
+            stream = sys.stderr
+        view = View(report, self.texts, request.unsafe_fixes)
+        if not request.output_file:
+            view = view._replace(paint=paint_for(stream), width=columns(stream))
+        self._show(renderer(request.output_format, request.statistics)(view), stream)
 
-    def _show(self, content: str | bytes) -> None:
+    def _show(self, content: str | bytes, stream: TextIO) -> None:
         if self.request.output_file:
             _save(self.request.output_file, content if isinstance(content, bytes) else content.encode())
         else:
-            write(content, sys.stdout)
+            write(content, stream)
 
 
 def _save(path: str, data: bytes) -> None:

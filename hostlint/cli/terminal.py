@@ -27,6 +27,10 @@ def paint_for(stream: TextIO) -> Paint:
     return Paint(bool(wanted) and not os.environ.get("NO_COLOR"))
 
 
+def columns(stream: TextIO) -> int:
+    return os.get_terminal_size(stream.fileno()).columns if _is_terminal(stream) else 0
+
+
 def write(content: str | bytes, stream: TextIO) -> None:
     """A reader that has gone away, as `head` does, is no error."""
     if isinstance(content, str):

@@ -21,8 +21,9 @@ class Mark(NamedTuple):
 
     @property
     def rows(self) -> range:
-        """A range that ends where a line starts does not cover that line."""
-        return range(self.start.row, max(self.start.row, self.end.row - (self.end.column == 1)) + 1)
+        """A range that ends where a line starts does not cover that line. A related place shows its first."""
+        last = self.end.row - (self.end.column == 1) if self.severity else self.start.row
+        return range(self.start.row, max(self.start.row, last) + 1)
 
 
 def _shown(text: str) -> str:
@@ -49,19 +50,31 @@ def _span(mark: Mark, row: int, line: str) -> tuple[int, int]:
 
 
 def _row(row: int, line: str, marks: Sequence[Mark], paint: Paint) -> Iterator[str]:
-    """The line, cut down to the part around its first mark if it is long, and then its underlines."""
-    spans = [_span(mark, row, line) for mark in marks]
-    first = max(0, spans[0][0] - _LEAD) if spans and spans[0][1] > _LONGEST_LINE else 0
+    """The line, cut down to the part around its first mark if it is long, and then its underlines.
+
+    A range of several lines is drawn as a bracket in a margin, which every line then has.
+    """
+    tall = next((mark for mark in marks if len(mark.rows) > 1), None)
+    spans = {mark: _span(mark, row, line) for mark in marks if row in mark.rows}
+    focus = next(iter(spans.values()), (0, 0))
+    first = max(0, focus[0] - _LEAD) if focus[1] > _LONGEST_LINE else 0
     last = first + _LONGEST_LINE
     before = "..." * bool(first)
-    yield before + _shown(line[first:last]) + "..." * (len(line) > last)
-    for mark, (start, end) in zip(marks, spans, strict=True):
-        start = min(max(start, first), last)
-        indent = " " * _width(before + _shown(line[first:start]))
-        length = max(_width(_shown(line[start : min(end, last)])), row == mark.start.row)
-        label = printable(mark.label) if row == mark.rows[-1] else ""
-        if underline := f"{('^' if mark.severity else '-') * length} {label}".rstrip():
-            yield indent + paint(underline, mark.severity or "frame")
+
+    def column(offset: int) -> int:
+        return _width(before + _shown(line[first : min(max(offset, first), last)]))
+
+    margin = "" if not tall else paint("| ", tall.severity) if row in tall.rows[1:] else "  "
+    yield margin + before + _shown(line[first:last]) + "..." * (len(line) > last)
+    for mark, (start, end) in spans.items():
+        if mark is not tall:
+            underline = ("^" if mark.severity else "-") * max(1, column(end) - column(start))
+            labelled = f"{underline} {printable(mark.label)}".rstrip()
+            yield margin + " " * column(start) + paint(labelled, mark.severity or "frame")
+    if tall and row == tall.rows[0]:
+        yield paint(f" {'_' * (column(spans[tall][0]) + 1)}^", tall.severity)
+    elif tall and row == tall.rows[-1]:
+        yield paint(f"|{'_' * column(spans[tall][1])}^", tall.severity)
 
 
 def snippet(lines: Sequence[str], marks: Sequence[Mark], gutter: int, paint: Paint) -> Iterator[str]:
@@ -77,7 +90,7 @@ def snippet(lines: Sequence[str], marks: Sequence[Mark], gutter: int, paint: Pai
         if index and rows[index - 1] != row - 1:
             yield paint("...", "frame")
         line = lines[row - 1] if 1 <= row <= len(lines) else ""
-        source, *underlines = _row(row, line, [mark for mark in marks if row in mark.rows], paint)
+        source, *underlines = _row(row, line, marks, paint)
         yield framed(row, source)
         yield from (framed("", underline) for underline in underlines)
     yield framed("", "")

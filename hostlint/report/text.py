@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from textwrap import TextWrapper
 
 from hostlint.findings import Finding
 from hostlint.report.escapes import printable
@@ -10,15 +11,11 @@ from hostlint.report.view import View, place
 from hostlint.source.text import Unreadable, decode, read
 
 
-def _star(view: View, finding: Finding) -> str:
-    return f"[{view.paint('*', 'help')}] " if view.is_fixable(finding) else ""
-
-
 def concise(view: View) -> str:
     paint = view.paint
     return "".join(
         f"{paint(place(one), 'strong')}: {paint(one.code, one.severity)} "
-        f"{_star(view, one)}{paint.prose(printable(one.message))}\n"
+        f"{'[*] ' * view.is_fixable(one)}{paint.prose(printable(one.message))}\n"
         for one in view.report.findings
     )
 
@@ -37,8 +34,8 @@ def full(view: View) -> str:
 
 def _block(view: View, finding: Finding, lines_of: Callable[[str], list[str]]) -> Iterator[str]:
     paint = view.paint
-    title = paint(f"{finding.severity}[{finding.code}]", finding.severity)
-    yield f"{title}: {_star(view, finding)}{paint.prose(printable(finding.message), 'strong')}"
+    message = "[*] " * view.is_fixable(finding) + finding.message
+    yield _paragraph(view, f"{finding.severity}[{finding.code}]", finding.severity, message, "strong")
     marks = {finding.filename: [Mark(finding.location, finding.end_location, "", finding.severity)]}
     places = {finding.filename: place(finding)}
     for one in finding.related:
@@ -50,7 +47,16 @@ def _block(view: View, finding: Finding, lines_of: Callable[[str], list[str]]) -
         yield f"{' ' * gutter}{paint(arrow, 'frame')} {places[path]}"
         yield from snippet(lines_of(path), group, gutter, paint)
     if finding.help:
-        yield f"{paint('help', 'help')}: {paint.prose(printable(finding.help))}"
+        yield _paragraph(view, "help", "help", finding.help)
     if finding.fix:
-        label = "fix" if finding.fix.safe else "unsafe fix"
-        yield f"{paint(label, 'help')}: {paint.prose(printable(finding.fix.message))}"
+        yield _paragraph(view, "fix" if finding.fix.safe else "unsafe fix", "help", finding.fix.message)
+
+
+def _paragraph(view: View, label: str, label_style: str, text: str, style: str = "") -> str:
+    """On a terminal, long text breaks between words."""
+    text = printable(text)
+    if view.width:
+        indent = " " * (len(label) + 2)
+        wrapper = TextWrapper(view.width, indent, indent, break_long_words=False, break_on_hyphens=False)
+        text = wrapper.fill(text).lstrip()
+    return f"{view.paint(label, label_style)}: {view.paint.prose(text, style)}"

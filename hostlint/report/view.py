@@ -41,6 +41,8 @@ class View(NamedTuple):
     """Content that was checked instead of the disk's."""
     unsafe_fixes: bool = False
     paint: Paint = Paint(False)
+    width: int = 0
+    """The terminal's columns; 0 when the output goes elsewhere."""
 
     def is_fixable(self, finding: Finding) -> bool:
         return finding.fix is not None and (finding.fix.safe or self.unsafe_fixes)

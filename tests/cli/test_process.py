@@ -46,8 +46,10 @@ def fill(project, source="x = 1\n"):
 
 def on_terminal(project, *arguments, **variables):
     import pty
+    import termios
 
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 60))
     env = os.environ | {"TERM": "xterm"} | variables
     process = project.start(*arguments, stdout=theirs, stderr=theirs, env=env)
     os.close(theirs)
@@ -113,6 +115,12 @@ def test_a_long_run_on_a_terminal_has_colour_and_a_bar_that_is_erased(project):
     shown = on_terminal(project, "check", "src", "--plugin", slow, *project.demo, "--jobs", 1)
     bar, _, findings = shown.partition("\x1b[1;33mwarning[T001]")
     assert "/14 files" in bar and bar.endswith(" \r") and "Checking [" not in findings and findings
+
+
+def test_a_message_breaks_between_words_on_a_terminal(project):
+    project.write("a.py", f"boom({'seven77 ' * 8!r})\n")
+    lines = on_terminal(project, "check", *project.demo, NO_COLOR="1").splitlines()
+    assert lines[:2] == ["error[T002]:" + " seven77" * 6, " " * 12 + " seven77" * 2]
 
 
 def test_no_color_and_a_diff_on_a_terminal(project):

@@ -70,7 +70,7 @@ def test_full_joins_the_places_of_one_file_and_lines_up_under_tabs_and_wide_char
         "...",
         "10 |   if x:",
         "11 |       日本 = e\u0301, boom(1,",
-        "   |  ________________^",
+        "   |  _______________^",
         "12 | |         2)",
         "   | |__________^",
         "   |",

@@ -7,6 +7,7 @@ from hostlint.config.settings import Options
 from hostlint.engine.run import run
 from hostlint.errors import HostlintError
 from hostlint.findings import Finding
+from hostlint.lsp.documents import as_saved
 from hostlint.report.baseline import Baselines
 
 StrPath = str | os.PathLike[str]
@@ -54,7 +55,7 @@ def check(
     if jobs is not None and jobs < 1:
         raise HostlintError(f"`jobs` must be at least 1, not {jobs}")
     texts = {
-        os.path.abspath(name): text.encode() if isinstance(text, str) else text
+        os.path.abspath(name): as_saved(text) if isinstance(text, str) else text
         for name, text in (sources or {}).items()
     }
     targets = [path for given in paths for path in _listed(given)] if paths else list(texts or ["."])

@@ -6,6 +6,7 @@ from hostlint.analysis.detached.spelling import is_called, stored_as
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.context import memoised
 from hostlint.resolve.scopes import Module, word_pattern
+from hostlint.source.outline import bracket_end
 
 _END = r"[ \t]*(?:[,)\]}#;]|$)"
 _OF_SELF = re.compile(rf"self\.(\w+)(?:\.\w+)*\.[a-z_]\w*{_END}", re.MULTILINE)
@@ -57,18 +58,19 @@ def _is_handed_on(module: Module, offset: int) -> bool:
     call = _HELPER.match(module.source.masked[max(0, offset - 300) : offset][::-1])
     if call is None:
         return False
-    text, helper = module.source.text, call[1][::-1]
+    text, helper = module.source.masked, call[1][::-1]
     start = text.find(f"def {helper}(")
     if start < 0:
         return bool(_RETRIES.search(helper))
-    header_end = text.find(":\n", start)
+    header_end = bracket_end(text, text.find("(", start))
     parameters = re.findall(r"[(,]\s*(\w+)", text[start:header_end])[1:]
     body = text[header_end : text.find(" def ", header_end)]
     return any(f"{name}(" in body and word_pattern(name, r"\(").search(body) for name in parameters)
 
 
 _LAST = r"\.[a-z_]\w*[ \t]*(?:#|$)"
-_BEFORE_HELD = r"""\w = |: |partial\(\s*|self\.\w+\(\s*(?:[\w"' ]+, )?(?:\w+=)?"""
+_GAP = r"(?:[\s(]|#.*\n)*"
+_BEFORE_HELD = rf"""(?:\w = |: |partial\(|self\.\w+\((?:{_GAP}[\w"' ]+,)?){_GAP}(?:\w+=)?"""
 TRIGGERS = [
     Trigger(rf"(?:{_BEFORE_HELD})self\.\w+(?:\.\w+)+{_END}", r"self\.\w+(?:, [\w.]+)* = ", spots),
     Trigger(rf"(?:\w = self|self\.\w+ = \w+)(?:\.\w+)+{_LAST}", spots=spots),

@@ -7,8 +7,9 @@ from hostlint.config.checks import FLAG, POSITION, STRINGS, one_of
 from hostlint.config.names import CALL_KEYS, Calls
 
 TIMER_LISTS = (
-    *("safe-calls", "safe-methods", "io-calls", "parsing-calls", "risky-calls", "library-errors"),
-    *("guards", "plain-decorators", "sleeps", "schedulers", "thread-methods", "foreground-calls"),
+    *("safe-calls", "io-calls", "parsing-calls", "risky-calls", "library-errors"),
+    *("safe-methods", "io-methods", "routine-methods", "guards", "plain-decorators"),
+    *("sleeps", "schedulers", "thread-methods", "foreground-calls"),
 )
 TIMER_KEYS = CALL_KEYS | {
     "needs": STRINGS,

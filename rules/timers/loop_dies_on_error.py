@@ -124,6 +124,7 @@ class LoopDiesOnError(Rule):
                 *story(death),
                 *([("it runs in the background from here", runner.place)] if runner else []),
             ],
+            strict=death.risk.is_strict,
             fix=lambda: guard_loop(loop),
         )
 
@@ -136,7 +137,7 @@ class LoopDiesOnError(Rule):
                 f"{cause(risk)}, {timer} stops repeating, and `{job.name}` never runs again",
                 "Wrap the callback's body in `try` / `except Exception` and log the error",
                 related=[*trail(risk), set_here],
-                strict=job.is_open,
+                strict=job.is_open or risk.is_strict,
                 fix=lambda: guard_callback(job),
                 fault=job.fault,
             )
@@ -147,6 +148,7 @@ class LoopDiesOnError(Rule):
                 f"{cause(death.risk)}, `{job.name}` does not get to arm its next run: {timer} never fires again",
                 "Arm the next run first or in `finally`, and catch and log the error",
                 related=[*story(death), ("this is then skipped", arm)],
+                strict=death.risk.is_strict,
                 fix=lambda: guard_chain(job),
                 fault=job.fault,
             )

@@ -105,10 +105,12 @@ class UnguardedTimerCallback(Rule):
         if outcome not in OUTCOMES or (outcome == "logged" and not shows_strict(self.module)):
             return
         is_bare = job.function and job.name != "lambda" and not find(job.function.node.body, cst.Try)
-        risk = job.risk(Rank.DOUBTFUL if is_bare else Rank.UNKNOWN)
+        risk = job.risk(Rank.DOUBTFUL if is_bare else Rank.POSSIBLE)
         if risk is None or job.ends_repeating_work():
             return
-        strict = outcome == "logged" or risk.rank == Rank.DOUBTFUL or job.is_open
+        # A delayed task that handles some errors has been thought about, and loses only its own work.
+        is_considered = job.start.timer.kind == "spawn" and not is_bare
+        strict = outcome == "logged" or risk.is_strict or job.is_open or is_considered
         within = f" in `{job.name}`" if job.function and job.name != "lambda" else ""
         self.report(
             job.place,

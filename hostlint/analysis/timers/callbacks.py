@@ -27,16 +27,21 @@ def runs(callback: cst.BaseExpression | cst.FunctionDef) -> list[Target]:
         return _made_by(callback)
     if not isinstance(callback, cst.Name | cst.Attribute) or is_name(callback, "None"):
         return []
-    values = [value for store in _stores(callback) if (value := assigned(store))]
-    if values and all(isinstance(one, cst.Call | cst.IfExp) for one in values):
-        if not isinstance(value_of(callback), Instance):
-            return [target for value in values for target in runs(value)]
     value = value_of(callback)
+    sources = [source for store in stores_of(callback) if (source := assigned(store))]
+    is_made = sources and all(isinstance(one, cst.Call | cst.IfExp) for one in sources)
+    if is_made and not isinstance(value, Instance):
+        return [target for source in sources for target in runs(source)]
     found = function_behind(value) if not isinstance(value, Class) else None
-    return [found[0] if found and not found[0].module.is_stub else callback]
+    return [found[0] if found and is_readable(found[0]) else callback]
 
 
-def _stores(node: cst.BaseExpression) -> list[cst.CSTNode]:
+def is_readable(function: Function) -> bool:
+    """A host's source is not followed, so that its locked signatures give the same findings."""
+    return function.module.is_own and not function.module.is_stub
+
+
+def stores_of(node: cst.BaseExpression) -> list[cst.CSTNode]:
     """The targets and parameters that give a variable, or an attribute of `self`, its value."""
     found: list[object] = []
     if type(node) is cst.Name:
@@ -53,7 +58,7 @@ def _made_by(call: cst.Call) -> list[Target]:
         wrapped = argument(call, 1)
         return [] if wrapped and is_guard(inner) else runs(inner)
     maker = callee_of(call)
-    if maker is None or is_guard(call.func):
+    if maker is None or not is_readable(maker) or is_guard(call.func):
         return []
     given = [(arg.value, one.node) for arg, one in passed(call) if _is_function(arg.value)]
     if given:
@@ -81,7 +86,7 @@ def partial_of(node: cst.CSTNode) -> cst.BaseExpression | None:
 @memoised()
 def parameter_behind(node: cst.BaseExpression) -> cst.Param | None:
     """The parameter through which a callable came in, also by way of an attribute of `self`."""
-    stores = _stores(node)
+    stores = stores_of(node)
     if len(stores) != 1:
         return None
     if type(store := stores[0]) is cst.Param:

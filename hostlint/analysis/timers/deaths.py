@@ -6,8 +6,8 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.handlers import Catcher
-from hostlint.analysis.timers.guards import acts_on_error, guard_of, is_broad
-from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler
+from hostlint.analysis.timers.guards import acts_on_error, guard_of, is_broad, is_logging
+from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler, only_paces
 from hostlint.analysis.timers.operations import UNKNOWN, Rank
 from hostlint.analysis.timers.raising import Risk, operations_in, risks_at, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
@@ -16,9 +16,9 @@ from hostlint.resolve.calls import callee_of, modules_seeing
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import neighbours
 from hostlint.resolve.pieces import module_of
-from hostlint.resolve.scopes import Function, Module
+from hostlint.resolve.scopes import Function, Module, enclosing_function
 from hostlint.source.syntax import LOOPS, call_of, leaves, statements
-from hostlint.source.tree import ancestors, contains, enclosing, parent, precedes
+from hostlint.source.tree import ancestors, contains, enclosing, find, parent, precedes
 
 
 class Death(NamedTuple):
@@ -44,7 +44,7 @@ def loop_risks(loop: Loop) -> Iterator[Risk]:
     """The risks in a loop's body after which it does not go round again."""
     for node in operations_in(loop.body):
         guard = guard_of(node)
-        if guard is None or _ends(guard, loop):
+        if (guard is None or _ends(guard, loop)) and not only_paces(node, loop):
             for risk in (
                 _job_risks(node) if type(node) is cst.Call and is_scheduler(node) else risks_at(node, 0)
             ):
@@ -61,8 +61,15 @@ def _ends(guard: Catcher, loop: Loop) -> bool:
         return True
     last = None if isinstance(guard, cst.WithItem) else statements(guard.body)[-1]
     return type(last) is cst.Return or (
-        type(last) is cst.Break and contains(around, loop) and not enclosing(around, LOOPS)
+        type(last) is cst.Break and contains(around, loop) and not enclosing(around, LOOPS) and not _winds_up(around)
     )
+
+
+def _winds_up(loop: cst.CSTNode) -> bool:
+    """Whether the code after a loop does something about its end."""
+    function = enclosing_function(loop)
+    after = [call for call in find(function.node.body, cst.Call) if precedes(loop, call)] if function else []
+    return not all(map(is_logging, after))
 
 
 def _job_risks(call: cst.Call) -> list[Risk]:
@@ -130,7 +137,7 @@ def _work_before(helper: Function, callback: Function) -> Iterator[Risk]:
     """Working out the next delay is not the work that fails."""
     for risk in chain_risks(helper, callback):
         statement = parent(risk.node)
-        if risk.rank == Rank.KNOWN or isinstance(statement, cst.Expr | cst.Await):
+        if risk.rank >= Rank.LIKELY or (isinstance(statement, cst.Expr) and risk.rank == Rank.UNKNOWN):
             yield risk
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
-from hostlint.analysis.handlers import Catcher, catchers, catches
+from hostlint.analysis.handlers import Catcher, Handler, catchers, catches
 from hostlint.analysis.timers.operations import spellings
 from hostlint.analysis.timers.registrations import timer_of
 from hostlint.resolve.calls import function_behind, parameter_for, uses_of
@@ -22,7 +22,13 @@ _LEVELS = ("exception", "error", "critical", "info", "str", "repr", "type", "for
 
 
 def is_broad(catcher: Catcher) -> bool:
-    return isinstance(catcher, cst.WithItem) and not _is_suppress(catcher) or catches(catcher, "Exception")
+    """Whether it catches `Exception`. A context manager other than `suppress` is a guard only if it does."""
+    return (isinstance(catcher, cst.WithItem) and not _is_suppress(catcher)) or catches(catcher, "Exception")
+
+
+def handler_around(node: cst.CSTNode) -> Handler | None:
+    """The nearest `except` clause in whose body a node stands."""
+    return next((above for above, _ in ancestors(node) if isinstance(above, Handler)), None)
 
 
 def _is_suppress(item: cst.WithItem) -> bool:
@@ -45,9 +51,9 @@ def guard_of(node: cst.CSTNode, raises: Iterable[str] = ("Exception",)) -> Catch
     for above, child in ancestors(node):
         if found and above is parent(found):
             break
-        if type(above) is cst.With and child is above.body:
-            if item := next((item for item in above.items if _swallows(item)), None):
-                return item
+        items = above.items if type(above) is cst.With and child is above.body else ()
+        if item := next(filter(_swallows, items), None):
+            return item
     return found
 
 
@@ -105,7 +111,11 @@ def is_guard(wrapper: cst.BaseExpression) -> bool:
         run = find_method(value if isinstance(value, Class) else value.cls, "__call__")
         return run is not None and any(_ends_at_guard(one) for one in _calls_in(run))
     found = function_behind(value)
-    return found is not None and any(map(guards_parameter, _parameters_within(found[0])))
+    return (
+        found is not None
+        and found[0].module.is_own
+        and any(map(guards_parameter, _parameters_within(found[0])))
+    )
 
 
 def _calls_in(function: Function) -> Iterator[cst.Call]:
@@ -127,7 +137,8 @@ def may_be_guarded(function: Function) -> bool:
     """Whether it has a decorator that guards it, or one whose source cannot be read."""
     for decorator in function.decorators:
         callee = decorator.func if type(decorator) is cst.Call else decorator
-        if not is_plain(decorator) and (function_behind(value_of(callee)) is None or is_guard(decorator)):
+        found = function_behind(value_of(callee))
+        if not is_plain(decorator) and (found is None or not found[0].module.is_own or is_guard(decorator)):
             return True
     return False
 
@@ -137,7 +148,7 @@ def is_logging(call: cst.Call) -> bool:
     return last_name(call.func) in _LEVELS or any(word in spelled for word in _LOGGING)
 
 
-def error_uses(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> list[cst.Name]:
+def error_uses(handler: Handler) -> list[cst.Name]:
     """Where a handler reads the error that it caught."""
     name = last_name(handler.name.name) if handler.name else ""
     return [node for node in descendants(handler.body) if type(node) is cst.Name and node.value == name]
@@ -155,7 +166,7 @@ def acts_on_error(catcher: Catcher) -> bool:
     raised = find(catcher.body, cst.Raise)
     if any(not any(contains(outer, call) for outer in (*harmless, *raised)) for call in calls):
         return True
-    if any("SystemExit" in map(last_name, find(one, cst.Name)) for one in raised):
+    if any(is_name(node, "SystemExit") for one in raised for node in descendants(one)):
         return True
     if any(type(one.target) is not cst.Name for one in find(catcher.body, cst.AssignTarget)):
         return True
@@ -170,7 +181,8 @@ def is_silent(catcher: Catcher) -> bool:
     """Whether a broad guard leaves no trace of the error."""
     if isinstance(catcher, cst.WithItem):
         return _is_suppress(catcher) and is_broad(catcher)
-    if not is_broad(catcher) or error_uses(catcher) or find(catcher.body, cst.Raise):
+    raised = find(catcher.body, cst.Raise)
+    if raised or error_uses(catcher) or not is_broad(catcher):
         return False
     counts = any(type(one.target) is not cst.Name for one in find(catcher.body, cst.AugAssign))
     return (

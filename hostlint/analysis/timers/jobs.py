@@ -15,7 +15,7 @@ from hostlint.analysis.timers.rearming import rearms
 from hostlint.analysis.timers.registrations import Registration, registration, timer_triggers
 from hostlint.analysis.timers.runners import runner_of
 from hostlint.analysis.timers.tasks import is_held
-from hostlint.analysis.timers.works import Work, direct_works, works_of
+from hostlint.analysis.timers.works import COROUTINE_RUNNERS, Work, direct_works, works_of
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.context import current, memoised, project
@@ -61,7 +61,7 @@ class Job(NamedTuple):
 
     @property
     def is_run(self) -> bool:
-        return last_name(self.start.callback) in ("run", "run_until_complete")
+        return last_name(self.start.callback) in COROUTINE_RUNNERS
 
     @property
     def is_open(self) -> bool:
@@ -98,7 +98,7 @@ class Job(NamedTuple):
             if risk.raises[0] not in survives and not any(contains(arm, risk.node) for arm in arms):
                 yield risk
 
-    def risk(self, least: Rank = Rank.UNKNOWN) -> Risk | None:
+    def risk(self, least: Rank = Rank.POSSIBLE) -> Risk | None:
         return worst(self.risks(), least)
 
     def ends_repeating_work(self) -> bool:

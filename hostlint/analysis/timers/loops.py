@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from hostlint.analysis.timers.operations import Rank
+from hostlint.analysis.timers.raising import risks_at
 from hostlint.config.names import glob_pattern
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.context import memoised, project
@@ -119,7 +121,14 @@ def is_repeating(loop: Loop) -> bool:
         return False
     if not pauses(loop) and not any(map(is_scheduler, find(loop.body, cst.Call))):
         return False
-    return not any(_is_arrival(one, loop) for one in exits(loop) if not _in_handler(one, loop))
+    return not any(_is_drained(one) if _in_handler(one, loop) else _is_arrival(one, loop) for one in exits(loop))
+
+
+def _is_drained(leave: cst.CSTNode) -> bool:
+    """Whether a handler ends the loop as soon as no more work comes."""
+    handler = enclosing(leave, cst.ExceptHandler)
+    is_idle = handler is not None and last_name(handler.type).endswith(("Empty", "TimeoutError"))
+    return is_idle and enclosing(leave, (cst.If, cst.ExceptHandler)) is handler
 
 
 def _is_arrival(leave: cst.CSTNode, loop: Loop) -> bool:
@@ -140,8 +149,16 @@ def _tests_for_nothing(test: cst.BaseExpression) -> bool:
 
 
 def _is_goal(test: cst.BaseExpression, loop: Loop) -> bool:
-    """Whether a test measures progress, or reads something that the loop's own work changes."""
-    if any(isinstance(one.operator, _ORDERINGS) for one in find(test, cst.ComparisonTarget)):
+    """Whether a test measures progress, asks the outside, or reads what the loop's own work changes."""
+    for comparison in find(test, cst.Comparison):
+        operator, left = comparison.comparisons[0].operator, dotted(comparison.left)
+        is_own_state = left is not None and left.count(".") < 2
+        if isinstance(operator, _ORDERINGS) or not (is_own_state or isinstance(operator, cst.Is | cst.IsNot)):
+            return True
+    if type(test) is cst.UnaryOperation and last_name(getattr(test.expression, "func", None)) == "empty":
+        return True
+    asked = (call for call in find(test, cst.Call) if not is_sleep(call) and not _is_take(call))
+    if any(risk.rank >= Rank.LIKELY for call in asked for risk in risks_at(call, 0)):
         return True
     changed = {
         dotted(node)
@@ -171,6 +188,7 @@ def _is_signal(target: cst.CSTNode) -> bool:
     return any(is_sleep(call) or _is_take(call) for call in find(value, cst.Call))
 
 
-def is_poll(loop: Loop) -> bool:
-    """Whether a clock sets its pace, rather than a queue."""
-    return not any(map(_is_take, pauses(loop)))
+def only_paces(node: cst.CSTNode, loop: Loop) -> bool:
+    """Whether a node takes the next item from a queue, or works out how long to sleep."""
+    sleeps = (one for one in pauses(loop) if last_name(one.func) != "wait_for" and one is not node)
+    return _is_take(node) or any(contains(one, node) for one in sleeps)

@@ -1,6 +1,7 @@
 """Whether one operation can raise, judged without reading any function that it calls."""
 
 import builtins
+import re
 import sys
 from enum import IntEnum
 from typing import NamedTuple
@@ -9,26 +10,40 @@ import libcst as cst
 
 from hostlint.analysis.handlers import ancestry, caught_by
 from hostlint.resolve.annotations import defining_bindings
+from hostlint.resolve.bindings import home_of, reaching
 from hostlint.resolve.classes import attribute_stores, find_member, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
-from hostlint.resolve.scopes import Class
+from hostlint.resolve.scopes import Class, scope_of
 from hostlint.resolve.values import External
 from hostlint.source.syntax import STRINGS, argument, assigned, conditions, is_target, last_name, subscripts
 from hostlint.source.tree import enclosing, find, parent
 
 _NUMBERS = ("int", "float", "bool", "len", "round", "abs", "time", "random", "math", "datetime")
 _DIVISIONS = (cst.Divide, cst.FloorDivide)
+_CONTAINERS = ("dict", "list", "set", "queue", "collections")
+_WAITS = ("put", "acquire", "join", "wait_closed", "wait_until_ready")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_RAISES = {
+    "io-calls": ("OSError",),
+    "parsing-calls": ("ValueError", "json.JSONDecodeError", "json.decoder.JSONDecodeError"),
+    "risky-calls": ("Exception",),
+}
 _OPAQUE = ("Callable", "typing", "getattr", "next", "copy", "weakref")
 
 
 class Rank(IntEnum):
-    """How much is known to go wrong. A doubtful risk never makes a default finding."""
+    """How much is known to go wrong. Only `UNKNOWN` and above make a default finding."""
 
     DOUBTFUL = 0
-    UNKNOWN = 1
-    KNOWN = 2
+    """Indexing, division, bookkeeping."""
+    POSSIBLE = 1
+    """An unknown call, far away or on an object that the code has just worked out."""
+    UNKNOWN = 2
+    LIKELY = 3
+    """An unknown call that is awaited, or named like I/O."""
+    KNOWN = 4
 
 
 class Hazard(NamedTuple):
@@ -41,51 +56,88 @@ DOUBTFUL = Hazard(Rank.DOUBTFUL)
 UNKNOWN = Hazard(Rank.UNKNOWN)
 
 
-def spellings(callee: cst.BaseExpression) -> list[str]:
-    """Its qualified names and, for a method, `receiver.method` in lower case without leading underscores."""
+def _words(callee: cst.BaseExpression) -> list[str]:
+    """`method` and `receiver.method`, in snake case and without a leading `_` or `async_`."""
+    name = _snake(last_name(callee))
     if type(callee) is not cst.Attribute:
-        return names_of(callee)
+        return [name]
     base = callee.value
-    receiver = last_name(base.func if type(base) is cst.Call else base).lstrip("_").lower()
-    return [*names_of(callee), f"{receiver}.{callee.attr.value}"]
+    return [name, f"{_snake(last_name(base.func if type(base) is cst.Call else base))}.{name}"]
+
+
+def _snake(name: str) -> str:
+    return _HUMP.sub("_", name).lower().lstrip("_").removeprefix("async_")
+
+
+def spellings(callee: cst.BaseExpression) -> list[str]:
+    """Its qualified names and, for a method, `receiver.method`."""
+    return [*names_of(callee), *_words(callee)[1:]]
+
+
+def listed_hazard(names: list[str], package: str = "") -> Hazard | None:
+    """What the catalogue says that a call raises."""
+    catalogue = project().catalogue
+    for key, raises in _RAISES.items():
+        if catalogue[key].has_any(names):
+            return Hazard(Rank.KNOWN, (*raises, *_library_errors(package)))
+    return None
+
+
+def _library_errors(package: str) -> list[str]:
+    return [name for name in project().catalogue["library-errors"].patterns if name.startswith(f"{package}.")]
 
 
 def library_hazard(callee: cst.BaseExpression, call: cst.Call | None) -> Hazard | None:
     """For a call of something whose source is not read. `call` is None if a timer makes the call."""
-    catalogue, value = project().catalogue, value_of(callee)
+    value = value_of(callee)
     path = value.name if isinstance(value, External) else ""
+    if path in ("int", "float"):
+        return _conversion(call and argument(call, 0))
     package = path.partition(".")[0].partition("(")[0]
     is_standard = package in sys.stdlib_module_names or hasattr(builtins, package)
     # What comes out of a container or a lookup could be anything.
-    if path.endswith("()") or (is_standard and (path.count("()") > 1 or package in _OPAQUE) and "()" in path):
-        is_standard, names, package = False, spellings(callee)[-1:] * (type(callee) is cst.Attribute), ""
-    else:
-        names = spellings(callee)
-    if path in ("int", "float"):
-        return _conversion(call and argument(call, 0))
-    errors = tuple(name for name in catalogue["library-errors"].patterns if name.startswith(f"{package}."))
-    for key, raised in ("io-calls", "OSError"), ("parsing-calls", "ValueError"), ("risky-calls", "Exception"):
-        if catalogue[key].has_any(names) and not (package in ("dict", "list", "set", "queue")):
-            return Hazard(Rank.KNOWN, (raised, *errors, *_PARSE_ERRORS * (key == "parsing-calls")))
-    is_method = type(callee) is cst.Attribute
-    if (package and catalogue["safe-calls"].has_any(names[: len(names) - is_method])) or (
-        is_method and is_safe_method(callee, call)
-    ):
+    is_opaque = is_standard and "()" in path and (path.count("()") > 1 or package in _OPAQUE)
+    if is_opaque or path.endswith("()"):
+        is_standard, package = False, ""
+    names = [] if is_opaque or path.endswith("()") else names_of(callee)
+    if package not in _CONTAINERS and (listed := listed_hazard([*names, *_words(callee)[1:]], package)):
+        return listed
+    if project().catalogue["safe-calls"].has_any(names or names_of(callee)[:-1]):
         return None
-    return DOUBTFUL if is_standard else Hazard(Rank.UNKNOWN, ("Exception", *errors))
+    rank = _rank_by_spelling(callee, call)
+    if rank is None:
+        return None
+    return DOUBTFUL if is_standard else Hazard(rank, ("Exception", *_library_errors(package)))
 
 
-_PARSE_ERRORS = ("json.JSONDecodeError", "json.decoder.JSONDecodeError")
-_WAITS = ("sleep", "wait", "wait_for", "get", "put", "acquire", "join")
-
-
-def is_safe_method(callee: cst.BaseExpression, call: cst.Call | None) -> bool:
-    """An awaited `add` or `start` is I/O, whatever the plain one is."""
-    name = last_name(callee)
+def _rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank | None:
+    catalogue, words = project().catalogue, _words(callee)
+    name, is_bare = words[0], not (call and argument(call, 0))
     if call and type(parent(call)) is cst.Await:
-        is_lookup = name == "get" and bool(call.args)
-        return (name in _WAITS or name in project().catalogue["sleeps"]) and not is_lookup
-    return project().catalogue["safe-methods"].has_any((name, spellings(callee)[-1]))
+        # An awaited `add` or `start` is I/O, whatever the plain one is.
+        is_wait = name in _WAITS or name in catalogue["sleeps"] or (name == "get" and is_bare)
+        return None if is_wait else Rank.LIKELY
+    if catalogue["safe-methods"].has_any(words) or (name in ("get", "set") and is_bare):
+        return None
+    if catalogue["io-methods"].has_any(words):
+        return Rank.LIKELY
+    if name == "update" and is_bare:
+        return Rank.UNKNOWN
+    if catalogue["routine-methods"].has_any(words):
+        return Rank.DOUBTFUL
+    is_incidental = type(callee) is cst.Attribute and _is_worked_out(callee.value)
+    return Rank.POSSIBLE if is_incidental or last_name(callee)[:1].isupper() else Rank.UNKNOWN
+
+
+def _is_worked_out(receiver: cst.BaseExpression) -> bool:
+    """Whether an object is the result of a call in this function, other than taking an item of work."""
+    while isinstance(receiver, cst.Attribute | cst.Subscript):
+        receiver = receiver.value
+    sources: list[cst.BaseExpression | None] = [receiver]
+    if type(receiver) is cst.Name and home_of(receiver) is scope_of(receiver):
+        sources = [assigned(one) for one in reaching(receiver) if type(one) is cst.Name]
+    calls = [one for one in sources if type(one) is cst.Call]
+    return any(not last_name(one.func).startswith(("get", "pop")) or argument(one, 0) for one in calls)
 
 
 def _conversion(given: cst.BaseExpression | None) -> Hazard | None:
@@ -128,7 +180,8 @@ def expression_hazard(node: cst.CSTNode) -> Hazard | None:
 
 def _misses_table(node: cst.Subscript, key: cst.BaseExpression) -> bool:
     """Whether a computed key goes, untested, into a dict that is written out in full."""
-    if not isinstance(key, cst.Name | cst.Attribute | cst.Call | cst.Subscript):
+    is_day = type(key) is cst.Call and last_name(key.func).endswith("weekday")
+    if is_day or not isinstance(key, cst.Name | cst.Attribute | cst.Call | cst.Subscript):
         return False
     table, stores = node.value, list[object](defining_bindings(node.value))
     if type(table) is cst.Attribute and (cls := self_class(table.value)):
@@ -136,6 +189,9 @@ def _misses_table(node: cst.Subscript, key: cst.BaseExpression) -> bool:
         stores = [*attribute_stores(cls, table.attr.value), *(declared[1] if declared else ())]
     literal = assigned(stores[0]) if len(stores) == 1 and isinstance(stores[0], cst.CSTNode) else None
     if type(literal) is not cst.Dict or not literal.elements:
+        return False
+    # Named keys are the members of an enumeration, all of which are usually there.
+    if not all(isinstance(getattr(one, "key", None), (cst.BaseNumber, *STRINGS)) for one in literal.elements):
         return False
     tests = (target for test, _ in conditions(node) for target in find(test, cst.ComparisonTarget))
     loop = enclosing(node, cst.For)

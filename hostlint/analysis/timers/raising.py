@@ -5,36 +5,28 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.handlers import Handler
-from hostlint.analysis.timers.callbacks import given_for, parameter_behind, runs
-from hostlint.analysis.timers.guards import (
-    error_uses,
-    guard_of,
-    is_broad,
-    is_guard,
-    may_be_guarded,
-    raises_again,
-)
+from hostlint.analysis.timers.callbacks import given_for, is_readable, parameter_behind, partial_of, runs, stores_of
+from hostlint.analysis.timers.guards import guard_of, handler_around, is_guard, may_be_guarded
 from hostlint.analysis.timers.operations import (
-    UNKNOWN,
+    DOUBTFUL,
     Rank,
     expression_hazard,
     library_hazard,
+    listed_hazard,
     raise_hazard,
 )
+from hostlint.analysis.timers.plausibility import is_abstract, rank_of_call, rank_of_raise, reports_error
 from hostlint.analysis.timers.registrations import registration
 from hostlint.resolve.calls import function_behind, passed
-from hostlint.resolve.classes import decorator_names
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
-from hostlint.resolve.names import names_of
 from hostlint.resolve.scopes import Class, Function
-from hostlint.source.syntax import last_name, receiving_call, statement_of, statements
-from hostlint.source.tree import contains, enclosing, executed, parent
+from hostlint.source.syntax import TRIES, assigned, last_name, receiving_call, statement_of
+from hostlint.source.tree import executed, parent
 
 _DEPTH = 3
 _OPERATIONS = frozenset((cst.Call, cst.Raise, cst.Subscript, cst.BinaryOperation, cst.Await, cst.Assert))
-_MISUSE = {"TypeError", "AssertionError", "AttributeError", "StopIteration", "StopAsyncIteration"}
+_AWAITERS = ("gather", "wait_for", "shield", "run", "run_until_complete")
 
 
 class Risk(NamedTuple):
@@ -43,37 +35,34 @@ class Risk(NamedTuple):
     node: cst.CSTNode
     origin: cst.CSTNode
     rank: Rank
-    raises: tuple[str, ...]
+    raises: tuple[str, ...] = ("Exception",)
     """A handler for any one of these catches it."""
 
-
-def risks_in(block: cst.CSTNode, depth: int = 0) -> Iterator[Risk]:
-    """What can raise when a block runs, whether or not a handler around it catches that."""
-    for node in operations_in(block):
-        yield from risks_at(node, depth)
+    @property
+    def is_strict(self) -> bool:
+        """Whether it is too slight for a default finding."""
+        return self.rank < Rank.UNKNOWN
 
 
 def operations_in(block: cst.CSTNode) -> list[cst.CSTNode]:
+    """The nodes that run with a block and for which `risks_at` may have an answer."""
     return [node for node in executed(block) if type(node) in _OPERATIONS]
 
 
 def escaping(function: Function, depth: int = 0) -> Iterator[Risk]:
     """The risks that can leave a function and reach whoever called it."""
-    if may_be_guarded(function):
-        return
-    for node in operations_in(function.node.body):
-        guard = guard_of(node)
-        if guard is None:
+    for node in () if may_be_guarded(function) else operations_in(function.node.body):
+        if guard_of(node) is None:
             yield from (risk for risk in risks_at(node, depth) if guard_of(node, risk.raises) is None)
 
 
-def worst(risks: Iterable[Risk], least: Rank = Rank.UNKNOWN) -> Risk | None:
-    """The first of the best-founded risks."""
+def worst(risks: Iterable[Risk], least: Rank = Rank.POSSIBLE) -> Risk | None:
+    """The first risk that is at least likely; failing that, the first of the best-founded."""
     best = None
     for risk in risks:
         if risk.rank >= least and (best is None or risk.rank > best.rank) and not _is_given_safe(risk):
             best = risk
-            if risk.rank == Rank.KNOWN:
+            if risk.rank >= Rank.LIKELY:
                 break
     return best
 
@@ -81,38 +70,41 @@ def worst(risks: Iterable[Risk], least: Rank = Rank.UNKNOWN) -> Risk | None:
 @memoised(())
 def risks_at(node: cst.CSTNode, depth: int) -> list[Risk]:
     """The ways in which one node can raise, its children aside. `depth` counts the calls that led here."""
-    handler = enclosing(node, (cst.ExceptHandler, cst.ExceptStarHandler))
     if type(node) is cst.Raise:
-        return _raised(node, handler, depth)
+        return _raised(node, depth)
     if type(statement_of(node)) is cst.Raise:
         return []
     if type(node) is cst.Call:
         found = _called(node, depth)
     else:
-        found = [Risk(node, node, *hazard)] if (hazard := expression_hazard(node)) else []
-    if found and handler and (is_broad(handler) or any(contains(node, use) for use in error_uses(handler))):
-        # Reporting an error is taken to work, but doing the same I/O again is not.
+        hazard = expression_hazard(node)
+        found = [Risk(node, node, *(hazard if depth < 2 else DOUBTFUL))] if hazard else []
+    if found and reports_error(node):
         return [risk for risk in found if risk.rank == Rank.KNOWN and risk.origin is node]
     return found
 
 
-def _raised(node: cst.Raise, handler: Handler | None, depth: int) -> list[Risk]:
-    hazard = raise_hazard(node)
-    if hazard is None or (handler and (depth == 0 or (is_broad(handler) and raises_again(handler)))):
+def _raised(node: cst.Raise, depth: int) -> list[Risk]:
+    """In the callback itself, a handler that raises has chosen to end the work."""
+    handler, hazard = handler_around(node), raise_hazard(node)
+    if hazard is None or (handler and depth == 0):
         return []
-    is_check = depth > 0 and not handler and not _MISUSE.isdisjoint(hazard.raises)
-    is_check = is_check or (depth > 1 and not handler and hazard.raises[0] in ("ValueError", "RuntimeError"))
-    return [Risk(node, node, Rank.DOUBTFUL if is_check else hazard.rank, hazard.raises)]
+    statement = handler and parent(handler)
+    if not handler or not isinstance(statement, TRIES):
+        return [Risk(node, node, rank_of_raise(node, hazard, depth), hazard.raises)]
+    tried = (risk for one in operations_in(statement.body) for risk in risks_at(one, depth))
+    passes_on = type(node.exc) is not cst.Call
+    caught = (risk for risk in tried if not passes_on or guard_of(risk.node, risk.raises) is handler)
+    cause = worst(caught)
+    if cause is None:
+        return []
+    return [cause._replace(node=node) if passes_on else Risk(node, node, cause.rank, hazard.raises)]
 
 
 def _called(call: cst.Call, depth: int) -> list[Risk]:
     if found := registration(call):
-        waits = type(parent(call)) is cst.Await and found.timer.kind == "spawn"
-        return (
-            _moved(risks_of_calling(found.callback, depth), call)
-            if waits and not _is_object(found.callback)
-            else []
-        )
+        waits = type(parent(call)) is cst.Await and found.timer.coroutine == "dropped"
+        return _moved(risks_of_calling(found.callback, depth), call) if waits else []
     callee = function_behind(value_of(call.func))
     if callee is None and is_guard(call.func):
         return []
@@ -122,22 +114,18 @@ def _called(call: cst.Call, depth: int) -> list[Risk]:
     for risk in _of_callee(call.func, call, depth):
         parameter = parameter_behind(risk.origin.func) if type(risk.origin) is cst.Call else None
         given = next((arg.value for arg, one in passed(call) if parameter and one.node is parameter), None)
-        risks += _moved(risks_of_calling(given, depth + 1), call) if given else [risk]
+        risks += _moved(risks_of_calling(given, depth), call) if given else [risk]
     return risks
-
-
-def _is_object(callback: cst.CSTNode) -> bool:
-    return type(callback) is cst.Call and not runs(callback)
 
 
 def _is_awaited(call: cst.Call) -> bool:
     """Directly, or through `gather`, `run` and the like."""
-    outer = receiving_call(call)
+    above = parent(call)
+    outer = receiving_call(above if isinstance(above, cst.BaseComp) else call)
     if outer is None:
-        return isinstance(parent(call), cst.Await | cst.Yield | cst.WithItem)
-    if any(last_name(arg.keyword) == "return_exceptions" for arg in outer.args):
-        return False
-    return last_name(outer.func) in ("gather", "wait_for", "shield", "run", "run_until_complete")
+        return isinstance(above, cst.Await | cst.Yield | cst.WithItem)
+    keeps_errors = any(last_name(arg.keyword) == "return_exceptions" for arg in outer.args)
+    return last_name(outer.func) in _AWAITERS and not keeps_errors
 
 
 def risks_of_calling(callback: cst.BaseExpression | cst.FunctionDef, depth: int = 0) -> list[Risk]:
@@ -150,22 +138,20 @@ def risks_of_calling(callback: cst.BaseExpression | cst.FunctionDef, depth: int 
 
 
 def _of_callee(callee: cst.BaseExpression, call: cst.Call | None, depth: int) -> list[Risk]:
-    node, value, catalogue = call or callee, value_of(callee), project().catalogue
+    node, value = call or callee, value_of(callee)
     found = function_behind(value)
-    if found and not found[0].module.is_stub and not _is_abstract(found[0]):
-        names = names_of(callee)
-        if catalogue["risky-calls"].has_any(names[:1]):
-            return [Risk(node, node, Rank.KNOWN, UNKNOWN.raises)]
-        return (
-            []
-            if found[0].qualname in catalogue["safe-calls"]
-            else _moved(_summary(found[0], depth + 1), node)
-        )
-    hazard = None if isinstance(value, Class) and not found else library_hazard(callee, call)
-    if hazard is None:
-        return []
-    fades = hazard.rank == Rank.UNKNOWN and depth >= _DEPTH
-    return [Risk(node, node, Rank.DOUBTFUL if fades else hazard.rank, hazard.raises)]
+    if found:
+        if listed := listed_hazard([found[0].qualname]):
+            return [Risk(node, node, *listed)]
+        if found[0].qualname in project().catalogue["safe-calls"]:
+            return []
+        if is_readable(found[0]) and not is_abstract(found[0]):
+            return _moved(_summary(found[0], depth + 1), node)
+    makers = [made for one in stores_of(callee) if type(made := assigned(one)) is cst.Call]
+    if makers and depth <= _DEPTH and all(partial_of(one) or is_guard(one.func) for one in makers):
+        return _moved(risks_of_calling(callee, depth + 1), node)
+    hazard = None if isinstance(value, Class) and value.module.is_own else library_hazard(callee, call)
+    return [Risk(node, node, rank_of_call(callee, hazard, depth), hazard.raises)] if hazard else []
 
 
 def _moved(risks: Iterable[Risk], node: cst.CSTNode) -> list[Risk]:
@@ -174,26 +160,19 @@ def _moved(risks: Iterable[Risk], node: cst.CSTNode) -> list[Risk]:
 
 @memoised(())
 def _summary(function: Function, depth: int) -> list[Risk]:
-    """One risk for each kind of error that leaves a called function, up to the first that may be anything."""
+    """One risk for each kind of error that leaves a called function, up to a likely one of any kind."""
     if depth > _DEPTH:
-        return [Risk(function.node, function.node, Rank.DOUBTFUL, UNKNOWN.raises)]
+        return [Risk(function.node, function.node, *DOUBTFUL)]
     kept: dict[tuple[str, ...], Risk] = {}
     for risk in escaping(function, depth):
         if risk.raises not in kept or risk.rank > kept[risk.raises].rank:
             kept[risk.raises] = risk
-        if risk.rank >= Rank.UNKNOWN and risk.raises == UNKNOWN.raises:
+        if risk.rank >= Rank.LIKELY and risk.raises == DOUBTFUL.raises:
             break
     return list(kept.values())
 
 
-def _is_abstract(function: Function) -> bool:
-    last = statements(function.node.body)[-1]
-    if type(last) is cst.Raise and "NotImplementedError" in map(last_name, executed(last)):
-        return len(statements(function.node.body)) <= 2
-    is_blank = type(last) is cst.Expr and type(last.value) is cst.Ellipsis
-    return is_blank or "abstractmethod" in decorator_names(function)
-
-
+@memoised(False)
 def _is_given_safe(risk: Risk) -> bool:
     """Whether it calls an injected function, and all that the project injects there is harmless."""
     parameter = parameter_behind(risk.origin.func) if type(risk.origin) is cst.Call else None

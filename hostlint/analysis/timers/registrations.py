@@ -196,7 +196,7 @@ def called_too_soon(found: Registration) -> cst.Call | None:
         return call if callee == External("print") else None
     if isinstance(value_of(call), Coroutine) or function.is_generator:
         return call
-    if function.module.is_stub:
+    if function.module.is_stub or not function.module.is_own:
         return call if value_of(call) in _NOT_CALLABLE else None
     results = map(value_of, function.returned)
     return call if all(one in _NOT_CALLABLE or _lacks(one, "__call__") for one in results) else None

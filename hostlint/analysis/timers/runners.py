@@ -8,14 +8,24 @@ from hostlint.analysis.timers.callbacks import partial_of
 from hostlint.analysis.timers.guards import acts_on_error, guard_of, guards_parameter, is_guard, is_plain
 from hostlint.analysis.timers.operations import spellings
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
-from hostlint.analysis.timers.tasks import is_unwatched
+from hostlint.analysis.timers.tasks import is_unwatched, is_watched
+from hostlint.analysis.timers.works import COROUTINE_RUNNERS
 from hostlint.resolve.calls import function_behind, mentions_of, parameter_for, references, uses_of
 from hostlint.resolve.classes import find_method, lineage
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Class, Function, enclosing_function
 from hostlint.resolve.values import External
-from hostlint.source.syntax import LOOPS, call_of, last_name, receiving_call, targets
+from hostlint.source.syntax import (
+    LOOPS,
+    TRIES,
+    call_of,
+    last_name,
+    receiving_call,
+    statement_of,
+    statements,
+    targets,
+)
 from hostlint.source.tree import descendants, enclosing, parent
 
 _DEPTH = 3
@@ -45,13 +55,19 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
     found = [runner for node in named if (runner := _used(node, function.is_async, depth))]
     if started := next((one for one in found if one.start or one.is_thread_class), None):
         return started
-    if found and len(found) == len(named):
+    if found and len(found) == len(named) and _is_only_a_loop(function):
         return found[0]
     if cls and not named:
         unresolved = mentions_of(function.module, cls.title.partition(".")[0], function.name)
         guesses = (_used(node, function.is_async, _DEPTH) for node in unresolved if value_of(node) is None)
         return next((one for one in guesses if one and one.start), None)
     return None
+
+
+def _is_only_a_loop(function: Function) -> bool:
+    """A function that is passed on may be an event's handler, whose loop ends with the event."""
+    loops = [one for one in statements(function.node.body) if isinstance(one, (*LOOPS, *TRIES, cst.With))]
+    return type(function.node) is cst.Lambda or bool(loops) or len(statements(function.node.body)) < 3
 
 
 def _is_thread_method(cls: Class, name: str) -> bool:
@@ -87,12 +103,16 @@ def _used(node: cst.BaseExpression, is_async: bool, depth: int) -> Runner | None
 
 
 def _called(call: cst.CSTNode, depth: int) -> Runner | None:
-    """The error goes to the caller, which may restart the work, deal with it, or be in the background too."""
+    """The error goes to the caller, which may go round again, deal with it, or be in the background too."""
     guard = guard_of(call)
-    if guard and (enclosing(guard, LOOPS) or acts_on_error(guard)):
+    statement = statement_of(call)
+    uses_result = not isinstance(statement, cst.Expr | cst.Return)
+    if enclosing(call, LOOPS) or (guard and acts_on_error(guard)):
         return None
     caller = enclosing_function(call)
-    return runner_of(caller, depth + 1) if caller else None
+    if caller is None or (uses_result and type(caller.node) is not cst.Lambda):
+        return None
+    return runner_of(caller, depth + 1)
 
 
 @memoised()
@@ -120,13 +140,19 @@ def _passed(node: cst.BaseExpression, depth: int) -> Runner | None:
         found = _through(parameter, depth + 1) if depth < _DEPTH else None
         is_run = any(call_of(use) or type(parent(use)) is cst.Await for use in uses_of(parameter))
         is_started = any((outer := receiving_call(use)) and registration(outer) for use in uses_of(parameter))
-        return found._replace(place=call) if found else None if is_run or is_started else Runner(call)
+        return (
+            found._replace(place=call)
+            if found
+            else None
+            if is_run or is_started or is_watched(call)
+            else Runner(call)
+        )
     if (
         project().catalogue["foreground-calls"].has_any(spellings(call.func))
         or type(parent(call)) is cst.Await
     ):
         return _called(call, depth)
-    return None if _is_builtin(call.func) else Runner(call)
+    return None if _is_builtin(call.func) or is_watched(call) else Runner(call)
 
 
 def _is_builtin(callee: cst.BaseExpression) -> bool:
@@ -137,9 +163,9 @@ def _started(start: Registration, node: cst.BaseExpression, depth: int) -> Runne
     timer, callback = start.timer, start.callback
     if timer.kind == "register" or timer.repeats:
         return None
-    if node is not callback and isinstance(callback, cst.BaseExpression):
-        if not (timer_of(callback) or last_name(callback) in ("run", "run_until_complete")):
-            return None
+    is_starter = isinstance(callback, cst.BaseExpression) and timer_of(callback)
+    if node is not callback and not is_starter and last_name(callback) not in COROUTINE_RUNNERS:
+        return None
     if type(parent(start.call)) is cst.Await:
         return _called(start.call, depth)
     return Runner(start.call, start) if timer.kind == "timer" or is_unwatched(start) else None

@@ -20,7 +20,7 @@ def is_unwatched(spawn: Registration) -> bool:
     timer = spawn.timer
     if timer.on_error == "propagates":
         return False
-    return timer.on_error == "printed" or not _is_watched(spawn.call)
+    return timer.on_error == "printed" or not is_watched(spawn.call)
 
 
 def is_held(spawn: Registration) -> bool:
@@ -29,7 +29,7 @@ def is_held(spawn: Registration) -> bool:
 
 
 @memoised(False)
-def _is_watched(node: cst.CSTNode) -> bool:
+def is_watched(node: cst.CSTNode) -> bool:
     """`node` stands for a task, or for a collection that holds it."""
     above = parent(node)
     if isinstance(above, cst.Await | cst.Yield):
@@ -39,15 +39,15 @@ def _is_watched(node: cst.CSTNode) -> bool:
     if type(above) is cst.Attribute and (call := call_of(above)):
         if above.attr.value == "add_done_callback":
             return not all(map(_only_tidies, (arg.value for arg in call.args)))
-        return above.attr.value in _READERS or (above.attr.value == "values" and _is_watched(call))
+        return above.attr.value in _READERS or (above.attr.value == "values" and is_watched(call))
     if call := receiving_call(node):
         return _is_watched_as_argument(node, call)
     if isinstance(above, cst.For | cst.CompFor) and above.iter is node:
         return _holder_is_watched(above.target)
     if isinstance(above, (cst.Element, cst.StarredElement, cst.DictElement)):
-        return (holder := parent(above)) is not None and _is_watched(holder)
+        return (holder := parent(above)) is not None and is_watched(holder)
     if isinstance(above, (cst.BaseComp, cst.IfExp, *SEQUENCES)):
-        return _is_watched(above)
+        return is_watched(above)
     return any(map(_holder_is_watched, targets(node)))
 
 
@@ -58,9 +58,9 @@ def _is_watched_as_argument(node: cst.CSTNode, call: cst.Call) -> bool:
     if name in _KEEPERS and type(call.func) is cst.Attribute:
         return _holder_is_watched(call.func.value)
     if name in ("list", "set", "tuple"):
-        return _is_watched(call)
+        return is_watched(call)
     parameter = parameter_for(node)
-    return parameter is not None and any(map(_is_watched, uses_of(parameter)))
+    return parameter is not None and any(map(is_watched, uses_of(parameter)))
 
 
 @memoised(False)
@@ -68,9 +68,9 @@ def _holder_is_watched(holder: cst.BaseExpression) -> bool:
     if type(holder) is cst.Subscript:
         return _holder_is_watched(holder.value)
     if type(holder) is cst.Name:
-        return any(map(_is_watched, uses_of(holder)))
+        return any(map(is_watched, uses_of(holder)))
     cls = self_class(holder.value) if type(holder) is cst.Attribute else None
-    return cls is not None and any(map(_is_watched, attribute_uses(cls, last_name(holder))))
+    return cls is not None and any(map(is_watched, attribute_uses(cls, last_name(holder))))
 
 
 def _only_tidies(callback: cst.BaseExpression) -> bool:

@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.timers.callbacks import Target, given_for, parameter_behind, partial_of, runs
+from hostlint.analysis.timers.callbacks import (
+    Target,
+    given_for,
+    is_readable,
+    parameter_behind,
+    partial_of,
+    runs,
+)
 from hostlint.analysis.timers.guards import guards_parameter, is_guard
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
 from hostlint.analysis.timers.tasks import is_held, is_unwatched
@@ -19,6 +26,8 @@ from hostlint.resolve.scopes import Function
 from hostlint.resolve.values import Coroutine
 from hostlint.source.syntax import assigned, last_name, statements
 from hostlint.source.tree import find
+
+COROUTINE_RUNNERS = ("run", "run_until_complete")
 
 
 class Work(NamedTuple):
@@ -58,16 +67,13 @@ def direct_works(found: Registration) -> list[Work]:
     values = [arg.value for arg in found.forwarded]
     values += [one.value for one in packed.elements] if isinstance(packed, cst.Tuple | cst.List) else []
     if type(callback) is cst.Call and (inner := partial_of(callback)):
-        callback, values = inner, [arg.value for arg in callback.args[1:]]
+        values, callback = [arg.value for arg in callback.args[1:]], inner
     starter = timer_of(callback)
-    if values and (starter and starter.coroutine == "object" or last_name(callback) in _RUNNERS):
+    if values and (starter and starter.coroutine == "object" or last_name(callback) in COROUTINE_RUNNERS):
         return [Work(target, values[0], starter) for target in coroutines(values[0])]
     if values and is_guard(callback):
         return []
     return [one for target in runs(found.callback) for one in _opened(Work(target, place))]
-
-
-_RUNNERS = ("run", "run_until_complete")
 
 
 def coroutines(node: cst.BaseExpression) -> list[Target]:
@@ -88,23 +94,29 @@ def _opened(work: Work) -> list[Work]:
     target = work.target
     if not isinstance(target, Function):
         return [work]
-    body = target.node.body
-    if type(body) is cst.Call and not registration(body) and (callee := callee_of(body)):
-        if not callee.module.is_stub and not is_guard(body.func) and type(callee.node) is cst.FunctionDef:
-            if not any(isinstance(value_of(arg.value), Coroutine) for arg in body.args):
-                return _opened(work._replace(target=callee))
-    started = [] if target.is_async else _started(target, 1)
+    if callee := _only_call(target):
+        return _opened(work._replace(target=callee))
+    started = [] if target.is_async else _started(target)
     return [work, *(one._replace(place=work.place) for one in started)]
 
 
-def _started(function: Function, depth: int) -> Iterator[Work]:
+def _only_call(function: Function) -> Function | None:
+    body = function.node.body
+    callee = callee_of(body) if type(body) is cst.Call and not registration(body) else None
+    if type(body) is not cst.Call or not callee or not is_readable(callee) or is_guard(body.func):
+        return None
+    hands_on = any(isinstance(value_of(arg.value), Coroutine) for arg in body.args)
+    return None if hands_on or type(callee.node) is cst.Lambda else callee
+
+
+def _started(function: Function) -> Iterator[Work]:
     """The tasks and threads that a function, or a helper that does little else, starts and forgets."""
     for call in find(function.node.body, cst.Call):
         found = registration(call)
         if found and found.timer.kind == "spawn" and is_unwatched(found):
             held = is_held(found) or found.timer.key != "asyncio-task"
             yield from (Work(one.target, call, found.timer, held) for one in direct_works(found))
-        elif not found and depth and (helper := _spawner(call)):
+        elif not found and (helper := _spawner(call)):
             for arg in call.args:
                 if isinstance(value_of(arg.value), Coroutine) and not is_guard(call.func):
                     yield from (Work(one, call, helper.timer, True) for one in coroutines(arg.value))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from hostlint.config.checks import DOTTED, FLAG, SIGNATURE, STRINGS, TEXT, each, expect, is_dotted
 
 HOST_LISTS = ("plain-decorators",)
-PACK_KEYS = {"package": TEXT}
+PACK_KEYS = {"package": TEXT, "signs": STRINGS}
 HOST_KEYS = {
     "api": DOTTED,
     "receivers": expect(
@@ -17,6 +17,7 @@ HOST_KEYS = {
     "hooks": DOTTED,
     "stable": FLAG,
     "dynamic": STRINGS,
+    "extensible": STRINGS,
     "injected": STRINGS,
     "injected-into": STRINGS,
 }
@@ -36,6 +37,8 @@ class Host(NamedTuple):
     stable: bool
     dynamic: tuple[str, ...]
     """Members that are added at run time: patterns of names, or of `package.Class.name`."""
+    extensible: tuple[str, ...]
+    """Classes to which other plugins add data, so that only a call of a missing member is a fault."""
     injected: tuple[str, ...]
     """Receivers that count only as parameters of the functions in `injected_into`."""
     injected_into: tuple[str, ...]
@@ -57,7 +60,5 @@ class Host(NamedTuple):
         )
         receivers = tuple(table.get("receivers", [name]))
         rest = table.get("methods", {}), table.get("events", {}), table.get("stable", False)
-        dynamic, injected, into = (
-            tuple(table.get(key, ())) for key in ("dynamic", "injected", "injected-into")
-        )
-        return cls(name, file, pack, api, hooks, receivers, *rest, dynamic, injected, into)
+        lists = (tuple(table.get(key, ())) for key in ("dynamic", "extensible", "injected", "injected-into"))
+        return cls(name, file, pack, api, hooks, receivers, *rest, *lists)

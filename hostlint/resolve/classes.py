@@ -12,6 +12,7 @@ from hostlint.source.tree import parent
 
 UNKNOWN_BASE = External("?")
 _EMPTY_BASES = {"object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol"}
+_PROTOCOLS = (External("typing.Protocol"), External("typing_extensions.Protocol"))
 _PROPERTIES = ("property", "setter", "getter", "deleter", "reify", "lazy_attribute", "declared_attr")
 _STORE = r"(?=[ \t]*(?:[:,)\]][^\n]*?(?:=(?!=)|\bin\b)|[:,]|(?:[-+*/|&^%]|//|<<|>>)?=(?!=)|in\b))"
 
@@ -118,3 +119,22 @@ def find_method(cls: Class, name: str, skip: int = 0) -> Function | None:
     """The `def` that a class has or inherits under this name."""
     found = find_member(cls, name, skip)
     return last if found and isinstance(last := found[1][-1], Function) else None
+
+
+def variants(function: Function) -> list[Function]:
+    """A function and those that share its name: overloads, and definitions in other branches."""
+    found = bindings_in(function.outer or function.module, function.name)
+    functions = [one for one in found if isinstance(one, Function)]
+    if function not in functions:
+        return [function]
+    last = max((index for index, one in enumerate(functions) if one.is_piece), default=0)
+    return [one for index, one in enumerate(functions) if index >= last or is_overload(one)]
+
+
+def is_overload(function: Function) -> bool:
+    return "overload" in decorator_names(function)
+
+
+def is_protocol(cls: Class) -> bool:
+    named = (base.value.value if type(base.value) is cst.Subscript else base.value for base in cls.node.bases)
+    return any(inference.value_of(one) in _PROTOCOLS for one in named)

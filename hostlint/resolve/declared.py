@@ -156,6 +156,21 @@ def _exporter(value: Module | Class | Function) -> Host | None:
     return None
 
 
+@memoised(())
+def hook_homes() -> list[Module | Class]:
+    """The modules and classes that specify hooks."""
+    found = (named(name) for host in project().catalogue.hosts for name in host.hooks)
+    return [home for home in found if isinstance(home, Module | Class)]
+
+
+def belongs_to(value: Value | None, host: Host) -> bool:
+    """Whether a value is this host's, although a more exact declaration may claim it too."""
+    cls = value.cls if isinstance(value, Instance) else value
+    chain = [one for one in classes.mro(cls) if isinstance(one, Class)] if isinstance(cls, Class) else [cls]
+    homes = (one.module if isinstance(one, Class | Function) else one for one in chain)
+    return any(host_of(one) is host for one in (*chain, *homes))
+
+
 def verify_hosts() -> None:
     """Refuses to go on when a declared host cannot be found."""
     settings = project().settings
@@ -189,7 +204,7 @@ def _trouble(name: str) -> str:
         return f"`{outer}` ({module.path}) has no `{word}`{suggestion(word, bound_names(holder))}"
     return (
         "it cannot be found in the project, `search-paths` or the environment; "
-        "install it, or point `python` or `search-paths` to it"
+        "install it, point `python` or `search-paths` to it, or commit what `hostlint lock` writes"
     )
 
 

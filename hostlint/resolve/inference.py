@@ -7,7 +7,7 @@ import libcst as cst
 
 from hostlint.resolve import annotations, classes, members, receivers
 from hostlint.resolve.bindings import Binding, Imported, bindings_of, reaching
-from hostlint.resolve.context import memoised
+from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import import_module, star_imports, submodule
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, function_of
@@ -150,10 +150,17 @@ def _imported(binding: Imported) -> Value | None:
     return submodule(importer, what.module, what.level, what.member)
 
 
+def _is_plain_decorator(function: Function) -> bool:
+    plain = project().catalogue["plain-decorators"]
+    return function.name in plain.words and function.qualname in plain
+
+
 def _call(node: cst.Call) -> Value | None:
     callee = value_of(node.func)
     if isinstance(callee, Class):
         return Instance(callee)
+    if isinstance(callee, Function) and node.args and _is_plain_decorator(callee):
+        return wrapped if isinstance(wrapped := value_of(node.args[0].value), Function) else None
     if isinstance(callee, Function | Method):
         function = callee.function if isinstance(callee, Method) else callee
         return Coroutine(callee) if function.is_async and not function.is_generator else result_of(callee)

@@ -8,6 +8,7 @@ from hostlint.resolve.context import memoised
 from hostlint.resolve.modules import import_module, star_imports
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import NONE, External, Instance, Method, Super, Value
+from hostlint.source.syntax import assigned
 
 
 @memoised()
@@ -60,14 +61,15 @@ def _of_class(receiver: Instance | Class, name: str, skip: int) -> Value | None:
         if (annotation := next(filter(None, stated), None)) and (
             value := annotations.instance_of(annotation)
         ):
-            return None if _is_descriptor(value) else value
+            return None if _is_descriptor(value) or _is_field(one, value, found) else value
         stores = classes.attribute_stores(one, name) if isinstance(receiver, Instance) else []
         if stores:
             value = inference.bound_value([*found, *stores])
-            return None if value == NONE else value
+            return None if value == NONE or _is_field(one, value, found) else value
         if found:
             value = inference.bound_value(found)
-            return None if value == NONE or _is_descriptor(value) else _bind(value, receiver)
+            is_replaced = _is_descriptor(value) or _is_field(one, value, found)
+            return None if value == NONE or is_replaced else _bind(value, receiver)
     base = next((one for one in chain if isinstance(one, External)), None)
     if base is None or base == classes.UNKNOWN_BASE:
         return None
@@ -80,6 +82,16 @@ def _is_descriptor(value: Value | None) -> bool:
     return isinstance(value, Instance) and classes.find_member(value.cls, "__get__") is not None
 
 
+def _is_field(cls: Class, value: Value | None, found: list[Binding]) -> bool:
+    """Whether a host's object is made in a class body where a metaclass may put something else instead."""
+    made = (assigned(one) for one in found if type(one) is cst.Name)
+    if not isinstance(value, Instance) or cst.Call not in map(type, made) or not declared.host_of(value):
+        return False
+    return "Mixin" in cls.name or any(
+        not isinstance(one, Class) or one.node.keywords for one in classes.mro(cls)
+    )
+
+
 def _getter(found: list[Binding]) -> Function | None:
     first = found[0]
     return first if isinstance(first, Function) and classes.method_kind(first) == "property" else None
@@ -89,6 +101,8 @@ def _bind(value: Value | None, receiver: Instance | Class) -> Value | None:
     if not isinstance(value, Function):
         return value
     kind = classes.method_kind(value)
+    if value.name == "__new__":
+        return value
     if kind == "class":
         return Method(value, receiver.cls if isinstance(receiver, Instance) else receiver)
     if kind == "property":

@@ -6,10 +6,10 @@ import libcst as cst
 
 from hostlint.config.hosts import Host
 from hostlint.config.names import Names
-from hostlint.resolve import annotations, classes, declared, inference, members
+from hostlint.resolve import annotations, classes, declared, handing, inference, members
 from hostlint.resolve.bindings import bindings_in, reaching
 from hostlint.resolve.context import memoised, project
-from hostlint.resolve.scopes import Class, Function, Module, scope_of
+from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value
 from hostlint.source.syntax import assigned, is_name
@@ -79,15 +79,19 @@ def _is_untyped(target: cst.CSTNode) -> bool:
 @memoised()
 def parameter_value(parameter: cst.Param) -> Value | None:
     """What a parameter holds that its annotation, if it has one, says nothing about."""
-    if not project().catalogue.hosts or not _is_untyped(parameter):
+    if not _is_untyped(parameter):
         return None
     function = classes.function_with(parameter)
-    if inherited := _inherited(parameter, function):
+    if project().catalogue.hosts and (inherited := _inherited(parameter, function)):
         return inherited
     if parameter.default and inference.value_of(parameter.default) not in (None, NONE):
         return None
     host = declared.receiver_host(parameter.name) or _injector(parameter, function)
-    return declared.receiver_value(host) if host else None
+    named = declared.receiver_value(host) if host else None
+    values = handing.handed(parameter, function)
+    if named and (not values or any(declared.belongs_to(value, host) for value in values if host)):
+        return values[0] if len(values) == 1 else named
+    return values[0] if len(values) == 1 and handing.is_host_value(values[0]) else None
 
 
 def _injector(parameter: cst.Param, function: Function) -> Host | None:
@@ -127,16 +131,9 @@ def overridden(function: Function) -> Function | None:
     return None
 
 
-@memoised(())
-def hook_homes() -> list[Module | Class]:
-    """The modules and classes that specify hooks."""
-    found = (declared.named(name) for host in project().catalogue.hosts for name in host.hooks)
-    return [home for home in found if isinstance(home, Module | Class)]
-
-
 def hook_spec(function: Function, name: str = "") -> Function | None:
     """The specification of the hook that a function implements, under its own name or the one given."""
-    for home in hook_homes():
+    for home in declared.hook_homes():
         if function.outer is not home and function.module is not home:
             found = members.member(home, name or function.name)
             if isinstance(found, Function) and found is not function and not found.name.startswith("_"):

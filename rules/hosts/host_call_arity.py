@@ -1,10 +1,11 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.calls import dict_keys, host_call, literal
+from hostlint.analysis.hosts.calls import host_call
 from hostlint.analysis.hosts.excuses import is_excused
+from hostlint.analysis.hosts.literals import dict_keys, literal
 from hostlint.analysis.hosts.narrowing import is_narrowed
-from hostlint.analysis.hosts.triggers import use_triggers
+from hostlint.analysis.hosts.watch import is_watched, use_triggers
 from hostlint.analysis.hosts.wording import listed, refused, repair
 from hostlint.semantic import Project
 from hostlint.source.syntax import is_name
@@ -95,7 +96,7 @@ class HostCallArity(Rule):
         refusal = call and call.contract.refusal(call.arguments)
         if not call or not refusal or call.lacks_instance:
             return
-        if is_excused(node, "TypeError") or is_narrowed(call.callee):
+        if is_excused(node, "TypeError") or is_narrowed(call.callee) or not is_watched(node):
             return
         signature, problem = refusal
         help = repair(signature, call.arguments, problem)

@@ -1,14 +1,16 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.absence import fits_something_else, lacks, member_names
-from hostlint.analysis.hosts.excuses import is_excused
-from hostlint.analysis.hosts.membership import class_behind, is_host
+from hostlint.analysis.hosts.absence import fits_something_else, lacks, member_names, missing_import
+from hostlint.analysis.hosts.contracts import contract_of
+from hostlint.analysis.hosts.excuses import for_type_checkers, is_excused
+from hostlint.analysis.hosts.membership import class_behind, is_host, is_hosts
 from hostlint.analysis.hosts.narrowing import is_narrowed
-from hostlint.analysis.hosts.triggers import use_triggers
+from hostlint.analysis.hosts.watch import import_spots, is_checked_whole, is_watched, use_triggers
 from hostlint.errors import nearest
-from hostlint.semantic import Module, Project, value_of
-from hostlint.source.syntax import call_of, is_target, statement_of
+from hostlint.semantic import Class, Project, Value, member, mro, value_names, value_of
+from hostlint.source.syntax import call_of, dotted, is_name, is_target, statement_of, string
+from hostlint.source.tree import enclosing, parent
 
 
 class UnknownHostMember(Rule):
@@ -86,24 +88,79 @@ class UnknownHostMember(Rule):
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        return use_triggers(project)
+        imports = [Trigger("import", spots=import_spots)] if project.catalogue.hosts else []
+        return [*use_triggers(project), *imports]
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
-        if is_target(node) or isinstance(statement_of(node), cst.Import | cst.ImportFrom):
+        is_read = not is_target(node) or type(parent(node)) is cst.AugAssign
+        if is_read and is_host(value_of(node.value)) and not _never_runs(node):
+            self._read(node, node.value, node.attr.value, node.attr)
+
+    def visit_Call(self, node: cst.Call) -> None:
+        if is_name(node.func, "getattr") and len(node.args) == 2 and (name := string(node.args[1].value)):
+            self._read(node, node.args[0].value, name, node.args[1].value)
+
+    def visit_Import(self, node: cst.Import) -> None:
+        for alias in node.names:
+            self._imported(node, alias.name, dotted(alias.name) or "")
+
+    def visit_ImportFrom(self, node: cst.ImportFrom) -> None:
+        source = dotted(node.module)
+        if (
+            node.module is None
+            or source is None
+            or node.relative
+            or self._imported(node, node.module, source)
+        ):
             return
-        receiver, name = value_of(node.value), node.attr.value
+        for alias in () if isinstance(node.names, cst.ImportStar) else node.names:
+            self._imported(node, alias.name, source, dotted(alias.name) or "")
+
+    def _read(
+        self, node: cst.BaseExpression, base: cst.BaseExpression, name: str, place: cst.CSTNode
+    ) -> None:
+        receiver = value_of(base)
         if not receiver or not is_host(receiver) or not lacks(receiver, name, call_of(node) is not None):
             return
-        if is_excused(node, "AttributeError") or is_narrowed(node.value):
+        if (
+            is_excused(node, "AttributeError")
+            or is_narrowed(base)
+            or fits_something_else(base, receiver, name)
+        ):
             return
-        if fits_something_else(node.value, receiver, name):
-            return
+        if is_watched(node):
+            self._missing(place, receiver, name, "AttributeError")
+
+    def _imported(self, node: cst.CSTNode, place: cst.CSTNode, source: str, name: str = "") -> bool:
+        found = missing_import(self.module, source, name) if is_checked_whole(self.module) else None
+        if (
+            found
+            and not is_excused(node, "ImportError", "ModuleNotFoundError")
+            and not for_type_checkers(node)
+        ):
+            self._missing(place, *found, "ImportError" if name else "ModuleNotFoundError")
+        return found is not None
+
+    def _missing(self, place: cst.CSTNode, receiver: Value, name: str, error: str) -> None:
         cls = class_behind(receiver)
-        title = cls.title if cls else receiver.qualname if isinstance(receiver, Module) else ""
-        match = nearest(name, member_names(receiver))
-        self.report(
-            node.attr,
-            f"`{title}` has no `{name}`: AttributeError when this line runs",
-            f"Did you mean `{match}`?" if match else "Use what replaces it in this version of the host",
-            related=[("declared here", cls.node)] if cls else [],
+        owner = (
+            next((one for one in mro(cls) if isinstance(one, Class) and is_hosts(one)), cls) if cls else None
         )
+        title = owner.title if owner else value_names(receiver)[0]
+        match = nearest(name, [one for one in member_names(receiver) if one[0] != "_" or name[0] == "_"])
+        help = f"Did you mean `{match}`?" if match else "Use what replaces it in this version of the host"
+        related: list[tuple[str, cst.CSTNode]] = (
+            [(f"`{title}` is declared here", owner.node)] if owner else []
+        )
+        if match and (contract := contract_of(member(receiver, match))):
+            help, related = (
+                f"Did you mean `{contract.text()}`?",
+                [(f"`{match}` is declared here", contract.node)],
+            )
+        self.report(place, f"`{title}` has no `{name}`: {error} when this line runs", help, related=related)
+
+
+def _never_runs(node: cst.Attribute) -> bool:
+    """Whether it is part of an import statement, or is written only for type checkers."""
+    is_import = isinstance(statement_of(node), cst.Import | cst.ImportFrom)
+    return is_import or enclosing(node, cst.Annotation) is not None or for_type_checkers(node)

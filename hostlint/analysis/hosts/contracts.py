@@ -7,7 +7,9 @@ import libcst as cst
 
 from hostlint.analysis.hosts.decorators import forwarded_call, is_unconditional, keeps_signature
 from hostlint.analysis.hosts.fields import NAMED_TUPLES, dataclass_decorator, field_parameters, option
+from hostlint.analysis.hosts.literals import literal
 from hostlint.analysis.hosts.membership import is_host_callee
+from hostlint.resolve.classes import is_overload, variants
 from hostlint.resolve.signatures import (
     Arguments,
     Mismatch,
@@ -21,14 +23,16 @@ from hostlint.resolve.signatures import (
 from hostlint.semantic import (
     Class,
     Function,
+    Imported,
     Instance,
     Method,
     Super,
     Value,
     annotation_of,
     bindings_in,
-    decorator_names,
+    defining_bindings,
     find_member,
+    find_method,
     member,
     memoised,
     method_kind,
@@ -38,7 +42,7 @@ from hostlint.semantic import (
     unquoted,
     value_of,
 )
-from hostlint.source.syntax import assigned, is_name, one_line
+from hostlint.source.syntax import assigned, is_name, last_name, one_line
 
 _PLAIN_METACLASSES = {"type", "abc.ABCMeta"}
 _LONGEST_DEFAULT = 30
@@ -58,11 +62,11 @@ class Contract(NamedTuple):
     def node(self) -> cst.CSTNode:
         return self.declarations[0][1]
 
-    def text(self, signature: Signature | None = None) -> str:
+    def text(self, signature: Signature | None = None, typed: bool = True) -> str:
         """For a message: with types only while that stays short."""
         shown = self.signatures[0] if signature is None else signature
-        typed = f"{self.title}({parameters_text(shown, True)})"
-        return typed if len(typed) <= _LONGEST_TYPED else f"{self.title}({parameters_text(shown, False)})"
+        text = f"{self.title}({parameters_text(shown, typed)})"
+        return self.text(shown, False) if typed and len(text) > _LONGEST_TYPED else text
 
     def refusal(self, given: Arguments) -> tuple[Signature, Mismatch] | None:
         """Why no signature takes these arguments, told of the one that comes closest."""
@@ -98,9 +102,11 @@ def _parameter_text(parameter: Parameter, typed: bool) -> str:
     return f"{text}{' = ' if annotation else '='}{shown if len(shown) <= _LONGEST_DEFAULT else '...'}"
 
 
-def signature_text(function: Function) -> str:
+def signature_text(function: Function, typed: bool = True) -> str:
     """`Site.build(target: str, *, force: bool = False) -> None`: as it is called, so without `self`."""
     signature = parameters_of(function.node.params, method_kind(function) not in ("function", "static"))
+    if not typed:
+        return f"{function.title}({parameters_text(signature, False)})"
     return _declaration(function.title, signature, function)
 
 
@@ -122,11 +128,30 @@ def host_signature(callee: cst.BaseExpression) -> tuple[str, cst.CSTNode] | None
 def host_contract(callee: cst.BaseExpression) -> Contract | None:
     """What a callee takes, if it is a host's."""
     value = value_of(callee)
+    if isinstance(value, Class) and not _names_a_class(callee):
+        return None
     if isinstance(value, Instance):
         value = member(value, "__call__")
     elif isinstance(value, Class) and isinstance(init := member(Instance(value), "__init__"), Method):
         return contract_of(value) if is_host_callee(init) else None
     return contract_of(value) if is_host_callee(value) else None
+
+
+@memoised(False)
+def _names_a_class(node: cst.CSTNode) -> bool:
+    """False for `cls` and for what is typed `type[X]`: a subclass may have another constructor."""
+    if type(node) is cst.Subscript:
+        return _names_a_class(node.value)
+    found = defining_bindings(node)
+    if type(node) is cst.Attribute and not found:
+        inner = value_of(node)
+        return isinstance(inner, Class) and inner.name == node.attr.value
+    sources = (
+        assigned(one) if type(one) is cst.Name else None
+        for one in found
+        if not isinstance(one, Class | Imported)
+    )
+    return type(node) is not cst.Call and all(one is not None and _names_a_class(one) for one in sources)
 
 
 @memoised()
@@ -146,20 +171,6 @@ def _comes_first(definer: Class | None, cls: Class) -> bool:
     """Whether no base that cannot be read is searched before `definer`."""
     chain = mro(cls)
     return definer not in chain or all(isinstance(one, Class) for one in chain[: chain.index(definer)])
-
-
-def variants(function: Function) -> list[Function]:
-    """A function and those that share its name: overloads, and definitions in other branches."""
-    found = bindings_in(function.outer or function.module, function.name)
-    functions = [one for one in found if isinstance(one, Function)]
-    if function not in functions:
-        return [function]
-    last = max((index for index, one in enumerate(functions) if one.is_piece), default=0)
-    return [one for index, one in enumerate(functions) if index >= last or is_overload(one)]
-
-
-def is_overload(function: Function) -> bool:
-    return "overload" in decorator_names(function)
 
 
 def _of_function(function: Function, method: Method | None) -> Contract | None:
@@ -218,11 +229,21 @@ def metaclasses(cls: Class) -> list[Value | None]:
     return [value_of(one) for one in named if _PLAIN_METACLASSES.isdisjoint(names_of(one)[:1])]
 
 
+def _makes_its_own(new: Function) -> bool:
+    """Whether a `__new__` takes anything and returns an object of the class, which `__init__` then gets."""
+    made = [literal(one, untouched=False) for one in new.returned]
+    return [one.star for one in new.parameters[1:]] == ["*", "**"] and all(
+        type(one) is cst.Call and last_name(one.func) == "__new__" and self_class(one.args[0].value)
+        for one in made
+        if getattr(one, "args", True)
+    )
+
+
 def _constructor(cls: Class) -> Contract | None:
     metas = metaclasses(cls)
-    if find_member(cls, "__new__") or any(
-        not isinstance(one, Class) or find_member(one, "__call__") for one in metas
-    ):
+    if any(not isinstance(one, Class) or find_member(one, "__call__") for one in metas):
+        return None
+    if (new := find_method(cls, "__new__")) and not (_makes_its_own(new) and find_member(cls, "__init__")):
         return None
     for one in mro(cls):
         if not isinstance(one, Class):

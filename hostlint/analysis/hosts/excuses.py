@@ -94,7 +94,8 @@ def _is_precondition(test: cst.CSTNode, node: cst.CSTNode) -> bool:
     statement = parent(test)
     if type(statement) is not cst.If or contains(statement, node):
         return type(statement) is cst.Assert
-    probed = [one for one in descendants(test) if type(one) is cst.Call and last_name(one.func) in _PROBES]
+    calls = (one for one in descendants(test) if type(one) is cst.Call)
+    probed = [one for one in calls if last_name(one.func) in _PROBES | {"getattr"}]
     if probed and all(call.args for call in probed):
         roots = {brief(call.args[0].value).partition(".")[0] for call in probed}
         is_local = all(value_of(call.args[0].value) is None for call in probed)
@@ -140,3 +141,7 @@ def is_excused(node: cst.CSTNode, *exceptions: str) -> bool:
     if any(type(one) is cst.Call and _EXPECTS.fullmatch(last_name(one.func)) for one in managers):
         return True
     return for_another_host(node)
+
+
+def for_type_checkers(node: cst.CSTNode) -> bool:
+    return any(taken and last_name(test) == "TYPE_CHECKING" for test, taken in conditions(node))

@@ -1,8 +1,6 @@
 """Which values and expressions are a host's."""
 
-from functools import cache
-
-from hostlint.config.names import Names
+from hostlint.resolve.hostwords import is_service
 from hostlint.semantic import (
     Class,
     Function,
@@ -16,16 +14,6 @@ from hostlint.semantic import (
     mro,
     project,
 )
-
-
-@cache
-def _patterns(services: tuple[str, ...]) -> Names:
-    return Names(pattern for one in services for pattern in (one, f"*.{one}"))
-
-
-def is_service(cls: Class) -> bool:
-    """Whether it is one of the project's own classes that match `services`."""
-    return cls.module.is_own and cls.qualname in _patterns(tuple(project().settings.services))
 
 
 def class_behind(value: Value | None) -> Class | None:

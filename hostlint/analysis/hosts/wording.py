@@ -1,6 +1,6 @@
 """How a refused call is put into words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from hostlint.errors import nearest
 from hostlint.resolve.signatures import Arguments, Mismatch, Signature, slots
@@ -9,6 +9,12 @@ from hostlint.resolve.signatures import Arguments, Mismatch, Signature, slots
 def listed(names: Sequence[str]) -> str:
     quoted = [f"`{name}`" for name in names]
     return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def suggested(word: str, choices: Iterable[str]) -> str:
+    """A question that names the nearest choice, or nothing."""
+    match = nearest(word, choices)
+    return f"Did you mean `{match}`?" if match else ""
 
 
 def counted(count: int, kind: str = "") -> str:
@@ -49,12 +55,8 @@ def repair(signature: Signature, given: Arguments, problem: Mismatch) -> str:
         )
     if problem.kind == "unknown":
         free = [one.name for one in signature if one.kind in ("either", "keyword")]
-        match = nearest(problem.names[0], set(free) - set(given.keywords))
-        return (
-            f"Did you mean `{match}`?"
-            if match
-            else f"Remove {names}, or use what replaces it in this version"
-        )
+        match = suggested(problem.names[0], set(free) - set(given.keywords))
+        return match or f"Remove {names}, or use what replaces it in this version"
     return {
         "missing": f"Pass {names}{' by keyword' * set(problem.names).issubset(keywords)}",
         "repeated": f"Pass {names} once, and check the order of the other arguments",

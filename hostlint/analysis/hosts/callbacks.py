@@ -1,0 +1,118 @@
+"""Whether a callback can take what it will be passed."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import libcst as cst
+
+from hostlint.analysis.hosts.contracts import Contract, contract_of, host_contract
+from hostlint.analysis.hosts.decorators import keeps_signature
+from hostlint.analysis.hosts.fields import option
+from hostlint.analysis.hosts.literals import literal, passed_arguments
+from hostlint.resolve.callbacks import Subscription, subscriptions
+from hostlint.resolve.hostwords import hook_names
+from hostlint.resolve.receivers import hook_spec
+from hostlint.resolve.signatures import Arguments, Mismatch, Signature, parameters_of
+from hostlint.semantic import (
+    Function,
+    decorator_names,
+    function_of,
+    method_kind,
+    module_of,
+    names_of,
+    project,
+    value_of,
+)
+from hostlint.source.syntax import argument, string
+from hostlint.source.tree import contains
+
+
+class Refusal(NamedTuple):
+    """`given` includes what `partial` has put in beforehand."""
+
+    contract: Contract
+    signature: Signature
+    given: Arguments
+    problem: Mismatch
+
+
+def decorated(definition: cst.FunctionDef, by: cst.CSTNode) -> Contract | None:
+    """What a function takes by the time that the decorator `by` gets it."""
+    function = function_of(definition)
+    after = next(index for index, one in enumerate(definition.decorators) if contains(one, by)) + 1
+    if function.cls or not all(map(keeps_signature, function.decorators[after:])):
+        return None
+    return Contract(
+        function.name, [parameters_of(definition.params)], [("defined here", definition)], function
+    )
+
+
+def callable_behind(node: cst.BaseExpression) -> tuple[Contract, Arguments] | None:
+    """What an expression takes, and what `partial` has already given it."""
+    call = literal(node, untouched=False)
+    if type(call) is cst.Call and "functools.partial" in names_of(call.func) and (inner := argument(call, 0)):
+        found = callable_behind(inner)
+        return found and (found[0], _joined(found[1], passed_arguments(call.args[1:])))
+    value = value_of(node)
+    if (
+        isinstance(value, Function)
+        and method_kind(value) == "instance"
+        and type(value.node) is not cst.Lambda
+    ):
+        return None
+    contract = contract_of(value)
+    return contract and (contract, Arguments(0))
+
+
+def _joined(first: Arguments, second: Arguments) -> Arguments:
+    return Arguments(
+        first.positional + second.positional,
+        tuple(dict.fromkeys(first.keywords + second.keywords)),
+        first.more or second.more,
+        first.more_keywords or second.more_keywords,
+    )
+
+
+def refusal(
+    callback: cst.BaseExpression | cst.FunctionDef, by: cst.CSTNode, offers: Iterable[Arguments]
+) -> Refusal | None:
+    """Why a callback takes none of the calls that may be made."""
+    if isinstance(callback, cst.FunctionDef):
+        contract = decorated(callback, by)
+        found = contract and (contract, Arguments(0))
+    else:
+        found = callable_behind(callback)
+    if found is None:
+        return None
+    refusals = []
+    for offer in offers:
+        if (why := found[0].refusal(given := _joined(found[1], offer))) is None:
+            return None
+        refusals.append(Refusal(found[0], why[0], given, why[1]))
+    return refusals[0] if refusals else None
+
+
+def host_subscriptions(node: cst.Call | cst.Decorator) -> list[Subscription]:
+    """The callbacks that a host is given here."""
+    callee = node.func if isinstance(node, cst.Call) else node.decorator
+    is_typed = host_contract(callee) is not None
+    if not is_typed and not any(host.events for host in project().catalogue.hosts):
+        return []
+    found = subscriptions(node)
+    return [one for one in found if is_typed or module_of(one.offers[0].declaration).is_synthetic]
+
+
+def unoffered(function: Function) -> tuple[Function, list[cst.Param]] | None:
+    """A hook's specification, and the parameters without a default that it does not name."""
+    if not hook_names() or isinstance(function.outer, Function):
+        return None
+    renamed = (string(option(one, "specname")) for one in function.decorators)
+    spec = hook_spec(function, next(filter(None, renamed), ""))
+    if spec is None or "hookspec" in decorator_names(function) or any(one.star for one in spec.parameters):
+        return None
+    if not all(map(keeps_signature, function.decorators)):
+        return None
+    offered = {one.name.value for one in spec.parameters}
+    own = parameters_of(function.node.params, method_kind(function) in ("instance", "class"))
+    asked = [one.node for one in own if one.required and one.name not in offered]
+    return (spec, found) if (found := [one for one in asked if type(one) is cst.Param]) else None

@@ -1,0 +1,172 @@
+"""Which code is checked against hosts. It is judged from text, so that the rest need not be parsed.
+
+A module near a declared host is checked whole. Elsewhere, and in the source of a pack's own host, only the
+definitions are checked that use a name which holds a host.
+"""
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from hostlint.analysis.hosts.absence import missing_import
+from hostlint.engine.triggers import Trigger
+from hostlint.resolve.hostwords import (
+    is_near_a_host,
+    may_be_handed_a_host,
+    names_a_service,
+    receiver_words,
+    service_words,
+    services,
+)
+from hostlint.resolve.modules import imported_file
+from hostlint.semantic import (
+    Module,
+    Project,
+    all_imports,
+    memoised,
+    module_of,
+    project,
+    span_of,
+    word_pattern,
+)
+from hostlint.source.outline import bracket_end
+from hostlint.source.tree import parent
+
+_LINE = re.compile(r"^[ \t]*(?!from\b|import\b)(?=\S)", re.MULTILINE)
+_HOLDER = re.compile(
+    r"(?:(\w+)[ \t]*:[ \t]*[\w.|\"' ]*(?:(?:Optional|Annotated|Final|ClassVar|type)\[[\"']?)?"
+    r"|(\w+)[ \t]*(?::[^=\n]*)?=[ \t]*(?:await |cast\(|\w+ or )?[\w.]*)\Z"
+)
+_NAMED_AFTER = re.compile(r"(?:\([^\n]*\))?[ \t]+as[ \t]+(\w+)")
+_RETURNS = re.compile(r"(?:->[ \t\"']*|return )[\w.]*\Z")
+_DEF = re.compile(r"def[ \t]+(\w+)")
+_CLASS = re.compile(r"^([ \t]*)class[ \t]+(\w+)[^(:\n]*\(", re.MULTILINE)
+_WORD = re.compile(r"\w+")
+_INHERITED = re.compile(r"self\.(\w+)|super\(")
+
+
+def use_triggers(checked: Project) -> list[Trigger]:
+    return [Trigger(r"\w" if checked.catalogue.hosts else services(checked).pattern, spots=spots)]
+
+
+def is_in_a_packs_host(module: Module) -> bool:
+    package = module.qualname.partition(".")[0]
+    return any(host.pack and package in host.packages for host in project().catalogue.hosts)
+
+
+@memoised(False)
+def is_checked_whole(module: Module) -> bool:
+    if not project().catalogue.hosts or is_in_a_packs_host(module):
+        return False
+    return is_near_a_host(module) or may_be_handed_a_host(module)
+
+
+def occurrences(text: str, word: str) -> Iterator[int]:
+    """Where a whole word starts. Unlike a pattern, this costs nothing to set up."""
+    at = text.find(word)
+    while at >= 0:
+        end = at + len(word)
+        if not (at and _WORD.match(text, at - 1, at)) and not _WORD.match(text, end, end + 1):
+            yield at
+        at = text.find(word, end)
+
+
+def _service_seeds(module: Module) -> set[str]:
+    """The services that a module defines or imports from the project, and its untyped holders of one."""
+    text, patterns, classes = module.source.text, services(project()), service_words(module)
+    found = {word for word in classes if f"class {word}" in text}
+    if not names_a_service(module.path):
+        return set()
+    for one in all_imports(module):
+        is_named = one.member in classes or one.member in patterns.holders
+        if (is_named or f"{one.module}.{one.member}" in patterns.qualnames) and imported_file(module, one):
+            found.add(one.alias)
+    return found
+
+
+@memoised(frozenset())
+def hot_words(module: Module) -> frozenset[str]:
+    """The names in a module that may hold a host."""
+    pending = _service_seeds(module)
+    if is_in_a_packs_host(module):
+        pending |= receiver_words(project())
+    found: set[str] = set()
+    text = module.source.text
+    while pending:
+        found.add(word := pending.pop())
+        for at in occurrences(text, word):
+            pending |= set(_receivers_of(module, at, at + len(word))) - found
+    return frozenset(found)
+
+
+def _receivers_of(module: Module, start: int, end: int) -> Iterator[str]:
+    """The names that the word at this place gives its value or its type to."""
+    text = module.source.text
+    line = text.rfind("\n", 0, start) + 1
+    if text.startswith(".", end) and text[start].islower():
+        return
+    if found := _HOLDER.search(text, line, start) or _NAMED_AFTER.match(text, end):
+        yield from filter(None, found.groups())
+    elif _RETURNS.search(text, line, start) and (found := _DEF.match(text, text.rfind("def ", 0, start))):
+        yield found[1]
+
+
+def class_bodies(module: Module) -> Iterator[tuple[str, list[str], int, int]]:
+    """Each class that has bases: its name, the words in its brackets, and the range of its body."""
+    masked = module.source.masked
+    for header in _CLASS.finditer(masked):
+        start = bracket_end(masked, header.end() - 1)
+        after = re.compile(rf"\n[ \t]{{0,{len(header[1])}}}[^\s)\]}}]").search(masked, start)
+        yield (
+            header[2],
+            _WORD.findall(masked, header.end(), start),
+            start,
+            after.start() if after else len(masked),
+        )
+
+
+@memoised(())
+def spots(module: Module) -> list[int]:
+    """An offset in each definition or statement that is to be checked."""
+    if is_checked_whole(module):
+        return [line.end() for line in _LINE.finditer(module.source.masked)]
+    words, source = hot_words(module), module.source
+    found = [
+        at
+        for word in words
+        for at in occurrences(source.text, word)
+        if source.text.startswith((".", "("), at + len(word))
+        and not source.text.endswith(("def ", "class "), 0, at)
+        and source.is_code(at)
+    ]
+    for _, bases, start, end in class_bodies(module) if words else ():
+        if not words.isdisjoint(bases):
+            found += [use.start() for use in _INHERITED.finditer(source.masked, start, end)]
+            found += [use.start() for use in _DEF.finditer(source.masked, start, end)]
+    return found
+
+
+def import_spots(module: Module) -> list[int]:
+    """The import statements, in a module where one of them names something that a host lacks."""
+    imports = (one for one in all_imports(module) if not one.level) if is_checked_whole(module) else ()
+    if any(missing_import(module, one.full or one.module, one.member) for one in imports):
+        return module.offsets(word_pattern("import"))
+    return []
+
+
+def is_watched(node: cst.CSTNode) -> bool:
+    """Whether a spot lies in the method, function or statement around a node.
+
+    Rules ask this before they report, so that their findings do not depend on what else was parsed.
+    """
+    module = module_of(node)
+    if is_checked_whole(module):
+        return True
+    chain = [node]
+    while (above := parent(chain[-1])) is not None:
+        chain.append(above)
+    while len(chain) > 1 and isinstance(chain[-1], cst.ClassDef | cst.IndentedBlock):
+        chain.pop()
+    start, end = span_of(chain[-1])
+    return any(start <= at < end for at in spots(module))

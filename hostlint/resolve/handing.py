@@ -1,0 +1,86 @@
+"""What an untyped parameter is handed: by the project's calls, or by a host that its function is given to."""
+
+import libcst as cst
+
+from hostlint.resolve import annotations, callbacks, calls, classes, declared, hostwords, inference
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.scopes import Class, Function, word_pattern
+from hostlint.resolve.signatures import matched, parameters_of, slots
+from hostlint.resolve.values import NONE, External, Instance, Method, Value
+from hostlint.source.syntax import call_of, receiving_call
+
+_MOST_MENTIONS = 40
+
+
+def is_host_value(value: Value | None) -> bool:
+    cls = value.cls if isinstance(value, Instance) else value
+    if isinstance(cls, Class) and any(
+        isinstance(one, Class) and hostwords.is_service(one) for one in classes.mro(cls)
+    ):
+        return True
+    return not isinstance(value, Function) and declared.host_of(value) is not None
+
+
+def handed(parameter: cst.Param, function: Function) -> list[Value]:
+    """The values that are known to reach a parameter. Only code that is near a host is searched."""
+    if not function.module.is_own or parameter.star or not _is_worth_a_search(parameter, function):
+        return []
+    values = [_given(parameter, function, node) for node in _uses(function)]
+    return [value for value in dict.fromkeys(values) if value and value != NONE]
+
+
+def _is_worth_a_search(parameter: cst.Param, function: Function) -> bool:
+    module, services = function.module, hostwords.services(project())
+    if parameter.name.value.lstrip("_") in services.holders:
+        return True
+    if hostwords.is_near_a_host(module) or hostwords.may_be_handed_a_host(module):
+        return True
+    return bool(hostwords.service_words(module))
+
+
+@memoised(())
+def _uses(function: Function) -> list[cst.CSTNode]:
+    """The expressions that name a function, outside tests. One that is used everywhere is not followed."""
+    if type(function.node) is cst.Lambda:
+        return [function.node]
+    named: Function | Class = function.cls if function.name == "__init__" and function.cls else function
+    top = named
+    while top.outer:
+        top = top.outer
+    pattern = word_pattern(named.name)
+    seeing = calls.modules_seeing(function.module, top.name, named.name)
+    if sum(len(pattern.findall(module.source.text)) for module in seeing) > _MOST_MENTIONS:
+        return []
+    found: list[cst.CSTNode] = [*calls.references(named), *getattr(function.node, "decorators", ())]
+    in_tests = hostwords.is_test_code(function.module.path)
+    return [node for node in found if in_tests or not hostwords.is_test_code(module_of(node).path)]
+
+
+def _given(parameter: cst.Param, function: Function, node: cst.CSTNode) -> Value | None:
+    if type(node) is cst.Decorator:
+        holder = node.decorator if type(node.decorator) is cst.Call else node
+        return _offered(parameter, function, holder, function.node)
+    if call := call_of(node):
+        given = next((arg for arg, one in calls.passed(call) if one.node is parameter), None)
+        return inference.value_of(given.value) if given else None
+    if (call := receiving_call(node)) is None:
+        return None
+    if call.args[0].value is node and inference.value_of(call.func) == External("functools.partial"):
+        signature = parameters_of(function.node.params, not isinstance(inference.value_of(node), Function))
+        given = next((arg for arg, one in matched(signature, call.args[1:]) if one.node is parameter), None)
+        return inference.value_of(given.value) if given else None
+    return _offered(parameter, function, call, node)
+
+
+def _offered(
+    parameter: cst.Param, function: Function, holder: cst.Call | cst.Decorator, callback: cst.CSTNode
+) -> Value | None:
+    bound = isinstance(inference.value_of(callback), Method | Class)
+    places = [one.node for one in slots(parameters_of(function.node.params, bound))]
+    for found in callbacks.subscriptions(holder) if parameter in places else ():
+        types = found.offers[0].types if found.callback is callback and len(found.offers) == 1 else ()
+        if (index := places.index(parameter)) < len(types) and (annotation := types[index]):
+            value = annotations.instance_of(annotation)
+            return value if is_host_value(value) else None
+    return None

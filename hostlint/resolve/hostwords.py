@@ -1,0 +1,146 @@
+"""Judges from bytes alone whether a file can have anything to do with a host."""
+
+import os
+import re
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import re2
+
+from hostlint.config.names import Names, glob_pattern
+from hostlint.resolve import declared
+from hostlint.resolve.context import current, memoised, project
+from hostlint.resolve.modules import neighbours
+from hostlint.resolve.scopes import Class, Module
+from hostlint.source.discover import is_test_file
+
+if TYPE_CHECKING:
+    from hostlint.resolve.projects import Project
+
+_DEFINED = re.compile(r"def[ \t]+([^\W_]\w*)")
+_WORD = re.compile(r"\w+")
+_FEW_NEIGHBOURS = 12
+
+
+class Services(NamedTuple):
+    """The `services` setting, taken apart."""
+
+    qualnames: Names
+    classes: Names
+    holders: Names
+    """The patterns that are spelt like variables or modules."""
+    pattern: str
+    """Matches somewhere in any file that names a service."""
+
+
+@cache
+def services(checked: "Project") -> Services:
+    every = checked.settings.services
+    last = [one.removesuffix(".*").rpartition(".")[2] for one in every]
+    classes = [one for one in last if not one.islower()]
+    words = [glob_pattern(one.lstrip("*"), r"\w*") for one in last]
+    starts = [r"\b" * (not one.startswith("*")) for one in last]
+    return Services(
+        Names(pattern for one in every for pattern in (one, f"*.{one}")),
+        Names(classes),
+        Names(one for one in last if one not in classes),
+        "|".join(rf"{start}{word}\b" for start, word in zip(starts, words, strict=True)) or r"\x00",
+    )
+
+
+def is_service(cls: Class) -> bool:
+    """Whether it is one of the project's own classes that match `services`."""
+    return cls.module.is_own and cls.qualname in services(project()).qualnames
+
+
+def service_words(module: Module) -> frozenset[str]:
+    """The words in a module's text that are spelt like the class of a service."""
+    found: frozenset[str] | None = module.facts.get("service words")
+    if found is None:
+        text, patterns = module.source.text, services(module.project).classes
+        stems = (max(pattern.split("*"), key=len) for pattern in patterns.patterns)
+        words = (word_around(text, at.start()) for stem in stems for at in re.finditer(re.escape(stem), text))
+        found = module.facts["service words"] = frozenset(word for word in set(words) if word in patterns)
+    return found
+
+
+def word_around(text: str, offset: int) -> str:
+    start = offset
+    while start and (text[start - 1].isalnum() or text[start - 1] == "_"):
+        start -= 1
+    return word[0] if (word := _WORD.match(text, start)) else ""
+
+
+@cache
+def receiver_words(checked: "Project") -> frozenset[str]:
+    return frozenset(one.rpartition(".")[2] for host in checked.catalogue.hosts for one in host.receivers)
+
+
+@memoised(frozenset())
+def hook_names() -> frozenset[str]:
+    homes = declared.hook_homes()
+    texts = (home.source.text if isinstance(home, Module) else home.piece.text for home in homes)
+    return frozenset(name for text in texts for name in _DEFINED.findall(text))
+
+
+@cache
+def _search(pattern: str) -> "re2._Regexp":
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    return re2.compile(re.sub(r"[^\0-\x7f]+", r"[^\\0-\\x7f]+", pattern).encode(), options)
+
+
+@cache
+def _any_of(words: frozenset[str]) -> str:
+    return rf"(?:^|\W)(?:{'|'.join(sorted(words))})(?:\W|$)"
+
+
+def names_a_service(path: str) -> bool:
+    return _search(services(project()).pattern).search(project().workspace.data(path)) is not None
+
+
+@memoised(False)
+def names_a_host(path: str) -> bool:
+    """Whether a file spells a declared host's package, one of its receivers, or a hook."""
+    checked = project()
+    current().files.add(path)
+    words = checked.host_packages | receiver_words(checked) | hook_names()
+    return bool(words) and _search(_any_of(words)).search(checked.workspace.data(path)) is not None
+
+
+@memoised(False)
+def is_near_a_host(module: Module) -> bool:
+    """Whether the module, or one that it imports from within two steps, names a declared host."""
+    if not project().catalogue.hosts:
+        return False
+    if names_a_host(module.path) or module.qualname.partition(".")[0] in project().host_packages:
+        return True
+    near = sorted(neighbours(module))
+    if any(map(names_a_host, near)):
+        return True
+    further = (path for one in near[:_FEW_NEIGHBOURS] for path in sorted(neighbours(project().module(one))))
+    return any(map(names_a_host, further))
+
+
+@memoised(False)
+def may_be_handed_a_host(module: Module) -> bool:
+    """Whether a module that imports from this one, within two steps, names a declared host."""
+    if not project().catalogue.hosts:
+        return False
+    near = _importers(module.path)
+    return any(map(names_a_host, near)) or any(
+        names_a_host(path) for one in near[:_FEW_NEIGHBOURS] for path in _importers(one)
+    )
+
+
+def _importers(path: str) -> list[str]:
+    checked = project()
+    current().searches.add(checked.module_name(path).rpartition(".")[2])
+    found = checked.workspace.importers(path)
+    return found if is_test_code(path) else [one for one in found if not is_test_code(one)]
+
+
+def is_test_code(path: str) -> bool:
+    """A test file, or any other file in a folder of tests."""
+    folders = path.removeprefix(project().settings.root).split(os.sep)[:-1]
+    return is_test_file(path) or not {"test", "tests", "testing"}.isdisjoint(folders)

@@ -1,0 +1,102 @@
+import libcst as cst
+
+from hostlint import Rule, Trigger
+from hostlint.analysis.hosts.doubles import double_triggers, imitated, may_hold_doubles, wanted_at
+from hostlint.analysis.hosts.excuses import for_another_host
+from hostlint.analysis.hosts.fakes import Disagreement, of_class, of_namespace, of_patch
+from hostlint.analysis.hosts.patches import called_patch
+from hostlint.semantic import Project, class_of
+from hostlint.source.syntax import last_name
+
+
+class FakeSignature(Rule):
+    """A test double, or a local `Protocol` copy, whose method disagrees with the host's.
+
+    ## What goes wrong
+
+    A hand-written fake records what its author believed the host takes. When the code under test shares
+    that belief, the tests pass and the real call fails.
+
+    A class counts as a double when it is put where a host goes (a `receivers` name, a typed parameter,
+    `patch`) or is named `Fake`, `Stub` or `Mock` plus the host's name. A method disagrees when it refuses
+    the host's required arguments, names a parameter that the host would refuse, differs in being `async`,
+    or is gone from the host while the project still calls it. Leaving out optional parameters, taking
+    `*args, **kwargs` and having helper methods are fine.
+
+    ## Setup
+
+    ```toml
+    # file: hostlint.toml
+    [hosts.subagents]
+    api = "runtime.Subagents"
+    ```
+
+    ```python
+    # file: runtime.py
+    class Subagents:
+        def start(self, name, request):
+            return f"{name} runs {request}"
+    ```
+
+    ## Bad
+
+    ```python
+    class FakeSubagents:
+        def start(self, spec):
+            return "ran"
+
+
+    def review(subagents):
+        return subagents.start("review", "this")
+
+
+    assert review(FakeSubagents()) == "ran"
+    ```
+
+    ## Good
+
+    ```python
+    class FakeSubagents:
+        def start(self, name, request):
+            return "ran"
+
+
+    def review(subagents):
+        return subagents.start("review", "this")
+
+
+    assert review(FakeSubagents()) == "ran"
+    ```
+
+    ## When to ignore it
+
+    When the fake imitates another version of the host on purpose, to test a fallback.
+    """
+
+    code = "HL206"
+    name = "fake-signature"
+
+    @classmethod
+    def triggers(cls, project: Project) -> list[Trigger]:
+        return double_triggers(project)
+
+    def visit_ClassDef(self, node: cst.ClassDef) -> None:
+        cls = class_of(node)
+        if may_hold_doubles(self.module) and (found := imitated(cls)):
+            host, place = found
+            for one in of_class(cls, host):
+                self._report(one, [("it stands in for the host here", place)] if place else [])
+
+    def visit_Call(self, node: cst.Call) -> None:
+        found = []
+        if patch := called_patch(node):
+            found = of_patch(patch, node)
+        elif last_name(node.func) == "SimpleNamespace" and (host := wanted_at(node)):
+            found = of_namespace(node, host)
+        for one in found if found and may_hold_doubles(self.module) else ():
+            self._report(one, [])
+
+    def _report(self, found: Disagreement, related: list[tuple[str, cst.CSTNode]]) -> None:
+        if not for_another_host(found.node):
+            message = f"{found.what}: code that passes against it can fail on the real host"
+            self.report(found.node, message, found.help, related=[*found.related, *related])

@@ -6,7 +6,7 @@ import libcst as cst
 
 from hostlint.config.hosts import Host
 from hostlint.config.names import Names
-from hostlint.resolve import annotations, classes, declared, handing, inference, members
+from hostlint.resolve import annotations, classes, declared, inference, members
 from hostlint.resolve.bindings import bindings_in, reaching
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.scopes import Class, Function, scope_of
@@ -79,6 +79,8 @@ def _is_untyped(target: cst.CSTNode) -> bool:
 @memoised()
 def parameter_value(parameter: cst.Param) -> Value | None:
     """What a parameter holds that its annotation, if it has one, says nothing about."""
+    from hostlint.resolve import handing  # it searches for calls, which needs all of the resolver loaded
+
     if not _is_untyped(parameter):
         return None
     function = classes.function_with(parameter)

@@ -34,7 +34,8 @@ def _refuses(own: Signature, theirs: Signature, host: Contract, optional: bool) 
         if problem.kind == "missing":
             is_optional = mismatch(own, _fullest(theirs)) is None
             what = f"requires {names}, which callers {'may leave out' if is_optional else 'do not pass'}"
-            help = f"Give {names} a default" if is_optional else f"Remove {names}, or give it a default"return Difference(what, help, not is_optional) if optional or not is_optional else None
+            help = f"Give {names} a default" if is_optional else f"Remove {names}, or give it a default"
+            return Difference(what, help, not is_optional) if optional or not is_optional else None
         if problem.kind == "too-many":
             by_name = [one.name for one in places[len(slots(own)) : least.positional]]
             named = least._replace(positional=len(slots(own)), keywords=(*keywords, *by_name))

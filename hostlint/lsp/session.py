@@ -29,8 +29,8 @@ class Session:
         self._retry_at: float | None = None
 
     def update(self, changes: Changes) -> None:
-        """Comes before every question, so that no answer is older than the editor's state or the disk's."""
-        touched = self.watch.look()
+        """Comes before every question, so that the answer is for the editor's present state."""
+        touched = self.watch.look() if self.watch.is_cheap or not changes.texts else None
         for path, text in changes.texts.items():
             self._set_text(path, text)
         if touched or changes.on_disk or changes.folders != self.projects.folders:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 
 _CLOCK_SLACK_NS = 50_000_000
+_FEW = 300
 _Stamp = tuple[int, ...]
 
 
@@ -30,6 +31,11 @@ class Watch:
             if path not in self._stamps:
                 stamp = _stamp(path)
                 self._stamps[path] = () if stamp[0] > self._looked - _CLOCK_SLACK_NS else stamp
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether a look takes so little time that every keystroke can afford one."""
+        return len(self._stamps) <= _FEW
 
     def look(self) -> set[str]:
         """The paths that have changed since the last look."""

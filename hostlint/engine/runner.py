@@ -162,15 +162,15 @@ class Runner:
         self, module: Module, job: Job, indexes: frozenset[int], hit: dict[int, list[Piece]]
     ) -> list[Piece]:
         """The pieces that some triggers hit. `hit` remembers them for the other rules."""
-        words = {index: [word for word, ones in job.aliases.items() if index in ones] for index in indexes}
+        aliased = {index for ones in job.aliases.values() for index in ones}
         found: list[Piece] = []
-        for index in indexes:
+        for index in sorted(indexes & {*job.hits, *aliased}):
             if index not in hit:
                 trigger = self.triggers[index]
                 offsets = list(trigger.offsets(module)) if index in job.hits else []
-                for word in words[index]:
+                for word in (word for word, ones in job.aliases.items() if index in ones):
                     offsets += module.offsets(word_pattern(word, trigger.after))
-                hit[index] = _without_imports(map(module.piece_at, offsets), trigger)
+                hit[index] = _without_imports(map(module.piece_at, offsets), trigger) if offsets else []
             found += hit[index]
         return found
 

@@ -131,4 +131,4 @@ def _after_last(keyword: bytes, pattern: re.Pattern[bytes], data: bytes, end: in
 
 @cache
 def _bytes_word(word: str) -> re.Pattern[bytes]:
-    return re.compile(word_pattern(word).pattern.encode())
+    return re.compile(rb"%s(?<!\w%s)\b" % ((re.escape(word.encode()),) * 2))

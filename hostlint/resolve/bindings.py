@@ -140,7 +140,7 @@ def bindings_in(scope: Module | Class | Function, word: str) -> list[Binding]:
         return _table(scope.piece, word).get(scope.node, [])
     found = [one for piece in _index(scope).get(word, ()) for one in _bound_by(piece, word)]
     if isinstance(scope, Module) and word in _declared_global(scope):
-        for piece in scope.pieces_matching(re.compile(rf"global\b[^\n]*{word_pattern(word).pattern}")):
+        for piece in scope.pieces_matching(word_pattern("global", rf".*\b{word}\b")):
             found += _table(piece, word).get(_GLOBALS, ())
     return found
 

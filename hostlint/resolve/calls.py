@@ -85,7 +85,7 @@ def mentions_of(module: Module, name: str, word: str) -> list[cst.Name | cst.Att
     for seen in modules_seeing(module, name, word):
         aliases = {one.alias for one in all_imports(seen) if one.member == word}
         for spelling in sorted(filter(str.isidentifier, {word, *aliases})):
-            found += _reads(seen.names(spelling, f"(?<!def {spelling})"))
+            found += _reads(seen.names(spelling, rf"(?<!def .{{{len(spelling)}}})"))
     return found
 
 

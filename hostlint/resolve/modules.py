@@ -12,6 +12,7 @@ from hostlint.resolve.scopes import Module, word_pattern
 from hostlint.resolve.values import External
 from hostlint.source.imports import Import, parse_imports
 
+_COMMENT = re.compile(r"#.*")
 _STATEMENT = re.compile(r"(?:from\b[\w. \t]*?\bimport|import)\b(?:\([^()]*\)|\\\n|[^\n;])*")
 
 
@@ -72,6 +73,18 @@ def all_imports(module: Module) -> list[Import]:
             match[0] for start in starts if (match := _STATEMENT.search(masked, start))
         )
         found = module.facts["imports"] = [one for text in statements for one in parse_imports(text)]
+    return found
+
+
+@memoised(())
+def imports_named(module: Module, alias: str) -> list[Import]:
+    """The imports that bind a name, read from the lines around its mentions. One in a string counts too."""
+    text, found = module.source.text, []
+    for match in word_pattern(alias, r"[ \t]*[,)#\n]").finditer(text):
+        keyword = text.rfind("import ", max(0, match.start() - 4000), match.start())
+        statement = _STATEMENT.search(text, module.source.line_start(keyword)) if keyword >= 0 else None
+        if statement and statement.end() >= match.start() + len(alias):
+            found += [one for one in parse_imports(_COMMENT.sub("", statement[0])) if one.alias == alias]
     return found
 
 

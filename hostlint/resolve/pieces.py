@@ -104,8 +104,8 @@ class Piece:
         for member in self.opens.pieces if self.opens else ():
             member.check_syntax()
 
-    @cached_property
-    def imports(self) -> list[Import]:
+    @property
+    def imports(self) -> Sequence[Import]:
         """What a plain import statement binds; it needs no tree."""
         return parse_imports(self.masked) if self.cut.kind == "import" else []
 

@@ -1,9 +1,9 @@
 """Modules, classes and functions. They know their own text; what names in it mean is for `inference`."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import libcst as cst
@@ -16,19 +16,22 @@ from hostlint.source.positions import spans
 from hostlint.source.syntax import last_name
 from hostlint.source.text import Source, Unreadable, decode
 from hostlint.source.tree import DefinitionNode, contains, find, owner
+from hostlint.source.words import Search, Word
 
 if TYPE_CHECKING:
     from hostlint.resolve.projects import Project
 
 
-@lru_cache(maxsize=4096)
-def word_pattern(word: str, after: str = "") -> re.Pattern[str]:
-    """Matches a whole word. The word comes first because that makes the search many times faster."""
-    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b{after}")
+_START = attrgetter("cut.start")
+
+
+def word_pattern(word: str, after: str = "") -> Word:
+    """Matches a whole word, where the pattern `after` follows it."""
+    return Word(word, after)
 
 
 def _piece_at(pieces: Sequence[Piece], offset: int) -> Piece | None:
-    index = bisect_right(pieces, offset, key=lambda piece: piece.cut.start)
+    index = bisect_right(pieces, offset, key=_START)
     return pieces[index - 1] if index and offset < pieces[index - 1].cut.end else None
 
 
@@ -112,15 +115,13 @@ class Module:
             piece = member
         return piece
 
-    def offsets(self, pattern: re.Pattern[str], start: int = 0, end: int | None = None) -> list[int]:
+    def offsets(self, pattern: Search, start: int = 0, end: int | None = None) -> list[int]:
         """Where matches start, outside comments and plain strings."""
         source = self.source
         matches = pattern.finditer(source.text, start, len(source.text) if end is None else end)
         return [match.start() for match in matches if source.is_code(match.start())]
 
-    def pieces_matching(
-        self, pattern: re.Pattern[str], start: int = 0, end: int | None = None
-    ) -> list[Piece]:
+    def pieces_matching(self, pattern: Search, start: int = 0, end: int | None = None) -> list[Piece]:
         return list(filter(None, dict.fromkeys(map(self.piece_at, self.offsets(pattern, start, end)))))
 
     def names(self, word: str, after: str = "") -> list[cst.Name]:

@@ -1,6 +1,8 @@
 """Import statements, read as text: they are too many and too simple to be worth a tree."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 _FROM = re.compile(r"\s*from([\s.]*)(.*?)(?<!\w)import\b(.*)", re.DOTALL)
@@ -18,7 +20,8 @@ class Import(NamedTuple):
     """`a.b` for `import a.b`, which binds only `a`."""
 
 
-def parse_imports(masked: str) -> list[Import]:
+@lru_cache(maxsize=8192)
+def parse_imports(masked: str) -> Sequence[Import]:
     """The names that one import statement binds."""
     text = masked.translate(_PUNCTUATION)
     if match := _FROM.match(text):

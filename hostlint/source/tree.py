@@ -34,6 +34,7 @@ _TRIVIA_TYPES = (
     r"|Comment|Newline|EmptyLine|Comma|Semicolon|Colon|Dot|AssignEqual|Asynchronous"
 )
 _LEAVES = {cst.Name, cst.SimpleString, cst.Integer, cst.Float, cst.Imaginary, cst.FormattedStringText}
+_NAME = cst.Name
 _DEFINITIONS = {cst.FunctionDef, cst.Lambda, cst.ClassDef}
 _FIELDS: dict[type, tuple[str, ...]] = {
     kind: tuple(
@@ -50,6 +51,25 @@ _Place = tuple[cst.CSTNode | None, DefinitionNode | None, "Tree", int, int]
 _PLACES: dict[int, _Place] = {}
 
 
+def _enter(node: Any, above: Any, within: Any, tree: "Tree", nodes: list[Any]) -> None:
+    index = len(nodes)
+    nodes.append(node)
+    for field in _FIELDS.get(type(node), ()):
+        child = getattr(node, field)
+        kind = type(child)
+        if kind is _NAME and field != "body":  # the commonest node by far
+            _PLACES[id(child)] = (node, within, tree, (at := len(nodes)), at + 1)
+            nodes.append(child)
+        elif kind is tuple or kind is list:
+            for item in child:
+                _enter(item, node, within, tree, nodes)
+        elif kind in _FIELDS:
+            _enter(
+                child, node, node if field == "body" and type(node) in _DEFINITIONS else within, tree, nodes
+            )
+    _PLACES[id(node)] = (above, within, tree, index, len(nodes))
+
+
 class Tree:
     """The nodes of one statement, parents first, without white space and punctuation."""
 
@@ -58,36 +78,13 @@ class Tree:
         self.home = home
         self.nodes: list[cst.CSTNode] = []
         self._grafts: list[cst.CSTNode] = []
-        self._walk(root, None, None, self.nodes)
-
-    def _walk(
-        self, root: cst.CSTNode, above: cst.CSTNode | None, within: DefinitionNode | None, nodes: list[Any]
-    ) -> None:
-        places, fields_of, add = _PLACES, _FIELDS.get, nodes.append
-
-        def enter(node: Any, fields: tuple[str, ...], parent: Any, owner: Any) -> None:
-            index = len(nodes)
-            add(node)
-            for field in fields:
-                child = getattr(node, field)
-                if child is None:
-                    continue
-                inner = node if field == "body" and type(node) in _DEFINITIONS else owner
-                kind = type(child)
-                if kind is tuple or kind is list:
-                    for item in child:
-                        enter(item, fields_of(type(item), ()), node, inner)
-                elif (below := fields_of(kind)) is not None:
-                    enter(child, below, node, inner)
-            places[id(node)] = (parent, owner, self, index, len(nodes))
-
-        enter(root, _FIELDS[type(root)], above, within)
+        _enter(root, None, None, self, self.nodes)
 
     def graft(self, root: cst.CSTNode, onto: cst.CSTNode) -> None:
         """Gives a separately parsed expression, such as a string annotation, the place of `onto`."""
         added: list[cst.CSTNode] = []
         _, owner, _, index, end = _PLACES[id(onto)]
-        self._walk(root, onto, owner, added)
+        _enter(root, onto, owner, self, added)
         for node in added:
             _PLACES[id(node)] = (_PLACES[id(node)][0], owner, self, index, end)
         self._grafts += added

@@ -1,6 +1,7 @@
 """The text that gives away a method whose receiver may be replaced."""
 
 import re
+from collections.abc import Iterator
 
 from hostlint.analysis.detached.spelling import is_called, stored_as
 from hostlint.engine.triggers import Trigger
@@ -8,39 +9,56 @@ from hostlint.resolve.context import memoised
 from hostlint.resolve.scopes import Module, word_pattern
 from hostlint.source.outline import bracket_end
 
-_END = r"[ \t]*(?:[,)\]}#;]|$)"
-_OF_SELF = re.compile(rf"self\.(\w+)(?:\.\w+)*\.[a-z_]\w*{_END}", re.MULTILINE)
-_ALIASED = re.compile(r" = (\w+)(\.\w+)*\.[a-z_]\w*[ \t]*(?:#|$)", re.MULTILINE)
-_ALIAS = re.compile(r"(\w+)(?::[^=]*)? = \Z")
+_GAP = r"(?:[\s(]|#.*\n)*"
+_LAST = r"\.[a-z_]\w*[ \t]*(?:#|$|\))"
+_OF_SELF = r"(self\.(\w+))(?:\.\w+)*\.[a-z_]\w*[ \t]*(?:[,)\]}#]|$)"
+_ALIASED = re.compile(rf" = {_GAP}(\w+)(\.\w+)*{_LAST}", re.MULTILINE)
+# What stands before a held method, and what else the file must have.
+_PLACES = [
+    (rf": {_GAP}", r"\]\(|= self\.\w+(?:\[\w+\]|\.get\(\w+\))$"),
+    (rf"partial\({_GAP}", r"partial\("),
+    (rf"""self\.\w+\((?:{_GAP}[\w"' ]+,)?{_GAP}(?:\w+=)?""", r"except\b|retr|reconnect"),
+]
+_HELD = [
+    (re.compile(needs, re.MULTILINE), re.compile(before + _OF_SELF, re.MULTILINE))
+    for before, needs in _PLACES
+]
 _HELPER = re.compile(r"[^()]*\((\w+)\.fles")
 _STORE = re.compile(r"(?:, [\w.]+)*(?::[^=\n]+)? = (?!None\b)")
 _RETRIES = re.compile(r"retr|attempt|reconnect|reauth|relogin")
 
 
+def _aliases(module: Module) -> Iterator[int]:
+    """`name = a.b.method`, where `name` is called."""
+    source = module.source
+    for match in _ALIASED.finditer(source.text):
+        root, at = match[1], match.start(1)
+        line = source.text[source.line_start(match.start()) : match.start()]
+        if not line.startswith((" ", "\t")):
+            is_kept = f"global {root}" in source.text
+        elif root == "self":
+            is_kept = bool(match[2])
+        else:
+            is_kept = line.lstrip().startswith("self.") and (bool(match[2]) or f" = {root}\n" in source.text)
+        if is_kept and is_called(module, line.partition(":")[0].rpartition(".")[2].strip()):
+            yield at
+
+
+def _held(module: Module, pattern: re.Pattern[str]) -> Iterator[int]:
+    """`self.a.method` in a table, a `partial` or a helper's call, where `self.a` is assigned again."""
+    for match in pattern.finditer(module.source.text):
+        if _is_assigned_later(module, match[2]):
+            names = stored_as(module.source.masked, at := match.start(1))
+            if any(is_called(module, name) for name in names) if names else _is_handed_on(module, at):
+                yield at
+
+
 @memoised(())
 def spots(module: Module) -> list[int]:
     """Where a method may be held, and called, whose receiver is assigned after construction."""
-    source, found = module.source, []
-    for match in _OF_SELF.finditer(source.text):
-        at = match.start()
-        if _ALIASED.match(source.text, at - len(" = ")):
-            continue
-        if _is_assigned_later(module, match[1]) and source.is_code(at):
-            names = stored_as(source.masked, at)
-            if any(is_called(module, name) for name in names) if names else _is_handed_on(module, at):
-                found.append(at)
-    for match in _ALIASED.finditer(source.text):
-        name, at = match[1], match.start(1)
-        line = source.text[source.line_start(at) : at]
-        if line[0] not in " \t":
-            is_kept = f"global {name}" in source.text
-        else:
-            is_kept = bool(match[2]) or f" = {name}\n" in source.text
-            is_kept = is_kept and (name == "self" or line.lstrip().startswith("self."))
-        alias = _ALIAS.search(line) if is_kept else None
-        if alias and is_called(module, alias[1]) and source.is_code(at):
-            found.append(at)
-    return found
+    patterns = [pattern for text, pattern in _HELD if text.search(module.source.text)]
+    found = [*_aliases(module), *(at for pattern in patterns for at in _held(module, pattern))]
+    return [at for at in found if module.source.is_code(at)]
 
 
 @memoised(False)
@@ -68,12 +86,9 @@ def _is_handed_on(module: Module, offset: int) -> bool:
     return any(f"{name}(" in body and word_pattern(name, r"\(").search(body) for name in parameters)
 
 
-_LAST = r"\.[a-z_]\w*[ \t]*(?:#|$)"
-_GAP = r"(?:[\s(]|#.*\n)*"
-_BEFORE_HELD = rf"""(?:\w = |: |partial\(|self\.\w+\((?:{_GAP}[\w"' ]+,)?){_GAP}(?:\w+=)?"""
 TRIGGERS = [
-    Trigger(rf"(?:{_BEFORE_HELD})self\.\w+(?:\.\w+)+{_END}", r"self\.\w+(?:, [\w.]+)* = ", spots),
-    Trigger(rf"(?:\w = self|self\.\w+ = \w+)(?:\.\w+)+{_LAST}", spots=spots),
+    Trigger(rf"(?:\w = {_GAP}self|self\.\w+ = {_GAP}\w+)(?:\.\w+)+{_LAST}", spots=spots),
     Trigger(rf"self\.\w+ = \w+{_LAST}", r"self\.\w+(?: = \w+)? = \w+$", spots),
     Trigger(rf"^\w+ = \w+(?:\.\w+)*{_LAST}", r"\bglobal\b", spots),
+    *(Trigger(before + _OF_SELF, needs, spots) for before, needs in _PLACES),
 ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import libcst as cst
@@ -23,8 +23,9 @@ from hostlint.resolve.values import External, Instance
 from hostlint.source.syntax import dotted, last_name
 
 _UNCALLED = r"\.[a-z_]\w*[ \t]*(?:[,)\]}#;\n]|\b(?:if|or|else)\b|$)"
-_HELD = re.compile(rf"(?=\.){_UNCALLED}|getattr\(")
-_CHAIN = re.compile(r"[\w.]*(?:\)\([\w.]*)?")
+_ALIASED = re.compile(rf" = (?=[\w.]+(?:\(\))?[\w.]*{_UNCALLED}|getattr\()", re.MULTILINE)
+_ALIAS = re.compile(r"(\w+)(?::[^=]*)? = \Z")
+_CHAIN = re.compile(r"[\w.]+\.\w+")
 _TYPED = re.compile(r"(\w+)[ \t]*(?::|=[ \t]*(?:await )?)[ \t\"'\[\w.|]*\Z")
 
 
@@ -76,6 +77,28 @@ def _host_receivers(checked: Project) -> frozenset[str]:
     return frozenset(receiver.rpartition(".")[2] for host in hosts for receiver in host.receivers)
 
 
+def _taken_from(module: Module, ending: str) -> Iterator[int]:
+    """Where an attribute is read, and not called, on a name with this ending or just below it."""
+    for match in _after(ending).finditer(module.source.text):
+        start = match.start()
+        while start and (module.source.text[start - 1].isalnum() or module.source.text[start - 1] in "_."):
+            start -= 1
+        by_getattr = module.source.text.endswith("getattr(", 0, start)
+        if by_getattr == bool(match[1]):
+            yield start - len("getattr(") * by_getattr
+
+
+@lru_cache(maxsize=256)
+def _after(ending: str) -> re.Pattern[str]:
+    return re.compile(rf"{ending}(?:(,)|(?:\.\w+){{0,2}}{_UNCALLED})", re.MULTILINE)
+
+
+def _may_be_method(module: Module, offset: int) -> bool:
+    """Most reads are of data. A name that the same file goes on to index or dot into is one of those."""
+    chain = _CHAIN.match(module.source.text, offset)
+    return not chain or not word_pattern(chain[0], r"[.\[]").search(module.source.text)
+
+
 @memoised(())
 def spots(module: Module) -> list[int]:
     """Where a method may be stored: the name that gets it is called, or its receiver has a known class."""
@@ -83,28 +106,22 @@ def spots(module: Module) -> list[int]:
     typed = _typed_words(module, words.classes.split("|")) | _host_receivers(project())
     proxies = {word for package, word in words.proxies if word in source.text and package in source.text}
     proxies |= {alias for word in proxies for alias in re.findall(rf"{word} as (\w+)", source.text)}
+    holders = {one.removeprefix(r"\w*") for one in words.holders.split("|")} | proxies
+    named = {at for ending in holders for at in _taken_from(module, ending)}
+    of_class = {at for word in typed if word in source.text for at in _taken_from(module, word)}
+    aliased = {match.end() for match in _ALIASED.finditer(source.text)}
     found = []
-    for match in _HELD.finditer(source.text):
-        at = start = match.start()
-        if source.text[at] == ".":
-            start -= _chain_length(source.text[max(0, at - 100) : at][::-1])
-        chain = source.text[
-            start : at if start < at else match.end() + _chain_length(source.text[at + 8 : at + 100])
-        ]
-        holders = re.split(r"[.(]", chain)[-3:]
-        is_typed = holders[-1] in typed
-        is_named = any(word in proxies or re.fullmatch(words.holders, word) for word in holders)
-        if (is_typed or is_named or source.text.endswith(("= ", "="), 0, start)) and source.is_code(at):
-            names = stored_as(source.masked, start)
-            is_exported = is_named and not source.indent_at(at)
-            if names and (is_typed or is_exported or any(is_called(module, name) for name in names)):
-                found.append(at)
+    for at in filter(source.is_code, sorted(named | of_class | aliased)):
+        if at not in named and at not in of_class:  # the common case needs no closer look
+            alias = _ALIAS.search(source.text, source.line_start(at), at)
+            if not alias or not is_called(module, alias[1]):
+                continue
+        names = stored_as(source.masked, at)
+        is_typed = at in of_class and _may_be_method(module, at)
+        is_exported = at in named and not source.indent_at(at)
+        if names and (is_typed or is_exported or any(is_called(module, name) for name in names)):
+            found.append(at)
     return found
-
-
-def _chain_length(text: str) -> int:
-    chain = _CHAIN.match(text)
-    return len(chain[0]) if chain else 0
 
 
 @cache

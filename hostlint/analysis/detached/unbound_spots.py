@@ -7,9 +7,9 @@ from hostlint.engine.triggers import Trigger
 from hostlint.resolve.classes import find_method
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.members import member
-from hostlint.resolve.modules import all_imports, imported_file
+from hostlint.resolve.modules import import_module, imported_file, imports_named
 from hostlint.resolve.projects import Project
-from hostlint.resolve.scopes import Class, Function, Module, word_pattern
+from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import Method, Value
 
 _FROM_CLASS = re.compile(
@@ -53,8 +53,11 @@ def class_spots(module: Module) -> list[int]:
 
 
 def _named(module: Module, spelt: str) -> Value | None:
-    value: Value | None = module
-    for part in spelt.split("."):
+    first, *rest = spelt.split(".")
+    imports = [one for one in imports_named(module, first) if one.member]
+    # Going straight to the imported module spares this one an outline.
+    value: Value | None = import_module(module, imports[0].module, imports[0].level) if imports else module
+    for part in (imports[0].member if imports else first, *rest):
         value = value and member(value, part)
     return value
 
@@ -82,11 +85,7 @@ def _passes_on(path: str, spelt: str) -> bool:
 
 @memoised(())
 def _files_behind(module: Module, alias: str) -> list[str]:
-    if not word_pattern(alias, r"[ \t]*[,)#\n]").search(module.source.text):
-        return []
-    return [
-        path for one in all_imports(module) if one.alias == alias and (path := imported_file(module, one))
-    ]
+    return [path for one in imports_named(module, alias) if (path := imported_file(module, one))]
 
 
 def _table_spots(module: Module) -> Iterator[int]:

@@ -46,8 +46,7 @@ def apply_fixes(data: bytes, fixes: Iterable[Fix]) -> Applied:
 
 
 def parses(text: str, like: str | None = None) -> bool:
-    """Whether Python compiles the text. LibCST decides if Python refuses the `like` text too: its
-    grammar is newer."""
+    """Whether Python compiles the text. If it refuses `like` too, LibCST's newer grammar decides."""
     if _compiles(text):
         return True
     if like is not None and _compiles(like):
@@ -120,11 +119,22 @@ def _edited(data: bytes, encoding: str, edits: Iterable[Edit]) -> bytes:
         start, end = offset(edit.location), offset(edit.end_location)
         if not done <= start <= end:
             raise _Damage("its edits overlap")
-        line_end = _LINE_END.search(data, start) or _LINE_END.search(data)
-        content = edit.content.replace("\n", line_end[0].decode()) if line_end else edit.content
-        parts += [data[done:start], content.encode(encoding)]
+        replaced = data[start : starts[edit.end_location.row]]
+        usual = _LINE_END.search(data, start) or _LINE_END.search(data)
+        content = _with_line_ends(edit.content.encode(encoding), replaced, usual[0] if usual else b"\n")
+        parts += [data[done:start], content]
         done = end
     return b"".join([*parts, data[done:]])
+
+
+def _with_line_ends(content: bytes, replaced: bytes, usual: bytes) -> bytes:
+    """A line that is written again, re-indented perhaps, keeps its own end: a file may mix them."""
+    ends: dict[bytes, list[bytes]] = {}
+    for line in reversed(replaced.splitlines(keepends=True)):
+        if end := _LINE_END.search(line):
+            ends.setdefault(line.strip(), []).append(end[0])
+    *lines, rest = content.split(b"\n")
+    return b"".join(line + (ends.get(line.strip()) or [usual]).pop() for line in lines) + rest
 
 
 def _byte_count(line: bytes, characters: int, encoding: str) -> int:

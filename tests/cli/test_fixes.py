@@ -162,6 +162,11 @@ def test_different_insertions_at_one_place_do_not_mix():
     assert fixed_text("\ufeffx\r\n", [first, first, second]) == "\ufeffimport a\r\nx\r\n"
 
 
+def test_lines_that_are_indented_keep_their_own_ends():
+    indent = fix(((1, 1), (3, 2), "if x:\n    a\n    b\n    a\nc"))
+    assert fixed_text("a\nb\r\na\r\n", [indent]) == "if x:\n    a\n    b\r\n    a\r\nc\r\n"
+
+
 def test_an_insertion_after_the_last_line():
     assert fixed_text("x\n", [fix(((2, 1), (2, 1), "y\n"))]) == "x\ny\n"
 

@@ -1,8 +1,10 @@
 """A file's text, and a view of it in which strings and comments cannot be mistaken for code."""
 
+import io
 import os
 import re
 import stat
+import tokenize
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -52,6 +54,16 @@ def decode(data: bytes) -> str:
         return decode_source(data)
     except (SyntaxError, UnicodeError, LookupError) as error:
         raise Unreadable(f"Cannot decode the file: {error}") from error
+
+
+def as_saved(text: str) -> bytes:
+    """The bytes that Python would read as this text, given its coding line. Columns stay as they are."""
+    data = text.encode(errors="replace")
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        return data if encoding.startswith("utf-8") else text.encode(encoding, errors="replace")
+    except (SyntaxError, LookupError, UnicodeError):
+        return data  # `decode` reports the bad coding line
 
 
 def _plain(q: str) -> str:

@@ -1,5 +1,7 @@
 """The fix for a stored method: look it up on its receiver at each call."""
 
+import re
+
 import libcst as cst
 
 from hostlint.analysis.detached.storage import Taken
@@ -12,6 +14,7 @@ from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.source.syntax import LOOPS, call_of, dotted, statement_of, targets
 from hostlint.source.tree import descendants, enclosing, parent
 
+_COMMENTS_ABOVE = re.compile(r"((?:\n.*#(?=\n))*)(\n*)")  # for reversed text
 _FORWARD = "*args, **kwargs"
 
 
@@ -57,7 +60,18 @@ def _as_function(target: cst.Name, statement: cst.Assign, root: cst.Name) -> lis
     line = parent(statement_of(target))
     if type(line) is not cst.SimpleStatementLine or len(line.body) > 1 or scope_of(root):
         return []
-    indent = module_of(target).source.indent_at(span_of(statement)[0])
+    module, (start, end) = module_of(target), span_of(statement)
+    source = module.source
+    indent = source.indent_at(start)
     inner = indent + ("\t" if "\t" in indent else "    ")
     forward = f"{dotted(statement.value)}({_FORWARD})"
-    return [replace(statement, f"def {text_of(target)}({_FORWARD}):\n{inner}return {forward}")]
+    edits = [replace(statement, f"def {text_of(target)}({_FORWARD}):\n{inner}return {forward}")]
+    # A function at the top of a module stands two blank lines from other code, its comments with it.
+    above = _COMMENTS_ABOVE.match(source.text[:start][::-1])
+    first, last = start - len(above[1] if above else ""), source.line_end(end) + 1
+    below = source.text[last:]
+    if not indent and above and above[2] and len(above[2]) < 3 and source.text[:first].strip():
+        edits.append(splice(module, first - 1, first - 1, "\n" * (3 - len(above[2]))))
+    if not indent and below.strip() and (blank := len(below) - len(below.lstrip("\n"))) < 2:
+        edits.append(splice(module, last - 1, last - 1, "\n" * (2 - blank)))
+    return edits

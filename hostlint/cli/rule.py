@@ -29,7 +29,7 @@ def rule(selector: str | None, plugins: tuple[str, ...], output_format: str) -> 
         show_error(failure)
     if selector is not None:
         exact = {one.code for one in rules if selector.lower() in (one.code.lower(), one.name)}
-        codes = exact or known(selector, rules, "the arguments")
+        codes = exact or known(selector.upper() if selector.isalnum() else selector, rules, "the arguments")
         rules = [one for one in rules if one.code in codes]
     paint = paint_for(sys.stdout)
     if output_format == "json":

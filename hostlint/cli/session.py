@@ -14,6 +14,7 @@ from hostlint.files import write_atomically
 from hostlint.report.baseline import Baselines, Sifted, Update
 from hostlint.report.formats import STATISTICS, renderer
 from hostlint.report.view import View
+from hostlint.source.discover import SUFFIXES
 
 if TYPE_CHECKING:
     from hostlint.fixes.passes import Repairs
@@ -132,11 +133,11 @@ class Session:
         return repairs
 
     def _guard_output_file(self, report: Report) -> None:
-        if self.request.output_file:
+        if output := self.request.output_file:
             inputs = {path for one in report.projects for path in (*one.files, one.settings.file)}
             inputs |= {self.baselines.path_for(one.settings) for one in report.projects}
-            if os.path.abspath(self.request.output_file) in inputs:
-                raise HostlintError(f"--output-file: {self.request.output_file} is an input of this check")
+            if os.path.abspath(output) in inputs or output.endswith(SUFFIXES):
+                raise HostlintError(f"--output-file: {output} is an input or Python source; choose another name")
 
     def _show_diff(self, repairs: "Repairs") -> None:
         from hostlint.report.diff import for_terminal, patch

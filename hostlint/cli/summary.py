@@ -41,6 +41,8 @@ def of_check(report: Report, sifted: Sifted, unsafe_fixes: bool, failed: bool) -
 
 
 def _not_looked_at(report: Report) -> Iterable[str]:
+    if off := len(report.rules) - len({code for one in report.projects for code in one.codes}):
+        yield f"{off} of the {len(report.rules)} rules {'is' if off == 1 else 'are'} switched off."
     if not any(one.settings.declares_hosts for one in report.projects):
         yield "No host is declared, so calls into a host's API were not checked: see `hostlint init`."
     if not all(one.settings.strict for one in report.projects):

@@ -5,11 +5,12 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
 from typing import Self, TextIO
 
 import click
 
+from hostlint.errors import HostlintError
 from hostlint.report.escapes import printable
 from hostlint.report.view import Paint
 
@@ -35,13 +36,21 @@ def write(content: str | bytes, stream: TextIO) -> None:
     """A reader that has gone away, as `head` does, is no error."""
     if isinstance(content, str):
         content = content.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
-    with suppress(BrokenPipeError):
+    try:
         click.echo(content, stream, nl=False, color=True)
+    except BrokenPipeError:
+        return
+    except OSError as error:
+        raise HostlintError(f"cannot write the output: {error.strerror}") from None
 
 
 def show_error(message: str) -> None:
-    working = re.escape(os.path.join(os.getcwd(), ""))
-    lines = re.sub(rf"(?<![^\s(]){working}", "", message).split("\n")
+    """Paths in the message are shown from the working folder."""
+    try:
+        working = re.escape(os.path.join(os.getcwd(), ""))
+        lines = re.sub(rf"(?<![^\s(]){working}", "", message).split("\n")
+    except FileNotFoundError:
+        lines = ["the working folder has been deleted"]
     label = paint_for(sys.stderr)("error:", "error")
     write(f"{label} " + "\n  ".join(map(printable, lines)) + "\n", sys.stderr)
 

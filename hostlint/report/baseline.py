@@ -7,11 +7,12 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from hostlint.config.settings import Settings
-from hostlint.engine.outcome import Checked, Report
+from hostlint.engine.outcome import UNREADABLE, Checked, Report
 from hostlint.engine.run import run
 from hostlint.errors import HostlintError
 from hostlint.findings import Finding
 from hostlint.report.entries import Entry, read_entries, write_entries
+from hostlint.report.escapes import relative
 
 Key = Callable[[Entry], object]
 _UNCHANGED: Key = attrgetter("file", "code", "scope", "source", "statement")
@@ -26,7 +27,7 @@ class Sifted(NamedTuple):
     """Those that no baseline records."""
     hidden: int = 0
     stale: int = 0
-    """Recorded findings that are gone. Counted only where a whole project was checked."""
+    """Recorded findings that are gone. Counted only under the folders that were checked."""
 
 
 class Update(NamedTuple):
@@ -61,7 +62,7 @@ class Baselines:
 
     def path_for(self, settings: Settings) -> str | None:
         if self._given is not None:
-            return os.path.abspath(self._given)
+            return _spelled_from(settings.root, self._given)
         return settings.path(settings.table["baseline"]) if "baseline" in settings.table else None
 
     def sift(self, report: Report) -> Sifted:
@@ -73,8 +74,7 @@ class Baselines:
                 continue
             free = read_entries(path)
             new += self._match(free, part)
-            if all(map(self._is_whole, part.projects)):
-                stale += self._gone(free, part).total()
+            stale += sum(count for entry, count in self._gone(free, part).items() if self._covers(entry.file))
         return Sifted(sorted(new, key=Finding.order), len(report.findings) - len(new), stale)
 
     def recorded(self, report: Report) -> dict[str, Counter[Entry]]:
@@ -109,13 +109,18 @@ class Baselines:
             homes.get(finding.filename, next(iter(parts.values()))).findings.append(finding)
         return parts
 
+    def _covers(self, path: str) -> bool:
+        return path.startswith(self._folders)
+
     def _is_whole(self, checked: Checked) -> bool:
-        return os.path.join(checked.settings.root, "").startswith(self._folders)
+        return self._covers(os.path.join(checked.settings.root, ""))
 
     def _gone(self, free: Counter[Entry], report: Report) -> Counter[Entry]:
-        """The unmatched entries that this run would have found."""
-        sought = _sought(report.projects, lambda path: path.startswith(self._folders))
-        return Counter({entry: count for entry, count in free.items() if count and sought(entry)})
+        """The unmatched entries that this run would have found. Unreadable code may still hold its own."""
+        sought = _sought(report.projects, self._covers)
+        broken = {one.filename for one in report.findings if one.code == UNREADABLE}
+        gone = (one for one in +free if sought(one) and (one.file not in broken or one.code == UNREADABLE))
+        return Counter({entry: free[entry] for entry in gone})
 
     def _match(self, free: Counter[Entry], report: Report) -> list[Finding]:
         """Takes from `free` an entry for each finding that has one, and returns the other findings."""
@@ -136,6 +141,14 @@ class Baselines:
         left = _pair(spare, left, sought, _MOVED_WITH_SCOPE, _MOVED)
         free -= before - spare
         return left
+
+
+def _spelled_from(root: str, path: str) -> str:
+    """The absolute path, through the same symbolic links as `root`, so that file names below both agree."""
+    folder, name = os.path.split(os.path.abspath(path))
+    real = os.path.realpath(folder)
+    respelled = os.path.normpath(os.path.join(root, relative(real, os.path.realpath(root))))
+    return os.path.join(respelled if os.path.realpath(respelled) == real else folder, name)
 
 
 def _sought(projects: Sequence[Checked], covers: Callable[[str], bool]) -> Callable[[Entry], bool]:

@@ -53,7 +53,7 @@ def _is_entry(row: Any) -> bool:
 
 def read_entries(path: str) -> Counter[Entry]:
     def damaged(reason: object) -> HostlintError:
-        advice = "Restore it, or delete it and run `hostlint check --update-baseline`."
+        advice = "Repair or restore it. To start a new one, move it away and pass `--update-baseline`."
         return HostlintError(f"{path}: the baseline is damaged: {reason}\n{advice}")
 
     if not os.path.exists(path):

@@ -93,6 +93,19 @@ def test_it_works_from_any_folder_and_in_another_checkout(recorded, monkeypatch,
     assert recorded.found("..") == recorded.found("..", "--isolated", "--baseline", "baseline.json") == []
 
 
+def test_the_project_may_be_named_through_a_link(recorded, tmp_path_factory):
+    (link := tmp_path_factory.mktemp("other") / "link").symlink_to(recorded.root)
+    assert recorded.found(link, "--baseline", "ci/baseline.json") == []
+    assert recorded.found("--baseline", link / "ci/baseline.json") == []
+
+
+def test_an_update_keeps_the_entries_of_code_that_cannot_be_read(recorded):
+    recorded.write("a.py", FUNCTION + "    x = = 1\n")
+    recorded.check("--update-baseline")
+    recorded.write("a.py", FUNCTION)
+    assert recorded.found() == []
+
+
 def test_each_project_has_its_own(recorded):
     recorded.write("sub/hostlint.toml", 'baseline = "own.json"')
     recorded.write("sub/c.py", "old()\n")

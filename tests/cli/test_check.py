@@ -1,6 +1,7 @@
 """Paths, flags, exit codes, the summary and bad input."""
 
 import json
+import os
 
 import pytest
 
@@ -15,6 +16,7 @@ def test_a_clean_run_says_what_was_not_looked_at(project):
     assert "hostlint init" in result.err and "--strict" in result.err
     project.write("hostlint.toml", 'strict = true\n[hosts.bus]\nmethods = { send = "(a)" }\n')
     assert project.check().err == "Checked 1 file: no findings.\n"
+    assert project.check("--ignore", "T").err.splitlines()[1].startswith("4 of the ")
 
 
 def test_no_files_is_not_called_clean(project):
@@ -115,6 +117,7 @@ def test_output_file(project):
 def test_output_file_never_replaces_an_input_or_a_link(project):
     project.write("a.py", "old()\n")
     assert project.check("--output-file", "a.py").is_error("a.py is an input")
+    assert project.check("--output-file", "a.py", project.write("b.py", "")).is_error("a.py is an input")
     assert project.read("a.py") == b"old()\n"
     (project.root / "link").symlink_to("target")
     project.check("--output-file", "link")
@@ -189,6 +192,13 @@ def test_an_unreadable_file_does_not_stop_the_others(project, content):
     assert project.check("a.py", "b.py").out.startswith("error[HL001]")
 
 
+def test_a_deleted_working_folder(project):
+    os.mkdir("gone")
+    os.chdir("gone")
+    os.rmdir(project.root / "gone")
+    assert project.check().is_error("working folder has been deleted")
+
+
 def test_an_internal_error_is_one_message(project, monkeypatch):
     monkeypatch.setattr("hostlint.cli.session.run", lambda *_, **__: 1 / 0)
     result = project.check()
@@ -199,7 +209,7 @@ def test_an_internal_error_is_one_message(project, monkeypatch):
 def test_rule_lists_and_explains(project):
     listed = project.run("rule", *project.demo).out
     assert "HL001" in listed and "A call of `old`." in listed
-    family = project.run("rule", "T0", *project.demo).out.splitlines()
+    family = project.run("rule", "t0", *project.demo).out.splitlines()
     assert [line.split()[0] for line in family] == ["T001", "T002", "T003", "T004"]
     page = project.run("rule", "T001", *project.demo)
     assert page.out.startswith("# T001 old-call (warning)\n") and "It is old." in page.out

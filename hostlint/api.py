@@ -7,8 +7,8 @@ from hostlint.config.settings import Options
 from hostlint.engine.run import run
 from hostlint.errors import HostlintError
 from hostlint.findings import Finding
-from hostlint.lsp.documents import as_saved
 from hostlint.report.baseline import Baselines
+from hostlint.source.text import as_saved
 
 StrPath = str | os.PathLike[str]
 

@@ -137,7 +137,9 @@ class Session:
             inputs = {path for one in report.projects for path in (*one.files, one.settings.file)}
             inputs |= {self.baselines.path_for(one.settings) for one in report.projects}
             if os.path.abspath(output) in inputs or output.endswith(SUFFIXES):
-                raise HostlintError(f"--output-file: {output} is an input or Python source; choose another name")
+                raise HostlintError(
+                    f"--output-file: {output} is an input or Python source; choose another name"
+                )
 
     def _show_diff(self, repairs: "Repairs") -> None:
         from hostlint.report.diff import for_terminal, patch

@@ -28,7 +28,14 @@ TIMER_KEYS = CALL_KEYS | {
     "on-error": one_of("exits", "stops", "silent", "printed", "logged", "propagates"),
     "survives": STRINGS,
     "unless": STRINGS,
+    "error-hooks": STRINGS,
 }
+
+
+def _is_importable(name: str) -> bool:
+    home, _, word = name.rpartition(".")
+    holder = home.rpartition(".")[2]
+    return word[:1].isupper() or (holder == holder.lower() and "*" not in holder)
 
 
 class Timer(Calls):
@@ -36,6 +43,9 @@ class Timer(Calls):
 
     def __init__(self, key: str, table: dict[str, Any]) -> None:
         super().__init__(key, table)
+        self.words = self.names.words | {method.rpartition(".")[2] for method in self.methods}
+        self.functions = {name.rpartition(".")[2] for name in self.names.patterns if _is_importable(name)}
+        """The words that can be imported, and so renamed. The others are only ever attributes."""
         self.needs: Sequence[str] = table.get("needs", ())
         self.kind: str = table.get("kind", "timer")
         self.callback: int | None = table.get("callback", None if "keywords" in table else 0)
@@ -51,4 +61,5 @@ class Timer(Calls):
         self.coroutine: str = table.get("coroutine", "dropped")
         self.on_error: str = table.get("on-error", "printed")
         self.survives: Sequence[str] = table.get("survives", ())
+        self.error_hooks: Sequence[str] = table.get("error-hooks", ())
         self.unless: Sequence[str] = table.get("unless", ())

@@ -80,7 +80,7 @@ class DroppedCoroutine(Rule):
                 place,
                 f"`{function.name}` is an `async def`, and `{brief(node.func)}` does not await it: "
                 "its body never runs",
-                f"Pass a plain function that starts it: `asyncio.create_task({function.name}())` on the event "
-                "loop, `asyncio.run(...)` or `run_coroutine_threadsafe(...)` in another thread",
+                f"Pass a plain function that starts it: `asyncio.create_task({function.name}())` on the "
+                "event loop, `asyncio.run(...)` or `run_coroutine_threadsafe(...)` in another thread",
                 related=[("defined here", function.node), ("the timer is set here", node.func)],
             )

@@ -1,16 +1,15 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.timers.deaths import Death, chain_death, loop_death
+from hostlint.analysis.timers.deaths import Death, chain_death, loop_death, loop_runner, runs_jobs
 from hostlint.analysis.timers.fixes import guard_callback, guard_chain, guard_loop
 from hostlint.analysis.timers.jobs import Job, job_triggers, jobs_at
-from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler, loop_triggers
+from hostlint.analysis.timers.loops import Loop, loop_triggers
 from hostlint.analysis.timers.rearming import rearms
-from hostlint.analysis.timers.runners import runner_of
 from hostlint.analysis.timers.stories import Place, cause, trail
-from hostlint.semantic import Project, enclosing_function
+from hostlint.semantic import Project
 from hostlint.source.syntax import brief
-from hostlint.source.tree import contains, find
+from hostlint.source.tree import contains
 
 
 class LoopDiesOnError(Rule):
@@ -27,7 +26,7 @@ class LoopDiesOnError(Rule):
     - a callback that arms its next run after the line that fails;
     - a timer that stops repeating at the first error: `LoopingCall`, discord's `tasks.loop`, GLib, Blender.
 
-    Loops that count, retry or wait for one result are left alone, and so are those whose caller sees the error.
+    Loops that count, retry or wait for one result are left alone, as are those whose caller sees the error.
 
     ## Bad
 
@@ -107,11 +106,8 @@ class LoopDiesOnError(Rule):
             self.check_job(job)
 
     def check_loop(self, loop: Loop) -> None:
-        if not is_repeating(loop):
-            return
-        function = enclosing_function(loop)
-        runner = function and runner_of(function)
-        has_jobs = any(map(is_scheduler, find(loop.body, cst.Call)))
+        runner, has_jobs = loop_runner(loop), runs_jobs(loop)
+
         death = loop_death(loop) if runner or has_jobs else None
         if death is None:
             return
@@ -141,11 +137,11 @@ class LoopDiesOnError(Rule):
                 fix=lambda: guard_callback(job),
                 fault=job.fault,
             )
-        elif job.function and not job.start.timer.repeats and (death := chain_death(job.function)):
+        elif job.function and job.is_rearmed and (death := chain_death(job.function)):
             arm = rearms(job.function, job.function)[-1].call
             self.report(
                 job.place,
-                f"{cause(death.risk)}, `{job.name}` does not get to arm its next run: {timer} never fires again",
+                f"{cause(death.risk)}, `{job.name}` never arms its next run, and {timer} stops for good",
                 "Arm the next run first or in `finally`, and catch and log the error",
                 related=[*story(death), ("this is then skipped", arm)],
                 strict=death.risk.is_strict,

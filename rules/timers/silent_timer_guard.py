@@ -1,14 +1,12 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.timers.deaths import chain_death, loop_death
+from hostlint.analysis.timers.deaths import chain_death, loop_death, loop_runner, runs_jobs
 from hostlint.analysis.timers.jobs import job_triggers, jobs_at, when_strict
-from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler, loop_triggers
-from hostlint.analysis.timers.runners import runner_of
+from hostlint.analysis.timers.loops import Loop, loop_triggers
 from hostlint.analysis.timers.silence import silenced
 from hostlint.analysis.timers.stories import cause, trail
-from hostlint.semantic import Project, enclosing_function
-from hostlint.source.tree import find
+from hostlint.semantic import Project
 
 
 class SilentTimerGuard(Rule):
@@ -88,10 +86,8 @@ class SilentTimerGuard(Rule):
         self.check_jobs(node)
 
     def check_loop(self, loop: Loop) -> None:
-        function = enclosing_function(loop)
-        if is_repeating(loop) and not loop_death(loop):
-            if (function and runner_of(function)) or any(map(is_scheduler, find(loop.body, cst.Call))):
-                self.check(loop.body, "this loop", loop)
+        if (loop_runner(loop) or runs_jobs(loop)) and not loop_death(loop):
+            self.check(loop.body, "this loop", loop)
 
     def check_jobs(self, node: cst.Call | cst.FunctionDef) -> None:
         for job in jobs_at(node):
@@ -102,7 +98,7 @@ class SilentTimerGuard(Rule):
         for guard, risk in silenced(block):
             self.report(
                 guard,
-                f"{cause(risk)}, this guard leaves no trace of it: {work} can fail every time and look healthy",
+                f"{cause(risk)}, this guard leaves no trace: {work} can fail every time, unnoticed",
                 "Log the error, with `logger.exception(...)` say, or catch only the error that you expect",
                 related=[*trail(risk), ("it runs in the background from here", start)],
                 strict=True,

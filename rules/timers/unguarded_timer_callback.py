@@ -34,7 +34,7 @@ class UnguardedTimerCallback(Rule):
     | Home Assistant, APScheduler, tornado, PySide | is logged by the framework | strict |
 
     A function that sleeps first and runs in a task or thread counts as a timer. With `strict`, a named
-    callback that has no guard at all is also reported if it only indexes, divides or calls the standard library.
+    callback with no guard at all is also reported if it only indexes, divides or calls the standard library.
 
     ## Bad
 

@@ -12,6 +12,7 @@ from hostlint.analysis.timers.operations import UNKNOWN, Rank
 from hostlint.analysis.timers.raising import Risk, operations_in, risks_at, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
 from hostlint.analysis.timers.registrations import registration
+from hostlint.analysis.timers.runners import Runner, runner_of
 from hostlint.resolve.calls import callee_of, modules_seeing
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import neighbours
@@ -40,16 +41,29 @@ def loop_death(loop: Loop) -> Death | None:
     return _first(loop_risks(loop)) if is_repeating(loop) and not any(map(is_repeating, outer)) else None
 
 
+def runs_jobs(loop: Loop) -> bool:
+    return any(map(is_scheduler, find(loop.body, cst.Call)))
+
+
+def loop_runner(loop: Loop) -> Runner | None:
+    """What runs a repeating loop where nobody sees its errors."""
+    function = enclosing_function(loop) if is_repeating(loop) else None
+    return function and runner_of(function)
+
+
 def loop_risks(loop: Loop) -> Iterator[Risk]:
     """The risks in a loop's body after which it does not go round again."""
     for node in operations_in(loop.body):
         guard = guard_of(node)
         if (guard is None or _ends(guard, loop)) and not only_paces(node, loop):
-            for risk in (
-                _job_risks(node) if type(node) is cst.Call and is_scheduler(node) else risks_at(node, 0)
-            ):
+            for risk in risks_of_step(node):
                 if (guard := guard_of(node, risk.raises)) is None or _ends(guard, loop):
                     yield risk
+
+
+def risks_of_step(node: cst.CSTNode) -> list[Risk]:
+    """As `risks_at`, but `run_pending()` raises what its jobs raise."""
+    return _job_risks(node) if type(node) is cst.Call and is_scheduler(node) else risks_at(node, 0)
 
 
 def _ends(guard: Catcher, loop: Loop) -> bool:
@@ -61,7 +75,10 @@ def _ends(guard: Catcher, loop: Loop) -> bool:
         return True
     last = None if isinstance(guard, cst.WithItem) else statements(guard.body)[-1]
     return type(last) is cst.Return or (
-        type(last) is cst.Break and contains(around, loop) and not enclosing(around, LOOPS) and not _winds_up(around)
+        type(last) is cst.Break
+        and contains(around, loop)
+        and not enclosing(around, LOOPS)
+        and not _winds_up(around)
     )
 
 

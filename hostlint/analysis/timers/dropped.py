@@ -16,7 +16,7 @@ from hostlint.source.tree import find, parent
 
 
 def dropped_coroutines(start: Registration) -> Iterator[tuple[cst.CSTNode, Function]]:
-    """Each `async def` whose body this timer or thread is meant to run and does not, with where it is named."""
+    """Each `async def` that this timer or thread fails to run, with the place that names it."""
     if start.timer.coroutine != "dropped" or not _discards_result(start):
         return
     for job in jobs_of(start, works_of(start)):

@@ -13,12 +13,13 @@ from hostlint.analysis.timers.operations import Rank
 from hostlint.analysis.timers.raising import Risk, escaping, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
 from hostlint.analysis.timers.registrations import Registration, registration, timer_triggers
+from hostlint.analysis.timers.restarts import is_restarted, project_uses
 from hostlint.analysis.timers.runners import runner_of
 from hostlint.analysis.timers.tasks import is_held
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS, Work, direct_works, works_of
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger
-from hostlint.resolve.context import current, memoised, project
+from hostlint.resolve.context import memoised, project
 from hostlint.resolve.names import names_of
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Function, Module, function_of
@@ -76,7 +77,8 @@ class Job(NamedTuple):
         timer = self.start.timer
         if timer.by_result and not self._repeats_by_result:
             return "logged"
-        return "handled" if any(map(_project_has, timer.unless)) else timer.on_error
+        is_handled = any(map(project_uses, timer.unless)) or is_restarted(self.start)
+        return "handled" if is_handled else timer.on_error
 
     @property
     def _repeats_by_result(self) -> bool:
@@ -86,6 +88,12 @@ class Job(NamedTuple):
     @property
     def stops_repeating(self) -> bool:
         return self.start.timer.repeats and self.on_error == "stops"
+
+    @property
+    def is_rearmed(self) -> bool:
+        """Whether the callback runs again through this very timer, or by starting a task for itself."""
+        timers = [arm.timer for arm in rearms(self.function, self.function)] if self.function else []
+        return self.start in timers or (bool(timers) and all(one.timer.kind == "spawn" for one in timers))
 
     def risks(self) -> Iterator[Risk]:
         """What can raise with nothing to catch it. Arming the next run is taken to work."""
@@ -195,13 +203,3 @@ def _first_statement(function: Function) -> cst.CSTNode:
     first = next((one for one in body if not isinstance(getattr(one, "value", None), STRINGS)), body[0])
     first = statements(first.body)[0] if type(first) is cst.Try else first
     return first if type(first) is cst.Expr else function.node.params
-
-
-@memoised(False)
-def _project_has(name: str) -> bool:
-    """Whether any file of the project sets or calls something, such as `sys.excepthook`."""
-    workspace, word = project().workspace, name.rpartition(".")[2]
-    current().searches.add(word)
-    pattern = re.compile(rf"(?<!threading\.)\b{word}\s*(?:=(?!=)|\()" if "sys." in name else re.escape(name))
-    files = dict.fromkeys((current().path, *workspace.files))
-    return any(project().module(path).offsets(pattern) for path in files if workspace.mentions(path, word))

@@ -121,7 +121,9 @@ def is_repeating(loop: Loop) -> bool:
         return False
     if not pauses(loop) and not any(map(is_scheduler, find(loop.body, cst.Call))):
         return False
-    return not any(_is_drained(one) if _in_handler(one, loop) else _is_arrival(one, loop) for one in exits(loop))
+    return not any(
+        _is_drained(one) if _in_handler(one, loop) else _is_arrival(one, loop) for one in exits(loop)
+    )
 
 
 def _is_drained(leave: cst.CSTNode) -> bool:

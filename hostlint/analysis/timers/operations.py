@@ -15,7 +15,7 @@ from hostlint.resolve.classes import attribute_stores, find_member, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
-from hostlint.resolve.scopes import Class, scope_of
+from hostlint.resolve.scopes import Class, Module, scope_of
 from hostlint.resolve.values import External
 from hostlint.source.syntax import STRINGS, argument, assigned, conditions, is_target, last_name, subscripts
 from hostlint.source.tree import enclosing, find, parent
@@ -95,19 +95,34 @@ def library_hazard(callee: cst.BaseExpression, call: cst.Call | None) -> Hazard 
         return _conversion(call and argument(call, 0))
     package = path.partition(".")[0].partition("(")[0]
     is_standard = package in sys.stdlib_module_names or hasattr(builtins, package)
-    # What comes out of a container or a lookup could be anything.
-    is_opaque = is_standard and "()" in path and (path.count("()") > 1 or package in _OPAQUE)
-    if is_opaque or path.endswith("()"):
-        is_standard, package = False, ""
-    names = [] if is_opaque or path.endswith("()") else names_of(callee)
+    names = names_of(callee)
+    if _is_opaque(callee, path, is_standard) or (value is None and type(callee) is cst.Attribute):
+        is_member = type(callee) is cst.Attribute and not isinstance(value_of(callee.value), Module)
+        names, package, is_standard = [] if is_member else names[: len(names) - bool(path)], "", False
     if package not in _CONTAINERS and (listed := listed_hazard([*names, *_words(callee)[1:]], package)):
         return listed
-    if project().catalogue["safe-calls"].has_any(names or names_of(callee)[:-1]):
-        return None
-    rank = _rank_by_spelling(callee, call)
+    rank = None if project().catalogue["safe-calls"].has_any(names) else _rank_by_spelling(callee, call)
     if rank is None:
         return None
     return DOUBTFUL if is_standard else Hazard(rank, ("Exception", *_library_errors(package)))
+
+
+def _is_opaque(callee: cst.BaseExpression, path: str, is_standard: bool) -> bool:
+    """Whether the library's name says nothing: of what a container holds, or of what a subclass adds."""
+    maker, made, rest = path.partition("()")
+    if not made:
+        return False
+    is_added = type(callee) is cst.Attribute and maker.startswith("threading.") and self_class(callee.value)
+    is_held = is_standard and ("()" in rest or maker.partition(".")[0] in _OPAQUE)
+    is_field = "()" not in rest and rest.count(".") > 1 and self_class(_root(callee))
+    return bool(is_added or is_held or is_field) or path.endswith("()")
+
+
+def _root(node: cst.BaseExpression) -> cst.BaseExpression:
+    """The `a` of `a.b[0].c`."""
+    while isinstance(node, cst.Attribute | cst.Subscript):
+        node = node.value
+    return node
 
 
 def _rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank | None:
@@ -131,8 +146,7 @@ def _rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank
 
 def _is_worked_out(receiver: cst.BaseExpression) -> bool:
     """Whether an object is the result of a call in this function, other than taking an item of work."""
-    while isinstance(receiver, cst.Attribute | cst.Subscript):
-        receiver = receiver.value
+    receiver = _root(receiver)
     sources: list[cst.BaseExpression | None] = [receiver]
     if type(receiver) is cst.Name and home_of(receiver) is scope_of(receiver):
         sources = [assigned(one) for one in reaching(receiver) if type(one) is cst.Name]
@@ -169,7 +183,7 @@ def raise_hazard(node: cst.Raise) -> Hazard | None:
 def expression_hazard(node: cst.CSTNode) -> Hazard | None:
     """For what is neither a call nor a `raise`."""
     if type(node) is cst.Subscript and not is_target(node) and (keys := subscripts(node)):
-        if type(parent(node)) is cst.Annotation:
+        if type(parent(node)) is cst.Annotation or _is_tested(node):
             return None
         return Hazard(Rank.KNOWN, ("KeyError",)) if _misses_table(node, keys[0]) else DOUBTFUL
     if type(node) is cst.BinaryOperation and isinstance(node.operator, _DIVISIONS):
@@ -191,10 +205,12 @@ def _misses_table(node: cst.Subscript, key: cst.BaseExpression) -> bool:
     if type(literal) is not cst.Dict or not literal.elements:
         return False
     # Named keys are the members of an enumeration, all of which are usually there.
-    if not all(isinstance(getattr(one, "key", None), (cst.BaseNumber, *STRINGS)) for one in literal.elements):
-        return False
+    return all(isinstance(getattr(one, "key", None), (cst.BaseNumber, *STRINGS)) for one in literal.elements)
+
+
+def _is_tested(node: cst.Subscript) -> bool:
+    """Whether an `in` test, or a loop over the container, comes before it is indexed."""
     tests = (target for test, _ in conditions(node) for target in find(test, cst.ComparisonTarget))
     loop = enclosing(node, cst.For)
-    return not any(isinstance(one.operator, cst.In | cst.NotIn) for one in tests) and not (
-        loop and last_name(table) in map(last_name, find(loop.iter, cst.Name))
-    )
+    is_walked = loop is not None and last_name(node.value) in map(last_name, find(loop.iter, cst.Name))
+    return is_walked or any(isinstance(one.operator, cst.In | cst.NotIn) for one in tests)

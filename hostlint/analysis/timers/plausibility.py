@@ -19,7 +19,14 @@ from hostlint.source.syntax import assigned, conditions, last_name, statements
 from hostlint.source.tree import contains, enclosing, executed, find, parent
 
 _FEW_CALLS = 6
-_MISUSE = {"TypeError", "AssertionError", "AttributeError", "NotImplementedError", "StopIteration", "ImportError"}
+_MISUSE = {
+    "TypeError",
+    "AssertionError",
+    "AttributeError",
+    "NotImplementedError",
+    "StopIteration",
+    "ImportError",
+}
 
 
 def rank_of_raise(node: cst.Raise, hazard: Hazard, depth: int) -> Rank:
@@ -48,7 +55,8 @@ def rank_of_call(callee: cst.BaseExpression, hazard: Hazard, depth: int) -> Rank
         counts = depth <= 2
     else:
         counts = depth <= 1 and _is_injected(callee) + _is_main_work(callee) > depth
-    return rank if counts and not _has_library_handler(callee) and not _has_guarded_namesake(callee) else Rank.POSSIBLE
+        counts = counts and not _has_guarded_namesake(callee)
+    return rank if counts and not _has_library_handler(callee) else Rank.POSSIBLE
 
 
 def _is_injected(node: cst.BaseExpression) -> bool:

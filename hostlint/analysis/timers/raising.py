@@ -5,8 +5,21 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.timers.callbacks import given_for, is_readable, parameter_behind, partial_of, runs, stores_of
-from hostlint.analysis.timers.guards import guard_of, handler_around, is_guard, may_be_guarded
+from hostlint.analysis.timers.callbacks import (
+    given_for,
+    is_readable,
+    parameter_behind,
+    partial_of,
+    runs,
+    stores_of,
+)
+from hostlint.analysis.timers.guards import (
+    guard_of,
+    guards_parameter,
+    handler_around,
+    is_guard,
+    may_be_guarded,
+)
 from hostlint.analysis.timers.operations import (
     DOUBTFUL,
     Rank,
@@ -16,12 +29,12 @@ from hostlint.analysis.timers.operations import (
     raise_hazard,
 )
 from hostlint.analysis.timers.plausibility import is_abstract, rank_of_call, rank_of_raise, reports_error
-from hostlint.analysis.timers.registrations import registration
-from hostlint.resolve.calls import function_behind, passed
+from hostlint.analysis.timers.registrations import registration, timer_of
+from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Class, Function
-from hostlint.source.syntax import TRIES, assigned, last_name, receiving_call, statement_of
+from hostlint.source.syntax import TRIES, assigned, is_name, last_name, receiving_call, statement_of
 from hostlint.source.tree import executed, parent
 
 _DEPTH = 3
@@ -105,6 +118,8 @@ def _called(call: cst.Call, depth: int) -> list[Risk]:
     if found := registration(call):
         waits = type(parent(call)) is cst.Await and found.timer.coroutine == "dropped"
         return _moved(risks_of_calling(found.callback, depth), call) if waits else []
+    if _is_run_elsewhere(call):
+        return []
     callee = function_behind(value_of(call.func))
     if callee is None and is_guard(call.func):
         return []
@@ -124,8 +139,26 @@ def _is_awaited(call: cst.Call) -> bool:
     outer = receiving_call(above if isinstance(above, cst.BaseComp) else call)
     if outer is None:
         return isinstance(above, cst.Await | cst.Yield | cst.WithItem)
-    keeps_errors = any(last_name(arg.keyword) == "return_exceptions" for arg in outer.args)
-    return last_name(outer.func) in _AWAITERS and not keeps_errors
+    return last_name(outer.func) in _AWAITERS
+
+
+def _is_run_elsewhere(call: cst.Call) -> bool:
+    """Whether it only makes a coroutine, for a task or for something that catches its errors."""
+    above = parent(call)
+    outer = receiving_call(above if isinstance(above, cst.BaseComp) else call)
+    if outer is None:
+        return False
+    if found := registration(outer):
+        return found.timer.coroutine == "object" or timer_of(found.callback) is not None
+    if any(
+        last_name(arg.keyword) == "return_exceptions" and not is_name(arg.value, "False")
+        for arg in outer.args
+    ):
+        return True
+    parameter = parameter_for(call)
+    uses = uses_of(parameter) if parameter else ()
+    is_started = any((start := receiving_call(use)) and registration(start) for use in uses)
+    return is_started or (parameter is not None and guards_parameter(parameter))
 
 
 def risks_of_calling(callback: cst.BaseExpression | cst.FunctionDef, depth: int = 0) -> list[Risk]:

@@ -102,9 +102,9 @@ def _backs_off(arm: Rearm, callback: Function) -> bool:
     for node in (node for delay in delays for node in descendants(delay)):
         if type(node) is cst.Call or (dotted(node) or "") in counters:
             return True
-        if type(node) is cst.BinaryOperation and isinstance(node.operator, _GROWTH):
-            if not all(isinstance(side, cst.BaseNumber) for side in (node.left, node.right)):
-                return True
+        grows = type(node) is cst.BinaryOperation and isinstance(node.operator, _GROWTH)
+        if grows and any(not name.value.isupper() and name.value != "self" for name in find(node, cst.Name)):
+            return True
     return False
 
 

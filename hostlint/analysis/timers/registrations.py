@@ -9,6 +9,7 @@ import libcst as cst
 
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger, words
+from hostlint.resolve.bindings import Imported, bindings_of
 from hostlint.resolve.calls import function_behind
 from hostlint.resolve.classes import find_member, find_method, mro
 from hostlint.resolve.context import memoised, project
@@ -80,22 +81,19 @@ class Registration(NamedTuple):
 
 def timer_triggers(timers: Iterable[Timer]) -> list[Trigger]:
     """The triggers for calls of some of `project.catalogue.timers`."""
-    return [
-        trigger
-        for timer in timers
-        for trigger in words(*_words(timer), needs="|".join(map(re.escape, timer.needs)), after=r"\s*\(")
-    ]
-
-
-def _words(timer: Timer) -> set[str]:
-    return {*timer.names.words, *(method.rpartition(".")[2] for method in timer.methods)}
+    found = []
+    for timer in timers:
+        needs = "|".join(map(re.escape, timer.needs))
+        found += words(*timer.functions, needs=needs, after=r"\s*\(")
+        found += [Trigger(rf"\.{word}\s*\(", needs) for word in sorted(timer.words - timer.functions)]
+    return found
 
 
 @memoised({})
 def _timers_by_word() -> dict[str, list[Timer]]:
     found: dict[str, list[Timer]] = {}
     for timer in project().catalogue.timers:
-        for word in _words(timer):
+        for word in timer.words:
             found.setdefault(word, []).append(timer)
     return found
 
@@ -115,10 +113,10 @@ def registration(call: cst.Call) -> Registration | None:
 
 
 @memoised()
-def timer_of(callee: cst.BaseExpression) -> Timer | None:
+def timer_of(callee: cst.CSTNode) -> Timer | None:
     """The catalogue's entry for a function, whether it is called here or not."""
     by_word = _timers_by_word()
-    if type(callee) is cst.Attribute and callee.attr.value not in by_word and callee.attr.value.islower():
+    if last_name(callee) not in by_word and not _may_be_alias(callee):
         return None
     names, value, module = names_of(callee), value_of(callee), module_of(callee)
     if isinstance(value, Class) and (find_method(value, "__init__") or find_method(value, "run")):
@@ -130,13 +128,25 @@ def timer_of(callee: cst.BaseExpression) -> Timer | None:
         timer
         for word in spellings
         for timer in by_word.get(word, ())
-        if not timer.needs or any(text in module.source.text for text in timer.needs)
+        if (word in timer.functions or (type(callee) is cst.Attribute and word == callee.attr.value))
+        and (not timer.needs or any(text in module.source.text for text in timer.needs))
     ]
     if named := next((timer for timer in timers if timer.names.has_any(names)), None):
         return named
     if type(callee) is not cst.Attribute or isinstance(value, Function | Method | Class):
         return None
     return _by_method(callee, timers, module)
+
+
+def _may_be_alias(callee: cst.CSTNode) -> bool:
+    """Whether it can stand for a timer of another name: as a subclass, by `import as`, or by assignment."""
+    if not last_name(callee).islower():
+        return last_name(callee) != ""
+    bindings = bindings_of(callee) if type(callee) is cst.Name else ()
+    return any(
+        one.what.member in _timers_by_word() if isinstance(one, Imported) else type(one) is cst.Name
+        for one in bindings
+    )
 
 
 def _by_method(callee: cst.Attribute, timers: list[Timer], module: Module) -> Timer | None:
@@ -186,20 +196,25 @@ def lone_argument(found: Registration) -> cst.BaseExpression | None:
 
 
 def called_too_soon(found: Registration) -> cst.Call | None:
-    """The `tick()` of `Timer(5, tick())`: a call whose result cannot be called in its turn."""
-    call = found.callback
-    if type(call) is not cst.Call or found.timer.coroutine == "object":
+    """The `tick()` of `Timer(5, tick())`."""
+    return None if found.timer.coroutine == "object" else gives_no_callable(found.callback)
+
+
+def gives_no_callable(call: cst.CSTNode) -> cst.Call | None:
+    """The node, if it is a call whose result cannot be called in its turn."""
+    if type(call) is not cst.Call:
         return None
     callee = value_of(call.func)
     function = callee.function if isinstance(callee, Method) else callee
     if not isinstance(function, Function) or function.decorators:
         return call if callee == External("print") else None
-    if isinstance(value_of(call), Coroutine) or function.is_generator:
+    if isinstance(value_of(call), Coroutine):
         return call
     if function.module.is_stub or not function.module.is_own:
-        return call if value_of(call) in _NOT_CALLABLE else None
+        return call if getattr(function.node, "returns", None) and value_of(call) in _NOT_CALLABLE else None
     results = map(value_of, function.returned)
-    return call if all(one in _NOT_CALLABLE or _lacks(one, "__call__") for one in results) else None
+    is_plain = all(one in _NOT_CALLABLE or _lacks(one, "__call__") for one in results)
+    return call if function.is_generator or is_plain else None
 
 
 def _lacks(value: Value | None, *methods: str) -> bool:

@@ -51,7 +51,13 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
     for decorator in function.decorators:
         if not is_plain(decorator):
             return _decorated(decorator, depth)
-    named = [*references(function), *_overridden(function)]
+    near = _references_near(function)
+    if started := next(
+        (one for node in near if (one := _used(node, function.is_async, depth)) and one.start), None
+    ):
+        return started
+    is_private = bool(near) and function.name.startswith("_")
+    named = near if is_private else [*references(function), *_overridden(function)]
     found = [runner for node in named if (runner := _used(node, function.is_async, depth))]
     if started := next((one for one in found if one.start or one.is_thread_class), None):
         return started
@@ -62,6 +68,18 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
         guesses = (_used(node, function.is_async, _DEPTH) for node in unresolved if value_of(node) is None)
         return next((one for one in guesses if one and one.start), None)
     return None
+
+
+def _references_near(function: Function) -> list[cst.Name | cst.Attribute]:
+    """The references in its own module, which spare most searches of the project."""
+    if isinstance(function.outer, Function):
+        return references(function)
+    names = function.module.names(function.name, f"(?<!def {function.name})")
+    nodes = (above if type(above := parent(name)) is cst.Attribute else name for name in names)
+    reads = (
+        node for node in nodes if type(node) is cst.Attribute or type(parent(node)) is not cst.FunctionDef
+    )
+    return [node for node in reads if (found := function_behind(value_of(node))) and found[0] is function]
 
 
 def _is_only_a_loop(function: Function) -> bool:
@@ -163,8 +181,7 @@ def _started(start: Registration, node: cst.BaseExpression, depth: int) -> Runne
     timer, callback = start.timer, start.callback
     if timer.kind == "register" or timer.repeats:
         return None
-    is_starter = isinstance(callback, cst.BaseExpression) and timer_of(callback)
-    if node is not callback and not is_starter and last_name(callback) not in COROUTINE_RUNNERS:
+    if node is not callback and not timer_of(callback) and last_name(callback) not in COROUTINE_RUNNERS:
         return None
     if type(parent(start.call)) is cst.Await:
         return _called(start.call, depth)

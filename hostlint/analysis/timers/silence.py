@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import libcst as cst
 
 from hostlint.analysis.handlers import Catcher
+from hostlint.analysis.timers.deaths import risks_of_step
 from hostlint.analysis.timers.guards import guard_of, is_silent
-from hostlint.analysis.timers.loops import is_scheduler
-from hostlint.analysis.timers.operations import UNKNOWN
-from hostlint.analysis.timers.raising import Risk, operations_in, risks_at, worst
+from hostlint.analysis.timers.raising import Risk, operations_in, worst
 from hostlint.source.tree import contains, enclosing
 
 
@@ -17,12 +16,9 @@ def silenced(block: cst.CSTNode) -> Iterator[tuple[Catcher, Risk]]:
     guarded: dict[Catcher, list[Risk]] = {}
     for node in operations_in(block):
         guard = guard_of(node)
-        if guard and contains(block, guard) and is_silent(guard):
-            if not enclosing(guard, cst.Finally) and not enclosing(guard, cst.ExceptHandler):
-                has_jobs = type(node) is cst.Call and is_scheduler(node)
-                guarded.setdefault(guard, []).extend(
-                    [Risk(node, node, *UNKNOWN)] if has_jobs else risks_at(node, 0)
-                )
+        tidies = guard and enclosing(guard, (cst.Finally, cst.ExceptHandler))
+        if guard and not tidies and contains(block, guard) and is_silent(guard):
+            guarded.setdefault(guard, []).extend(risks_of_step(node))
     for guard, risks in guarded.items():
         if risk := worst(risks):
             yield guard, risk

@@ -49,7 +49,10 @@ def works_of(found: Registration) -> list[Work]:
         given = given_for(parameter) if parameter else []
         for value in given:
             place = value if reportable(value) else work.place
-            targets = coroutines(value) if type(value) is cst.Call and not runs(value) else runs(value)
+            is_object = (work.spawn or found.timer).coroutine == "object" and isinstance(
+                value_of(value), Coroutine
+            )
+            targets = coroutines(value) if is_object else runs(value)
             works += [one for target in targets for one in _opened(work._replace(target=target, place=place))]
         works += [] if given else [work]
     return works

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hostlint.lock.opening import ask
 from hostlint.lock.stubs import Declarations
-from hostlint.resolve.context import checking, current
+from hostlint.resolve.context import checking, current, project
 from hostlint.resolve.modules import all_imports, import_module, submodule
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Module
@@ -17,6 +17,7 @@ from hostlint.source.text import Source, Unreadable
 
 _DOTTED = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w+)*")
 _DEFINED = re.compile(r"^\s*(?:(?:async def|def|class|type) (\w+)|([\w, ()=.]+)(?:: | = ))", re.MULTILINE)
+_QUOTED = re.compile(r"""(?=["']([^\W\d]\w*)["'])""")
 _EVERYTHING = ""
 
 
@@ -32,6 +33,19 @@ class Stub(NamedTuple):
     @property
     def is_package(self) -> bool:
         return os.path.basename(self.source).startswith("__init__.")
+
+
+def locate_anywhere(name: str) -> str:
+    """What an import in a host would find: unlike the project's, those are followed into any library."""
+    return project().locate(name, project().synthetic("lock", ""))
+
+
+def _attribute_names(module: Module, lines: list[str]) -> list[str]:
+    """Where attributes are set by name, any word in quotes may be one of them."""
+    if "setattr" not in module.source.masked:
+        return []
+    words = set(_QUOTED.findall(module.source.text)) - set(_QUOTED.findall("\n".join(lines)))
+    return ["", "# Possible names for setattr:", repr(sorted(words))] if words else []
 
 
 def _stub(module: Module) -> Stub:
@@ -50,7 +64,7 @@ def _stub(module: Module) -> Stub:
                     _DOTTED.findall(re.sub(r"(?m)^ *(from|import) .*", "", text))
                 )
     problems = [_problem(module.source, error) for error in current().unreadable.values()]
-    return Stub(module.qualname, module.path, lines, uses, problems)
+    return Stub(module.qualname, module.path, lines + _attribute_names(module, lines), uses, problems)
 
 
 class Closure:
@@ -65,7 +79,8 @@ class Closure:
         """Takes in what an absolute dotted name stands for, with the whole of the module that holds it."""
         parts = name.split(".")
         with checking(self.project):
-            paths = (self.project.locate(".".join(parts[:length])) for length in range(len(parts), 0, -1))
+            prefixes = (".".join(parts[:length]) for length in range(len(parts), 0, -1))
+            paths = (locate_anywhere(prefix) for prefix in prefixes)
             found = [(skipped, path) for skipped, path in enumerate(paths) if path[-1:] not in ("", os.sep)]
         if found:
             skipped, path = found[0]

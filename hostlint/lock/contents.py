@@ -18,6 +18,7 @@ from hostlint.resolve.projects import Project
 
 # Other tools leave a file with this head alone, so that they cause no drift.
 _HEAD = (GENERATED, "# fmt: off", "# isort: skip_file", "# ruff: noqa", "# mypy: ignore-errors")
+_TYPE = re.compile(r"[^\W\d]\w*(?:\.\w+)+")
 _UNLOCKED_NOTE = "# Members that the modules without a stub define or set. No class is taken to lack these."
 
 
@@ -35,7 +36,8 @@ def _wanted(project: Project) -> Iterator[str]:
     mention = re.compile(rf"(?<![\w.])(?:{'|'.join(map(re.escape, packages))})(?:\.\w+)+")
     for host in project.catalogue.hosts:
         yield from (*host.api, *host.hooks)
-        yield from mention.findall(repr(host[3:]))
+        for signatures in (host.methods, *host.events.values()):
+            yield from _TYPE.findall(" ".join(signatures.values()))
     for path in project.workspace.files:
         if not any(project.workspace.mentions(path, package) for package in packages):
             continue
@@ -59,7 +61,7 @@ def make_lock(settings: Settings) -> Lock:
     project = open_project(settings, locked=False)
     ask(project, verify_hosts)
     closure = Closure(project)
-    for name in sorted(set(_wanted(project))) if project.host_packages else ():
+    for name in sorted(set(_wanted(project))):
         closure.add(name)
     tops = {stub.name.partition(".")[0] for stub in closure.outside()}
     packages = {top: ask(project, partial(modules_of, top)) for top in sorted(tops)}

@@ -12,7 +12,7 @@ Detail = Literal["callee", "arguments", "data"]
 HOLE = "..."
 _LONGEST_DATA = 120
 _TYPED_BY_ARGUMENTS = {
-    *("cast", "getattr", "type", "super", "partial", "partialmethod"),
+    *("cast", "getattr", "type", "super", "partial", "partialmethod", "__new__"),
     *("TypeVar", "NewType", "NamedTuple", "namedtuple", "TypedDict", "Enum"),
 }
 _EMPTIED: dict[type, str] = {

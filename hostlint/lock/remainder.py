@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from keyword import iskeyword
 
-from hostlint.lock.closure import Stub
+from hostlint.lock.closure import Stub, locate_anywhere
 from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.context import project
 from hostlint.resolve.projects import Project
@@ -21,8 +21,7 @@ _CLASS = re.compile(rb"^class [^:]*\([^:]*:.*\n+([ \t]+).*\n(?:[ \t].*\n|\n)*", 
 
 def modules_of(package: str) -> dict[str, str]:
     """The readable modules in and under a top-level package: their files by their names."""
-    here = project()
-    top = here.locate(package)
+    top = locate_anywhere(package)
     folder = os.path.dirname(top) if top.endswith(os.sep) or "__init__." in os.path.basename(top) else ""
     names = {package}
     for root in dict.fromkeys([folder, folder.removesuffix("-stubs")]):
@@ -31,7 +30,7 @@ def modules_of(package: str) -> dict[str, str]:
             prefix = package + at.removeprefix(root).replace(os.sep, ".")
             stems = (file[1] for file in map(_MODULE_FILE.fullmatch, files) if file)
             names.update(f"{prefix}.{stem}".removesuffix(".__init__") for stem in stems)
-    paths = {name: here.locate(name) for name in sorted(names)}
+    paths = {name: locate_anywhere(name) for name in sorted(names)}
     return {name: path for name, path in paths.items() if path.endswith((".py", ".pyi"))}
 
 

@@ -99,9 +99,10 @@ class Session:
     def _check_and_fix(self, progress: ProgressBar) -> tuple[Report, "Repairs | None"]:
         """The report on the code as it is after any fixes."""
         request = self.request
-        report = run(self.paths, self.options, self.texts, progress, free=False)
+        fixing = request.fix or request.diff
+        report = run(self.paths, self.options, self.texts, progress, free=fixing)
         self._guard_output_file(report)
-        if not (request.fix or request.diff):
+        if not fixing:
             return report, None
         repairs = self._planned_repairs(report)
         if request.diff or not repairs.changes:

@@ -22,6 +22,7 @@ from hostlint.source.syntax import assigned, code, last_name, one_line, string, 
 from hostlint.source.tree import parent
 
 ANY_EVENT = "*"
+_Pairs = Sequence[tuple[cst.Arg, Parameter]]
 _NOT_CALLABLE = {"None", "str", "int", "float", "bool", "bytes", "list", "dict", "tuple", "set", "Literal"}
 
 
@@ -129,13 +130,13 @@ def _typed(callee: cst.BaseExpression, args: Sequence[cst.Arg]) -> list[Subscrip
     found = []
     for arg in args if chosen else ():
         landings = [next((one for given, one in pairs if given is arg), None) for pairs in chosen]
-        offers = [one and _offers(one, pairs, args) for one, pairs in zip(landings, chosen, strict=True)]
+        offers = [one and offers_for(one, pairs, args) for one, pairs in zip(landings, chosen, strict=True)]
         if all(offers):
             found.append(Subscription(arg.value, [one for some in offers for one in some or ()], event))
     return found
 
 
-def _literal_met(pairs: list[tuple[cst.Arg, Parameter]]) -> str | None:
+def _literal_met(pairs: _Pairs) -> str | None:
     """The string by which a `Literal` parameter picks this overload; None if one rules the overload out."""
     for arg, parameter in pairs:
         annotation = parameter.node and annotations.annotation_of(parameter.node)
@@ -146,9 +147,7 @@ def _literal_met(pairs: list[tuple[cst.Arg, Parameter]]) -> str | None:
     return ""
 
 
-def _offers(
-    parameter: Parameter, pairs: list[tuple[cst.Arg, Parameter]], args: Sequence[cst.Arg]
-) -> list[Offer]:
+def offers_for(parameter: Parameter, pairs: _Pairs = (), args: Sequence[cst.Arg] = ()) -> list[Offer]:
     """Empty unless every callable that the annotation allows has known parameters."""
     annotation = parameter.node and annotations.annotation_of(parameter.node)
     found = []
@@ -173,7 +172,7 @@ def _protocol(node: cst.BaseExpression, name: str) -> Offer | None:
 def _callable(
     node: cst.BaseExpression,
     parameter: Parameter,
-    pairs: list[tuple[cst.Arg, Parameter]],
+    pairs: _Pairs,
     args: Sequence[cst.Arg],
 ) -> Offer | None:
     inner = subscripts(node) if type(node) is cst.Subscript else []

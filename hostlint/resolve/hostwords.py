@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import re2
@@ -83,8 +83,9 @@ def hook_names() -> frozenset[str]:
     return frozenset(name for text in texts for name in _DEFINED.findall(text))
 
 
-@cache
-def _search(pattern: str) -> "re2._Regexp":
+@lru_cache(256)
+def searcher(pattern: str) -> "re2._Regexp":
+    """A pattern for the bytes of a file, in whichever encoding."""
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     return re2.compile(re.sub(r"[^\0-\x7f]+", r"[^\\0-\\x7f]+", pattern).encode(), options)
@@ -96,7 +97,7 @@ def _any_of(words: frozenset[str]) -> str:
 
 
 def names_a_service(path: str) -> bool:
-    return _search(services(project()).pattern).search(project().workspace.data(path)) is not None
+    return searcher(services(project()).pattern).search(project().workspace.data(path)) is not None
 
 
 @memoised(False)
@@ -105,7 +106,7 @@ def names_a_host(path: str) -> bool:
     checked = project()
     current().files.add(path)
     words = checked.host_packages | receiver_words(checked) | hook_names()
-    return bool(words) and _search(_any_of(words)).search(checked.workspace.data(path)) is not None
+    return bool(words) and searcher(_any_of(words)).search(checked.workspace.data(path)) is not None
 
 
 @memoised(False)

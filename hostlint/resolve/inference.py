@@ -168,7 +168,8 @@ def _call(node: cst.Call) -> Value | None:
         return None
     first = argument(node, 0)
     if callee.name == "super":
-        return Super(cls) if (cls := enclosing_class(node)) else None
+        cls = value_of(first) if first else enclosing_class(node)
+        return Super(cls) if isinstance(cls, Class) else None
     if callee.name in _CASTS:
         return annotations.instance_of(first) if first else None
     if callee.name == "getattr":

@@ -93,7 +93,8 @@ def parameter_value(parameter: cst.Param) -> Value | None:
     values = handing.handed(parameter, function)
     if named and (not values or any(declared.belongs_to(value, host) for value in values if host)):
         return values[0] if len(values) == 1 else named
-    return values[0] if len(values) == 1 and handing.is_host_value(values[0]) else None
+    is_host = len(values) == 1 and not isinstance(values[0], Class) and handing.is_host_value(values[0])
+    return values[0] if is_host else None
 
 
 def _injector(parameter: cst.Param, function: Function) -> Host | None:

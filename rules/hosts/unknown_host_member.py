@@ -1,7 +1,13 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.absence import fits_something_else, lacks, member_names, missing_import
+from hostlint.analysis.hosts.absence import (
+    does_not_declare,
+    fits_something_else,
+    lacks,
+    member_names,
+    missing_import,
+)
 from hostlint.analysis.hosts.contracts import contract_of
 from hostlint.analysis.hosts.excuses import for_type_checkers, is_excused
 from hostlint.analysis.hosts.membership import class_behind, is_host, is_hosts
@@ -119,16 +125,12 @@ class UnknownHostMember(Rule):
     def _read(
         self, node: cst.BaseExpression, base: cst.BaseExpression, name: str, place: cst.CSTNode
     ) -> None:
-        receiver = value_of(base)
-        if not receiver or not is_host(receiver) or not lacks(receiver, name, call_of(node) is not None):
+        receiver, is_called = value_of(base), call_of(node) is not None
+        if not receiver or not is_host(receiver) or not does_not_declare(receiver, name, is_called):
             return
-        if (
-            is_excused(node, "AttributeError")
-            or is_narrowed(base)
-            or fits_something_else(base, receiver, name)
-        ):
+        if is_excused(node, "AttributeError") or is_narrowed(base) or not is_watched(node):
             return
-        if is_watched(node):
+        if not fits_something_else(base, receiver, name) and lacks(receiver, name, is_called):
             self._missing(place, receiver, name, "AttributeError")
 
     def _imported(self, node: cst.CSTNode, place: cst.CSTNode, source: str, name: str = "") -> bool:

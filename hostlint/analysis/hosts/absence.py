@@ -53,25 +53,28 @@ _STEADY_MODULES = ("", "collections", "collections.abc", "logging", "typing")
 """Standard modules whose classes have the same methods in every Python, so that our own copy can be asked."""
 
 
-def lacks(receiver: Value, name: str, is_called: bool) -> bool:
-    """Whether `receiver.name` is an AttributeError, as far as the host and the project can be read."""
+def does_not_declare(receiver: Value | None, name: str, is_called: bool) -> bool:
+    """Whether a host's own declarations rule a member out. That is much cheaper to ask than `lacks`."""
     if name.startswith("__"):
         return False
     if isinstance(receiver, Module):
-        is_there = _module_may_have(receiver, name) or _is_declared(receiver, name, is_called)
-        return not is_there and not is_added(receiver, name)
+        return not _module_may_have(receiver, name) and not _is_declared(receiver, name, is_called)
     cls = class_behind(receiver)
     if cls is None or _class_has(cls, name, is_called, isinstance(receiver, Super)):
         return False
-    if _is_declared(cls, name, is_called) or _is_open(cls, is_called):
-        return False
     if isinstance(receiver, Class) and (hasattr(ABCMeta, name) or _metaclass_has(cls, name)):
         return False
-    if cls.module.is_own and any(
-        _class_has(one, name, is_called) or find_member(one, "__getattr__") for one in subclasses(cls)
-    ):
+    return not _is_declared(cls, name, is_called) and not _is_open(cls, is_called)
+
+
+def lacks(receiver: Value, name: str, is_called: bool) -> bool:
+    """Whether `receiver.name` is an AttributeError, as far as the host and the project can be read."""
+    owner = receiver if isinstance(receiver, Module) else class_behind(receiver)
+    if owner is None or not does_not_declare(receiver, name, is_called) or is_added(owner, name):
         return False
-    return not is_added(cls, name)
+    # A subclass in the project may have the member from another of its bases.
+    below = subclasses(owner) if isinstance(owner, Class) and not is_hosts(owner) else ()
+    return not any(_class_has(one, name, is_called) or find_member(one, "__getattr__") for one in below)
 
 
 def fits_something_else(node: cst.BaseExpression, receiver: Value, name: str) -> bool:

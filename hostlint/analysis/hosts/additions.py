@@ -7,8 +7,9 @@ from collections.abc import Iterator
 import libcst as cst
 
 from hostlint.analysis.hosts.membership import class_behind, is_hosts
+from hostlint.analysis.hosts.shapes import class_bodies
 from hostlint.resolve.context import current
-from hostlint.resolve.hostwords import is_test_code
+from hostlint.resolve.hostwords import is_test_code, searcher
 from hostlint.semantic import (
     Class,
     Module,
@@ -24,7 +25,7 @@ from hostlint.source.syntax import is_target
 from hostlint.source.tree import enclosing, parent
 
 _DEEPEST = 30
-_COMPUTED = re.compile(r"""(?<![\w.])setattr\((?!self\b)[^,\n]*,(?!\s*"+\s*,)""")
+_COMPUTED = r"\bsetattr\(\s*[\w.]+\s*,\s*[^\"'\s]"
 
 
 def _files_of(package: str) -> list[str]:
@@ -42,16 +43,20 @@ def _files_of(package: str) -> list[str]:
     return files
 
 
-def modules_spelling(word: str, home: Module | None = None) -> Iterator[Module]:
-    """The modules of the project, and of the package around `home`, that may spell a word."""
+def modules_spelling(word: str, home: Module | None = None, pattern: str = "") -> Iterator[Module]:
+    """The modules of the project, and of the package around `home`, that spell a word and match a pattern.
+
+    Tests count only for other tests.
+    """
     context, workspace = current(), project().workspace
     context.searches.add(word)
-    paths = [path for path in workspace.files if is_test_code(context.path) or not is_test_code(path)]
+    paths = [context.path, *workspace.files]
     if home and not home.is_own and not home.is_synthetic:
         paths += (outside := _files_of(home.qualname.partition(".")[0]))
         context.files.update(outside)
-    for path in dict.fromkeys([context.path, *paths]):
-        if path and workspace.mentions(path, word):
+    search = searcher(pattern or re.escape(word)).search
+    for path in dict.fromkeys(path for path in paths if path and workspace.mentions(path, word)):
+        if search(workspace.data(path)) and (is_test_code(context.path) or not is_test_code(path)):
             yield project().module(path)
 
 
@@ -61,16 +66,29 @@ def is_added(owner: Class | Module, name: str) -> bool:
     chain = [one for one in mro(owner) if isinstance(one, Class)] if isinstance(owner, Class) else []
     home = next((one.module for one in chain if is_hosts(one)), owner if isinstance(owner, Module) else None)
     quoted = rf"""["']{name}["']"""
-    by_text = re.compile(
-        rf"setattr(?:__)?\(\s*(?:[^,\n]*,\s*)?{quoted}|(?:__dict__|\))(?:\[|\.setdefault\(){quoted}"
+    by_text = (
+        rf"setattr(?:__)?\(\s*(?:[^,\n]*,\s*)?{quoted}|(?:__dict__|vars\(\w+\))(?:\[|\.setdefault\(){quoted}"
     )
-    for module in modules_spelling(name, home):
-        text = module.source.text
-        if by_text.search(text) or (re.search(quoted, text) and _COMPUTED.search(module.source.masked)):
-            return True
-        if any(_adds(node, owner) for node in module.names(name, r"(?=\s*[:,=(\[)])")):
+    by_table = rf"{quoted}(?s:.*){_COMPUTED}|{_COMPUTED}(?s:.*){quoted}"
+    if any(modules_spelling(name, home, f"{by_text}|{by_table}")):
+        return True
+    stored = rf"\.{name}\s*(?:,[\w., ]*|:[^=\n]*)?=[^=]|(?:def|class)\s+{name}\W|\n[ \t]+{name}(?:\s*:| =)"
+    for module in modules_spelling(name, home, stored):
+        if _may_add(module, owner, name) and any(
+            _adds(node, owner) for node in module.names(name, r"(?=\s*[:,=(])")
+        ):
             return True
     return False
+
+
+def _may_add(module: Module, owner: Class | Module, name: str) -> bool:
+    """False where the name is set only in classes, and none of those has a base."""
+    masked = module.source.masked
+    if re.search(rf"\.{name}(?<!self\.{name})\s*(?:,[\w., ]*|:[^=\n]*)?=(?!=)", masked):
+        return True
+    in_class = re.compile(rf"self\.{name}\b|def {name}\b|class {name}\b|\n[ \t]+{name}\s*[:=]")
+    bodies = class_bodies(masked) if isinstance(owner, Class) else ()
+    return any(in_class.search(masked, start, end) for _, start, end in bodies)
 
 
 def _adds(node: cst.Name, owner: Class | Module) -> bool:
@@ -94,7 +112,7 @@ def subclasses(cls: Class) -> list[Class]:
     """The project's classes that derive from one."""
     found = []
     header = re.compile(rf"class\s+\w+[^:]*?\b{re.escape(cls.name)}\b")
-    for module in modules_spelling(cls.name):
+    for module in modules_spelling(cls.name, None, header.pattern):
         names = (node for piece in module.pieces_matching(header) for node in piece.names.get(cls.name, ()))
         classes = (class_of(above) for node in names if (above := enclosing(node, cst.ClassDef)))
         found += [one for one in classes if cls in mro(one)[1:]]

@@ -77,7 +77,14 @@ def _outcomes(test: cst.CSTNode) -> frozenset[bool]:
 def _in_fallback(node: cst.CSTNode, exceptions: set[str]) -> bool:
     """Whether the node runs only after a `try` has met one of the exceptions."""
     handlers = (above for above, _ in ancestors(node) if isinstance(above, cst.ExceptHandler))
-    return any(not exceptions.isdisjoint(caught_by(one)) for one in handlers)
+    return any(not exceptions.isdisjoint(caught_by(one)) or _tries_an_import(one) for one in handlers)
+
+
+def _tries_an_import(handler: cst.ExceptHandler) -> bool:
+    tried = parent(handler)
+    return type(tried) is cst.Try and all(
+        isinstance(one, cst.Import | cst.ImportFrom) for one in statements(tried.body)
+    )
 
 
 def _after_probe(node: cst.CSTNode) -> bool:
@@ -135,6 +142,10 @@ def _is_skipped(decorator: cst.BaseExpression) -> bool:
 def is_excused(node: cst.CSTNode, *exceptions: str) -> bool:
     """Whether the code is ready for one of these exceptions at `node`, or is meant for another host."""
     if any(not set(exceptions).isdisjoint(caught_by(one)) for one in catchers(node)):
+        return True
+    if "ImportError" in exceptions and any(
+        type(one) is cst.ExceptHandler and _tries_an_import(one) for one in catchers(node)
+    ):
         return True
     blocks = (above for above, child in ancestors(node) if type(above) is cst.With and child is above.body)
     managers = (item.item for block in blocks for item in block.items)

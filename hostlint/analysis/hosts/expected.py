@@ -11,17 +11,19 @@ from hostlint.resolve.annotations import NONE_ANNOTATION
 from hostlint.resolve.classes import is_protocol
 from hostlint.resolve.signatures import Parameter, Signature, matched, mismatch
 from hostlint.semantic import (
+    NONE,
     Class,
     External,
     Instance,
+    Value,
     alternatives,
     annotation_of,
     instance_of,
     mro,
-    typing_name,
 )
 from hostlint.source.syntax import STRINGS, is_name
 
+KINDS = ("dict", "list", "number", "string")
 _SCALARS = {"string", "number"}
 _FITS = {
     **dict.fromkeys(("str", "bytes", "int", "float", "complex", "bool", "Literal"), _SCALARS),
@@ -80,30 +82,38 @@ def misfits(call: HostCall) -> Misfit | None:
 
 def _misfit(argument: cst.BaseExpression, parameter: Parameter) -> Misfit | None:
     value = literal(argument, untouched=False)
-    kind = _kind(value)
-    annotation = annotation_of(parameter.node) if kind and parameter.node else None
-    if annotation is None:
+    if not (kind := _kind(value)) or not may_refuse(parameter, kind):
         return None
     found = Misfit(argument, parameter, _CALLED.get(type(value), kind))
-    for one in alternatives(annotation):
-        is_none = one is NONE_ANNOTATION or is_name(one, "None")
-        held = None if is_none else instance_of(one)
-        if isinstance(held, Instance) and (keys := typed_keys(held.cls)) is not None:
-            if kind == "dict":
-                if (
-                    wrong := _wrong_keys(literal(argument), found._replace(keys=keys, typed_dict=held.cls))
-                ) is None:
-                    return None
-                found = wrong
-        elif isinstance(held, Instance):
-            if kind != "dict" or not dict_keys(value) or not _is_plain_object(held.cls):
-                return None
-        else:
-            name = "None" if is_none else typing_name(one)
-            name = name or (held.name.removesuffix("()") if isinstance(held, External) else "")
-            if kind in _FITS.get(name, {kind}) or (name == "bool" and kind != "dict"):
-                return None
-    return found if found.typed_dict or dict_keys(value) != [] else None
+    classes = [held.cls for one in _declared(parameter) if isinstance(held := _held(one), Instance)]
+    typed = [(cls, keys) for cls in classes if kind == "dict" and (keys := typed_keys(cls)) is not None]
+    wrong = [_wrong_keys(literal(argument), found._replace(keys=keys, typed_dict=cls)) for cls, keys in typed]
+    if wrong:
+        return wrong[0] if all(wrong) else None
+    return found if dict_keys(value) != [] else None
+
+
+def _declared(parameter: Parameter) -> list[cst.BaseExpression]:
+    annotation = annotation_of(parameter.node) if parameter.node else None
+    return list(alternatives(annotation)) if annotation else []
+
+
+def _held(annotation: cst.BaseExpression) -> Value | None:
+    return NONE if annotation is NONE_ANNOTATION or is_name(annotation, "None") else instance_of(annotation)
+
+
+def may_refuse(parameter: Parameter, kind: str) -> bool:
+    """Whether no type that a parameter allows takes every literal of a kind."""
+    declared = _declared(parameter)
+    return bool(declared) and not any(_takes(one, kind) for one in declared)
+
+
+def _takes(annotation: cst.BaseExpression, kind: str) -> bool:
+    held = _held(annotation)
+    if isinstance(held, Instance):
+        return typed_keys(held.cls) is None and (kind != "dict" or not _is_plain_object(held.cls))
+    name = held.name.removesuffix("()") if isinstance(held, External) else ""
+    return kind in _FITS.get(name, {kind}) or (name == "bool" and kind != "dict")
 
 
 def _is_plain_object(cls: Class) -> bool:

@@ -1,7 +1,7 @@
 """Which code is checked against hosts. It is judged from text, so that the rest need not be parsed.
 
-A module near a declared host is checked whole. Elsewhere, and in the source of a pack's own host, only the
-definitions are checked that use a name which holds a host.
+A module near a declared host is checked whole. In the source of a pack's own host, `screen` picks the
+definitions. Elsewhere those are checked that use a name which may hold one of the project's services.
 """
 
 import re
@@ -10,16 +10,18 @@ from collections.abc import Iterator
 import libcst as cst
 
 from hostlint.analysis.hosts.absence import missing_import
+from hostlint.analysis.hosts.screen import Screen
+from hostlint.analysis.hosts.shapes import class_bodies, occurrences
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.hostwords import (
     is_near_a_host,
     may_be_handed_a_host,
     names_a_service,
-    receiver_words,
     service_words,
     services,
 )
 from hostlint.resolve.modules import imported_file
+from hostlint.resolve.pieces import Piece
 from hostlint.semantic import (
     Module,
     Project,
@@ -30,10 +32,8 @@ from hostlint.semantic import (
     span_of,
     word_pattern,
 )
-from hostlint.source.outline import bracket_end
 from hostlint.source.tree import parent
 
-_LINE = re.compile(r"^[ \t]*(?!from\b|import\b)(?=\S)", re.MULTILINE)
 _HOLDER = re.compile(
     r"(?:(\w+)[ \t]*:[ \t]*[\w.|\"' ]*(?:(?:Optional|Annotated|Final|ClassVar|type)\[[\"']?)?"
     r"|(\w+)[ \t]*(?::[^=\n]*)?=[ \t]*(?:await |cast\(|\w+ or )?[\w.]*)\Z"
@@ -41,8 +41,6 @@ _HOLDER = re.compile(
 _NAMED_AFTER = re.compile(r"(?:\([^\n]*\))?[ \t]+as[ \t]+(\w+)")
 _RETURNS = re.compile(r"(?:->[ \t\"']*|return )[\w.]*\Z")
 _DEF = re.compile(r"def[ \t]+(\w+)")
-_CLASS = re.compile(r"^([ \t]*)class[ \t]+(\w+)[^(:\n]*\(", re.MULTILINE)
-_WORD = re.compile(r"\w+")
 _INHERITED = re.compile(r"self\.(\w+)|super\(")
 
 
@@ -62,16 +60,6 @@ def is_checked_whole(module: Module) -> bool:
     return is_near_a_host(module) or may_be_handed_a_host(module)
 
 
-def occurrences(text: str, word: str) -> Iterator[int]:
-    """Where a whole word starts. Unlike a pattern, this costs nothing to set up."""
-    at = text.find(word)
-    while at >= 0:
-        end = at + len(word)
-        if not (at and _WORD.match(text, at - 1, at)) and not _WORD.match(text, end, end + 1):
-            yield at
-        at = text.find(word, end)
-
-
 def _service_seeds(module: Module) -> set[str]:
     """The services that a module defines or imports from the project, and its untyped holders of one."""
     text, patterns, classes = module.source.text, services(project()), service_words(module)
@@ -89,8 +77,7 @@ def _service_seeds(module: Module) -> set[str]:
 def hot_words(module: Module) -> frozenset[str]:
     """The names in a module that may hold a host."""
     pending = _service_seeds(module)
-    if is_in_a_packs_host(module):
-        pending |= receiver_words(project())
+
     found: set[str] = set()
     text = module.source.text
     while pending:
@@ -112,25 +99,13 @@ def _receivers_of(module: Module, start: int, end: int) -> Iterator[str]:
         yield found[1]
 
 
-def class_bodies(module: Module) -> Iterator[tuple[str, list[str], int, int]]:
-    """Each class that has bases: its name, the words in its brackets, and the range of its body."""
-    masked = module.source.masked
-    for header in _CLASS.finditer(masked):
-        start = bracket_end(masked, header.end() - 1)
-        after = re.compile(rf"\n[ \t]{{0,{len(header[1])}}}[^\s)\]}}]").search(masked, start)
-        yield (
-            header[2],
-            _WORD.findall(masked, header.end(), start),
-            start,
-            after.start() if after else len(masked),
-        )
-
-
 @memoised(())
 def spots(module: Module) -> list[int]:
     """An offset in each definition or statement that is to be checked."""
     if is_checked_whole(module):
-        return [line.end() for line in _LINE.finditer(module.source.masked)]
+        return [piece.cut.head for piece in _pieces(module.pieces)]
+    if is_in_a_packs_host(module):
+        return list(Screen(module).suspects())
     words, source = hot_words(module), module.source
     found = [
         at
@@ -140,11 +115,18 @@ def spots(module: Module) -> list[int]:
         and not source.text.endswith(("def ", "class "), 0, at)
         and source.is_code(at)
     ]
-    for _, bases, start, end in class_bodies(module) if words else ():
-        if not words.isdisjoint(bases):
+    for bases, start, end in class_bodies(source.masked) if words else ():
+        if any(base.rpartition(".")[2] in words for base in bases):
             found += [use.start() for use in _INHERITED.finditer(source.masked, start, end)]
             found += [use.start() for use in _DEF.finditer(source.masked, start, end)]
     return found
+
+
+def _pieces(pieces: list[Piece]) -> Iterator[Piece]:
+    for piece in pieces:
+        if piece.cut.kind != "import":
+            yield piece
+        yield from _pieces(piece.opens.pieces if piece.opens else [])
 
 
 def import_spots(module: Module) -> list[int]:

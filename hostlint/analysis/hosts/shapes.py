@@ -1,0 +1,74 @@
+"""The arguments of a call and the parameters of a `def`, read from masked text without parsing it."""
+
+import re
+from collections.abc import Iterator
+
+from hostlint.resolve.signatures import Arguments, Kind, Parameter
+from hostlint.source.outline import bracket_end
+
+_FLAT = re.compile(r"\(([^()\[\]{}]*)\)")
+_MARK = re.compile(r"[()\[\]{},]")
+_KEYWORD = re.compile(r"(\w+)\s*=(?!=)\s*")
+_WORD = re.compile(r"\w+")
+_CLASS = re.compile(r"class[ \t]+\w+(?:\[[^:\n]*\])?\(")
+
+
+def occurrences(text: str, word: str) -> Iterator[int]:
+    """Where a whole word starts. Unlike a pattern, this costs nothing to set up."""
+    at = text.find(word)
+    while at >= 0:
+        end = at + len(word)
+        if not (at and _WORD.match(text, at - 1, at)) and not _WORD.match(text, end, end + 1):
+            yield at
+        at = text.find(word, end)
+
+
+def items(masked: str, opening: int) -> list[str]:
+    """What stands between the commas of the brackets that open at an offset."""
+    if flat := _FLAT.match(masked, opening):
+        return [item for part in flat[1].split(",") if (item := part.strip())]
+    found, depth, start = [], 0, opening + 1
+    for mark in _MARK.finditer(masked, opening):
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        if not depth or (depth == 1 and mark[0] == ","):
+            found.append(masked[start : mark.start()].strip())
+            start = mark.end()
+            if not depth:
+                break
+    return list(filter(None, found))
+
+
+def call_shape(masked: str, opening: int) -> tuple[Arguments, list[str], dict[str, str]]:
+    """The shape of a call, and the text of its positional and keyword arguments."""
+    plain, named, stars = [], {}, set()
+    for item in items(masked, opening):
+        if item[0] == "*":
+            stars.add("**" if item[1:2] == "*" else "*")
+        elif keyword := _KEYWORD.match(item):
+            named[keyword[1]] = item[keyword.end() :]
+        else:
+            plain.append(item)
+    return Arguments(len(plain), tuple(named), "*" in stars, "**" in stars), plain, named
+
+
+def def_shape(masked: str, opening: int) -> list[Parameter]:
+    found: list[Parameter] = []
+    kind: Kind = "either"
+    for item in items(masked, opening):
+        name = word[0] if (word := _WORD.search(item)) else ""
+        if item[0] == "*":
+            found += [Parameter(name, "keywords" if item[1:2] == "*" else "rest", False)] * bool(name)
+            kind = "keyword"
+        elif name:
+            found.append(Parameter(name, kind, "=" not in item))
+    return found
+
+
+def class_bodies(masked: str) -> Iterator[tuple[list[str], int, int]]:
+    """For each class that has bases: their dotted names, and the range of its body."""
+    for header in _CLASS.finditer(masked):
+        indent = header.start() - masked.rfind("\n", 0, header.start()) - 1
+        start = bracket_end(masked, header.end() - 1)
+        after = re.compile(rf"\n[ \t]{{0,{indent}}}[^\s)\]}}]").search(masked, start)
+        bases = [item.partition("[")[0] for item in items(masked, header.end() - 1) if "=" not in item]
+        yield bases, start, after.start() if after else len(masked)

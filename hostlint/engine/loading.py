@@ -146,12 +146,8 @@ def load_rules(plugins: tuple[str, ...] = ()) -> Loaded:
         failures, first_file = len(loaded.failures), len(loaded.files)
         rules = list(_rules_in(label, load, loaded))
         loaded.folders.extend([path for path in loaded.files[first_file:] if os.path.isdir(path)][:1])
-        if (
-            not rules
-            and len(loaded.failures) == failures
-            and not os.path.isdir(label)
-            and label.endswith(".py")
-        ):
+        has_data = any(os.path.isdir(os.path.join(label, name)) for name in ("catalogue", "packs"))
+        if os.path.isabs(label) and not rules and not has_data and len(loaded.failures) == failures:
             loaded.failures.append(f"plugin {label} defines no subclass of hostlint.Rule")
         for rule in (rule for rule in rules if rule not in loaded.rules):
             if problem := _problem(rule, loaded.rules):

@@ -72,5 +72,6 @@ def code_digest(source: Source, start: int, end: int) -> str:
 
 def identity(node: cst.CSTNode) -> Identity:
     source, scope = module_of(node).source, scope_of(node)
-    spans = _own_span(node), _own_span(statement_of(node))
+    statement = statement_of(node)
+    spans = _own_span(node), _own_span(statement) if type(statement) is cst.ClassDef else span_of(statement)
     return Identity(scope.title if scope else "", *(code_digest(source, *span) for span in spans))

@@ -35,6 +35,8 @@ def find_targets(paths: Sequence[str], options: Options, unsaved: Iterable[str] 
         if path not in unsaved and not os.path.exists(path):
             raise HostlintError(f"{given}: no such file or folder")
         is_folder = os.path.isdir(path)
+        if path.endswith(".ipynb") and not is_folder:
+            raise HostlintError(f"{given}: notebooks are not supported")
         targets = targets_for(path if is_folder else os.path.dirname(path))
         finder = targets.settings.finder()
         if options.force_exclude and finder.is_excluded(path):

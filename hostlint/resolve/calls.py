@@ -1,5 +1,6 @@
 """From a call to the function that runs, and from a function or variable to its uses in the project."""
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -9,13 +10,17 @@ from hostlint.resolve.bindings import home_of, is_variable
 from hostlint.resolve.classes import find_method, function_with, mro
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.inference import value_of
-from hostlint.resolve.modules import all_imports
+from hostlint.resolve.modules import all_imports, imports_named
 from hostlint.resolve.pieces import piece_of
-from hostlint.resolve.scopes import Class, Function, Module
+from hostlint.resolve.scopes import Class, Function, Module, word_pattern
 from hostlint.resolve.signatures import Parameter, matched, parameters_of
 from hostlint.resolve.values import Instance, Method, Value
+from hostlint.resolve.workspace import module_stem
 from hostlint.source.syntax import call_of, is_target, last_name, receiving_call
 from hostlint.source.tree import parent
+
+_MOST_MENTIONS = 200
+_MOST_EXPORTERS = 8
 
 
 def function_behind(value: Value | None) -> tuple[Function, bool] | None:
@@ -58,32 +63,52 @@ def arguments_for(parameter: cst.Param) -> list[cst.BaseExpression]:
     return [arg.value for call in calls for arg, found in passed(call) if found.node is parameter]
 
 
+def _passes_on(path: str, name: str) -> bool:
+    """Whether a file that imports from a name's module does so for others to import the name from it."""
+    data = project().workspace.data(path)
+    count = data.count(name.encode())
+    is_package = path.endswith("__init__.py")
+    if (
+        not (is_package and (count or b"import *" in data))
+        and count != 1
+        and not (count and b"__all__" in data)
+    ):
+        return False
+    module = project().module(path)
+    return any(one.member == name for one in imports_named(module, name)) or "import *" in module.source.text
+
+
 @memoised(())
 def modules_seeing(module: Module, name: str, word: str) -> list[Module]:
-    """`module`, and those that mention `word` and import it, or a package that re-exports its `name`."""
+    """`module`, and those that mention `word` and import it, or a module that re-exports its `name`.
+
+    Of a much used word, only the mentions in the nearest files are followed.
+    """
     workspace, searches = project().workspace, current().searches
-    found, exporters = {module.path: module}, [module]
+    found, exporters = set[str](), [module.path]
     for exporter in exporters if module.is_own else ():
-        searches.update((word, exporter.qualname.rpartition(".")[2]))
-        for path in workspace.importers(exporter.path):
+        searches.update((word, os.path.basename(module_stem(exporter))))
+        for path in workspace.importers(exporter):
             if workspace.mentions(path, word):
-                found[path] = project().module(path)
-            if path.endswith("__init__.py") and (
-                workspace.mentions(path, name) or b"import *" in workspace.data(path)
-            ):
-                package = project().module(path)
-                if package not in exporters and any(
-                    one.member in (name, "*") for one in all_imports(package)
-                ):
-                    exporters.append(package)
-    return list(found.values())
+                found.add(path)
+            if path not in exporters and len(exporters) < _MOST_EXPORTERS and _passes_on(path, name):
+                exporters.append(path)
+    modules, budget = [module], _MOST_MENTIONS
+    for path in sorted(
+        found - {module.path}, key=lambda one: (-len(os.path.commonpath([one, module.path])), one)
+    ):
+        if budget > 0:
+            modules.append(seen := project().module(path))
+            budget -= len(word_pattern(word).findall(seen.source.text))
+    return modules
 
 
 def mentions_of(module: Module, name: str, word: str) -> list[cst.Name | cst.Attribute]:
     """The expressions that read `word`, under any import alias, in the modules that see `module.name`."""
     found: list[cst.Name | cst.Attribute] = []
     for seen in modules_seeing(module, name, word):
-        aliases = {one.alias for one in all_imports(seen) if one.member == word}
+        is_aliased = word_pattern(word, r"\s+as\b").search(seen.source.text)
+        aliases = {one.alias for one in all_imports(seen) if one.member == word} if is_aliased else ()
         for spelling in sorted(filter(str.isidentifier, {word, *aliases})):
             found += _reads(seen.names(spelling, rf"(?<!def .{{{len(spelling)}}})"))
     return found

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from hashlib import sha1
@@ -9,7 +10,12 @@ from hashlib import sha1
 from hostlint.config.settings import Locator, Settings
 from hostlint.source.text import Unreadable, read
 
-_IMPORT = re.compile(rb"\n[ \t]*(?:from[ \t]*([\w.\x80-\xff]+)|import[ \t]+([^\n#;]+))")
+_IMPORT = re.compile(
+    rb"\n[ \t]*+(?:from[ \t]*([\w.\x80-\xff]+)[ \t]*(?:import[ \t]*(\([^)]*|[^\n]*))?|import[ \t]+([^\n#;]+))"
+)
+_DOT = ord(".")
+_Index = defaultdict[bytes, dict[str, bytes]]
+"""For each module name, the files that import it, with the text of the names that they take from it."""
 
 
 def digest(data: bytes) -> str:
@@ -119,23 +125,26 @@ class Workspace:
                 return stem + suffix
         return os.path.join(stem, "") if name in names and os.path.isdir(stem) else ""
 
-    def _index(self, index: dict[bytes, list[str]], path: str) -> None:
+    def _index(self, index: _Index, path: str) -> None:
         data = self.data(path).removeprefix(b"\xef\xbb\xbf")
         if b"\r" in data:
             data = data.replace(b"\r", b"\n")
-        for source, names in set(_IMPORT.findall(b"\n" + data)):
-            keys = [words[0] for words in map(bytes.split, names.split(b",")) if words] if names else [source]
-            if source.startswith(b"."):  # a relative import is filed under the path that it leads to
+        for source, names, modules in _IMPORT.findall(b"\n" + data):
+            if modules:
+                for words in filter(None, map(bytes.split, modules.split(b","))):
+                    index[words[0]].setdefault(path, b"")
+                continue
+            if source[0] == _DOT:  # a relative import is filed under the path that it leads to
                 name = source.lstrip(b".")
                 folder = _dotted(path.rsplit(os.sep, len(source) - len(name))[0])
-                keys = [folder + b"." + name if name else folder]
-            for key in keys:
-                if (files := index.setdefault(key, []))[-1:] != [path]:
-                    files.append(path)
+                source = folder + b"." + name if name else folder
+            files = index[source]
+            if names not in (known := files.get(path, b"")) or not names:
+                files[path] = known + b" " + names
 
     @cached_property
-    def _importers(self) -> dict[bytes, list[str]]:
-        index: dict[bytes, list[str]] = {}
+    def _importers(self) -> _Index:
+        index: _Index = defaultdict(dict)
         for path in self.files:
             self._index(index, path)
         return index
@@ -143,11 +152,11 @@ class Workspace:
     def importers(self, path: str) -> list[str]:
         """The project's files that seem to import the module at `path`. There may be too many."""
         parts = _dotted(module_stem(path)).split(b".")
-        index, found = self._importers, set[str]()
+        index, found, name = self._importers, set[str](), parts[-1]
         for start in range(len(parts)):
             found.update(index.get(b".".join(parts[start:]), ()))
-            through_package = index.get(b".".join(parts[start:-1]), ())
-            found.update(file for file in through_package if parts[-1] in self.data(file))
+            if package := index.get(b".".join(parts[start:-1])):
+                found.update([file for file, names in package.items() if name in names])
         unsaved = [file for file in self.texts if file not in self._listed and parts[-1] in self.texts[file]]
         found.update(filter(self.settings.finder().is_included, unsaved) if unsaved else ())
         found.discard(path)

@@ -75,11 +75,11 @@ class Cache:
                 ledger.digests[path] = file_digest
             if is_quiet:
                 ledger.outcomes[path] = QUIET
-        for path, (findings, suppressions, partial) in data["outcomes"].items():
+        for path, (findings, suppressions) in data["outcomes"].items():
             comments = [
                 Suppression(tuple(a), b, c, Location(*d), Location(*e)) for a, b, c, d, e in suppressions
             ]
-            ledger.outcomes[path] = Outcome([*map(Finding.from_lists, findings)], comments, (), partial)
+            ledger.outcomes[path] = Outcome([*map(Finding.from_lists, findings)], comments)
         for path, lists in data["needs"].items():
             ledger.needs[path] = Needs(*([*map(texts.__getitem__, numbers)] for numbers in lists))
         ledger.exports, ledger.probes = data["exports"], data["probes"]
@@ -92,7 +92,11 @@ class Cache:
         }
 
     def save(self, ledger: Ledger, rules: Sequence[RuleInfo]) -> None:
-        outcomes = {path: one for path, one in ledger.outcomes.items() if path not in ledger.doubtful}
+        outcomes = {
+            path: one
+            for path, one in ledger.outcomes.items()
+            if path not in ledger.doubtful and not one.focus
+        }
         texts: dict[str, int] = {}
         data: dict[str, Any] = {
             "program": self._program,
@@ -102,9 +106,7 @@ class Cache:
                 for path in {**ledger.stamps, **ledger.digests}
             ],
             "outcomes": {
-                path: (one.findings, one.suppressions, one.partial)
-                for path, one in outcomes.items()
-                if one is not QUIET
+                path: (one.findings, one.suppressions) for path, one in outcomes.items() if one is not QUIET
             },
             "needs": {
                 path: [[texts.setdefault(text, len(texts)) for text in group] for group in needs]

@@ -12,6 +12,7 @@ from hostlint.engine.merge import merge
 from hostlint.engine.outcome import Checked, Outcome, Report
 from hostlint.findings import Finding, RuleInfo
 from hostlint.resolve.workspace import Workspace
+from hostlint.source.discover import Finder
 
 if TYPE_CHECKING:
     from hostlint.engine.runner import Runner
@@ -70,6 +71,7 @@ class Checker:
     def refresh(self) -> None:
         """Takes in whatever has changed on disk."""
         self.workspace.forget_listings()
+        vars(self).pop("_finder", None)
         self._forget(self.ledger.refresh())
 
     def _forget(self, paths: Iterable[str]) -> None:
@@ -92,12 +94,9 @@ class Checker:
         codes = selected_codes(self.settings, rules, bool(self._load_failures))
         if _HOSTS not in ledger.outcomes and self.settings.declares_hosts:
             ledger.add(_HOSTS, self.runner.verify_hosts())
-        wanted = dict.fromkeys(files, False)
-        if not whole:
-            wanted = dict.fromkeys(self._neighbours(files), True) | wanted
-        known = ledger.outcomes
+        wanted, known = self._wanted(files, whole), ledger.outcomes
         if missing := [
-            path for path, partial in wanted.items() if path not in known or known[path].partial > partial
+            path for path in wanted if path not in known or known[path].focus not in ((), wanted[path])
         ]:
             self._run(missing, wanted, progress)
         outcomes = {path: known[path] for path in (_HOSTS, *wanted) if path in known}
@@ -114,14 +113,20 @@ class Checker:
         findings = sorted(merge(checked, rules, outcomes, bool(failures)), key=Finding.order)
         return Report(findings, failures, [checked], rules)
 
-    def _neighbours(self, files: Sequence[str]) -> Iterable[str]:
-        """The other files whose code can cause findings in these."""
-        if len(files) > _FEW_FILES:
-            return self.workspace.files
-        finder = self.settings.finder()
-        return [path for path in sorted(self.runner.neighbours(files)) if finder.is_included(path)]
+    def _wanted(self, files: Sequence[str], whole: bool) -> dict[str, tuple[str, ...]]:
+        """The files, and the others whose code can cause findings in them, each with its job's focus."""
+        if whole or len(files) > _FEW_FILES:
+            return dict.fromkeys(files if whole else (*self.workspace.files, *files), ())
+        others = sorted(filter(self._finder.is_included, self.runner.neighbours(files).difference(files)))
+        return dict.fromkeys(others, (*files, *others)) | dict.fromkeys(files, ())
 
-    def _run(self, missing: Sequence[str], wanted: Mapping[str, bool], progress: Progress | None) -> None:
+    @cached_property
+    def _finder(self) -> Finder:
+        return self.settings.finder()
+
+    def _run(
+        self, missing: Sequence[str], wanted: Mapping[str, tuple[str, ...]], progress: Progress | None
+    ) -> None:
         from hostlint.engine import workers
         from hostlint.engine.scan import Scan
 

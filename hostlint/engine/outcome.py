@@ -17,8 +17,8 @@ class Job(NamedTuple):
     path: str
     hits: Sequence[int]
     aliases: Aliases
-    partial: bool
-    """The file is run only for what it causes in the files that import it."""
+    focus: tuple[str, ...]
+    """If not empty, the file is run only for what it causes in these files, and searches look only there."""
 
 
 class Outcome(NamedTuple):
@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
     findings: Sequence[Finding] = ()
     suppressions: Sequence[Suppression] = ()
     failures: Sequence[str] = ()
-    partial: bool = False
+    focus: Sequence[str] = ()
     files: Mapping[str, str] = {}
     """The files that were read, with their digests."""
     probes: Mapping[str, str] = {}

@@ -94,7 +94,7 @@ class Runner:
             rule
             for rule, indexes in self.rules.items()
             if (indexes is None or not indexes.isdisjoint(hits))
-            and (rule.reaches_importers or not job.partial)
+            and (rule.reaches_importers or not job.focus)
             and (rule.in_tests or not spared)
         ]
 
@@ -139,7 +139,11 @@ class Runner:
         return found
 
     def check(self, job: Job) -> Outcome:
-        return self.ask(job.path, lambda: self._check(job))
+        self.workspace.focus = job.focus
+        try:
+            return self.ask(job.path, lambda: self._check(job))
+        finally:
+            self.workspace.focus = ()
 
     def _check(self, job: Job) -> Outcome:
         module = self.project.module(job.path)
@@ -156,7 +160,7 @@ class Runner:
             except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as a failure
                 failures.append(f"the rule {rule.code} crashed on {job.path}: {describe(error)}")
             findings += visitor.findings if visitor else ()
-        return Outcome(findings, read_suppressions(module.source), failures, job.partial)
+        return Outcome(findings, read_suppressions(module.source), failures, job.focus)
 
     def _pieces(
         self, module: Module, job: Job, indexes: frozenset[int], hit: dict[int, list[Piece]]

@@ -13,13 +13,13 @@ _MARK = MARK.encode()
 
 
 class Scan:
-    """`wanted` maps each file of this run to whether it is run only for its importers' sake."""
+    """`wanted` maps each file of this run to its job's focus."""
 
     def __init__(
         self,
         runner: Runner,
         ledger: Ledger,
-        wanted: Mapping[str, bool],
+        wanted: Mapping[str, tuple[str, ...]],
         importers: Callable[[str], Iterable[str]],
     ) -> None:
         self.runner = runner
@@ -47,7 +47,7 @@ class Scan:
             if path in self.always or ((sees_all or job.hits or job.aliases) and self.runner.rules_for(job)):
                 jobs.append(job)
             else:
-                self.ledger.add(path, Outcome(partial=job.partial))
+                self.ledger.add(path, Outcome(focus=job.focus))
         return sorted(jobs)
 
     def _read(self, path: str, hits: Callable[[bytes], list[int]]) -> bool:

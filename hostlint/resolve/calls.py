@@ -9,13 +9,13 @@ import libcst as cst
 from hostlint.resolve.bindings import home_of, is_variable
 from hostlint.resolve.classes import find_method, function_with, mro
 from hostlint.resolve.context import current, memoised, project
+from hostlint.resolve.importers import module_stem
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import all_imports, imports_named
 from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Class, Function, Module, word_pattern
 from hostlint.resolve.signatures import Parameter, matched, parameters_of
 from hostlint.resolve.values import Instance, Method, Value
-from hostlint.resolve.workspace import module_stem
 from hostlint.source.syntax import call_of, is_target, last_name, receiving_call
 from hostlint.source.tree import parent
 
@@ -167,7 +167,7 @@ def likely_calls_to(method: Function) -> list[cst.Call]:
     workspace, class_name = project().workspace, method.cls.name.lower()
     current().searches.add(method.name)
     ending = re.findall(r"[A-Z]*[^A-Z]*", method.cls.name)[-2].lower()
-    spelt = (path for path in workspace.files if workspace.mentions(path, f"{ending}.{method.name}("))
+    spelt = (path for path in workspace.searched if workspace.mentions(path, f"{ending}.{method.name}("))
     found = []
     for path in spelt:
         for node in _reads(project().module(path).names(method.name, r"\(")):

@@ -10,8 +10,9 @@ import libcst as cst
 from hostlint.config.catalogue import Catalogue
 from hostlint.resolve.context import current
 from hostlint.resolve.environment import host_folders, search_folders
+from hostlint.resolve.importers import module_stem
 from hostlint.resolve.scopes import Module
-from hostlint.resolve.workspace import Workspace, module_stem
+from hostlint.resolve.workspace import Workspace
 from hostlint.source.discover import folders_up
 
 _KEPT_CHARACTERS = 1_200_000

@@ -1,30 +1,17 @@
 """A project's files as bytes: which there are, what a module name stands for, who imports whom."""
 
 import os
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from hashlib import sha1
 
 from hostlint.config.settings import Locator, Settings
+from hostlint.resolve.importers import ImportIndex, Imports, imports_of
 from hostlint.source.text import Unreadable, read
-
-_IMPORT = re.compile(
-    rb"\n[ \t]*+(?:from[ \t]*([\w.\x80-\xff]+)[ \t]*(?:import[ \t]*(\([^)]*|[^\n]*))?|import[ \t]+([^\n#;]+))"
-)
-_DOT = ord(".")
-_Index = defaultdict[bytes, dict[str, bytes]]
-"""For each module name, the files that import it, with the text of the names that they take from it."""
 
 
 def digest(data: bytes) -> str:
     return sha1(data, usedforsecurity=False).hexdigest()[:20]
-
-
-def module_stem(path: str) -> str:
-    """The path without its suffix; for a package, its folder."""
-    return os.path.splitext(path)[0].removesuffix(f"{os.sep}__init__")
 
 
 class Workspace:
@@ -34,6 +21,10 @@ class Workspace:
         self.settings = settings
         self.texts = dict(texts)
         self._data: dict[str, bytes] = {}
+        self.focus: tuple[str, ...] = ()
+        """If not empty, searches look only in these files."""
+        self._few: tuple[tuple[str, ...], ImportIndex] = (), ImportIndex(())
+        self._imports: dict[str, Imports] = {}
         self._digests: dict[str, str] = {}
         self._listings: dict[str, frozenset[str]] = {}
         self._probes: dict[str, str] = {}
@@ -78,8 +69,11 @@ class Workspace:
         for path in paths:
             self._data.pop(path, None)
             self._digests.pop(path, None)
+            self._imports.pop(path, None)
+            if path in self._few[0]:
+                self._few = (), ImportIndex(())
             if "_importers" in vars(self) and path in self._listed:
-                self._index(self._importers, path)
+                self._importers.add(path, imports_of(path, self.data(path)))
 
     def forget_listings(self) -> None:
         """Files may have come or gone."""
@@ -125,47 +119,29 @@ class Workspace:
                 return stem + suffix
         return os.path.join(stem, "") if name in names and os.path.isdir(stem) else ""
 
-    def _index(self, index: _Index, path: str) -> None:
-        data = self.data(path).removeprefix(b"\xef\xbb\xbf")
-        if b"\r" in data:
-            data = data.replace(b"\r", b"\n")
-        for source, names, modules in _IMPORT.findall(b"\n" + data):
-            if modules:
-                for words in filter(None, map(bytes.split, modules.split(b","))):
-                    index[words[0]].setdefault(path, b"")
-                continue
-            if source[0] == _DOT:  # a relative import is filed under the path that it leads to
-                name = source.lstrip(b".")
-                folder = _dotted(path.rsplit(os.sep, len(source) - len(name))[0])
-                source = folder + b"." + name if name else folder
-            files = index[source]
-            if names not in (known := files.get(path, b"")) or not names:
-                files[path] = known + b" " + names
-
     @cached_property
-    def _importers(self) -> _Index:
-        index: _Index = defaultdict(dict)
-        for path in self.files:
-            self._index(index, path)
-        return index
+    def _importers(self) -> ImportIndex:
+        return ImportIndex((path, imports_of(path, self.data(path))) for path in self.files)
+
+    def _imports_of(self, path: str) -> Imports:
+        if path not in self._imports:
+            self._imports[path] = imports_of(path, self.data(path))
+        return self._imports[path]
+
+    @property
+    def searched(self) -> Sequence[str]:
+        """The files in which searches look."""
+        return self.focus or self.files
 
     def importers(self, path: str) -> list[str]:
-        """The project's files that seem to import the module at `path`. There may be too many."""
-        parts = _dotted(module_stem(path)).split(b".")
-        index, found, name = self._importers, set[str](), parts[-1]
-        for start in range(len(parts)):
-            found.update(index.get(b".".join(parts[start:]), ()))
-            if package := index.get(b".".join(parts[start:-1])):
-                found.update([file for file, names in package.items() if name in names])
-        unsaved = [file for file in self.texts if file not in self._listed and parts[-1] in self.texts[file]]
-        found.update(filter(self.settings.finder().is_included, unsaved) if unsaved else ())
-        found.discard(path)
-        return sorted(found)
+        """The searched files that seem to import the module at `path`. There may be too many."""
+        few = self.focus or tuple(file for file in self.texts if file not in self._listed)
+        if few and self._few[0] != few:
+            included = few if self.focus else filter(self.settings.finder().is_included, few)
+            self._few = few, ImportIndex((file, self._imports_of(file)) for file in included)
+        found = self._few[1].importers(path) if few else set()
+        return sorted(found if self.focus else found | self._importers.importers(path))
 
     def mentions(self, path: str, word: str) -> bool:
         """Whether a file may spell `word`. How accents are spelt depends on its encoding."""
         return word.encode() in self.data(path) if word.isascii() else not self.data(path).isascii()
-
-
-def _dotted(path: str) -> bytes:
-    return path.replace(os.sep, ".").encode(errors="replace")

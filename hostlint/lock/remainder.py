@@ -24,7 +24,7 @@ def modules_of(package: str) -> dict[str, str]:
     top = locate_anywhere(package)
     folder = os.path.dirname(top) if top.endswith(os.sep) or "__init__." in os.path.basename(top) else ""
     names = {package}
-    for root in dict.fromkeys([folder, folder.removesuffix("-stubs")]):
+    for root in (folder, f"{folder}-stubs") if (folder := folder.removesuffix("-stubs")) else ():
         for at, folders, files in os.walk(root):
             folders[:] = filter(str.isidentifier, folders)
             prefix = package + at.removeprefix(root).replace(os.sep, ".")

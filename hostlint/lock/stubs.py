@@ -31,7 +31,7 @@ def _words(node: cst.CSTNode) -> set[str]:
     return {one.value for one in descendants(node) if type(one) is cst.Name}
 
 
-def _imports(node: cst.Import | cst.ImportFrom) -> list[Import]:
+def _imports(node: cst.Import | cst.ImportFrom) -> Sequence[Import]:
     return parse_imports(Source("", code(node)).masked.rstrip("; "))
 
 

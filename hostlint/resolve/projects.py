@@ -121,9 +121,12 @@ class Project:
     def locate(self, name: str, importer: Module | None = None) -> str:
         """What an absolute import finds: a file, a namespace package's folder, or nothing."""
         package, *rest = name.split(".")
-        namespace = ""
+        namespace, tops = "", [package, f"{package}-stubs"]
+        # Third-party stubs leave out names that exist, so they come first only for the project's own hosts.
+        if any(package in host.packages and not host.pack for host in self.catalogue.hosts):
+            tops.reverse()
         for folder, outside in dict.fromkeys(self._folders_for(package, importer)):
-            for top in (f"{package}-stubs", package) if outside else (package,):
+            for top in tops if outside else (package,):
                 found = self.descend(folder, [top, *rest], outside)
                 if found and not found.endswith(os.sep):
                     return found

@@ -4,6 +4,7 @@ from hostlint import Rule, Trigger
 from hostlint.analysis.timers.fixes import guard_callback
 from hostlint.analysis.timers.jobs import Job, job_triggers, jobs_at, shows_strict
 from hostlint.analysis.timers.operations import Rank
+from hostlint.analysis.timers.raising import unchecked_read
 from hostlint.analysis.timers.stories import cause, trail
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief
@@ -34,7 +35,7 @@ class UnguardedTimerCallback(Rule):
     | Home Assistant, APScheduler, tornado, PySide | is logged by the framework | strict |
 
     A function that sleeps first and runs in a task or thread counts as a timer. With `strict`, a named
-    callback with no guard at all is also reported if it only indexes, divides or calls the standard library.
+    callback with no guard at all is also reported if it only indexes, divides or reads other objects.
 
     ## Bad
 
@@ -106,6 +107,7 @@ class UnguardedTimerCallback(Rule):
             return
         is_bare = job.function and job.name != "lambda" and not find(job.function.node.body, cst.Try)
         risk = job.risk(Rank.DOUBTFUL if is_bare else Rank.POSSIBLE)
+        risk = risk or (unchecked_read(job.function) if job.function and is_bare else None)
         if risk is None or job.ends_repeating_work():
             return
         # A delayed task that handles some errors has been thought about, and loses only its own work.

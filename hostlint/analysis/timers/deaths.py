@@ -48,7 +48,7 @@ def runs_jobs(loop: Loop) -> bool:
 def loop_runner(loop: Loop) -> Runner | None:
     """What runs a repeating loop where nobody sees its errors."""
     function = enclosing_function(loop) if is_repeating(loop) else None
-    return function and runner_of(function)
+    return runner_of(function) if function else None
 
 
 def loop_risks(loop: Loop) -> Iterator[Risk]:

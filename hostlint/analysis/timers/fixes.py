@@ -57,7 +57,7 @@ def guard_loop(loop: Loop) -> Fix | None:
         simple = [statement_of(one) for one in pauses(loop) if type(statement_of(one)) is cst.Expr]
         if not simple or _reads_from(lines, simple[-1]):
             return None
-        after = [text_of(simple[-1])]
+        after = [text_of(simple[-1]).rstrip("; \t")]
     function = enclosing_function(loop)
     label = f"{function.name if function else 'a scheduled job'} failed"
     return _guarded(lines, label, after, "Catch and log errors inside the loop")
@@ -80,7 +80,7 @@ def guard_chain(job: Job) -> Fix | None:
         is_last = not any(precedes(statement, risk.node) for risk in _serious(job.risks()))
         if type(statement) is not cst.Expr or not is_last or _reads_from(lines, statement):
             return None
-        after = [text_of(statement)]
+        after = [text_of(statement).rstrip("; \t")]
     return _guarded(lines, f"{function.name} failed", after, "Catch and log errors, and arm the next run")
 
 

@@ -31,6 +31,11 @@ def handler_around(node: cst.CSTNode) -> Handler | None:
     return next((above for above, _ in ancestors(node) if isinstance(above, Handler)), None)
 
 
+def is_idle(handler: Handler | None) -> bool:
+    """Whether a handler is for a wait that brought nothing, which is no failure."""
+    return handler is not None and last_name(handler.type).endswith(("Empty", "TimeoutError"))
+
+
 def _is_suppress(item: cst.WithItem) -> bool:
     return type(item.item) is cst.Call and "contextlib.suppress" in names_of(item.item.func)
 

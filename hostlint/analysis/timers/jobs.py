@@ -188,7 +188,7 @@ def _delayed(function: Function) -> list[Job]:
     if start.timer.kind != "spawn" or not any(work.target is function for work in direct_works(start)):
         return []
     place = start.callback if module_of(start.call) is function.module else function.node
-    return [Job(start, function, place, start.timer, is_held(start) or start.timer.key != "asyncio-task")]
+    return [Job(start, function, place, start.timer, is_held(start))]
 
 
 def _is_delay(call: cst.Call) -> bool:

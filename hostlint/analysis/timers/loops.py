@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from hostlint.analysis.timers.guards import handler_around, is_idle, is_logging
 from hostlint.analysis.timers.operations import Rank
 from hostlint.analysis.timers.raising import risks_at
 from hostlint.config.names import glob_pattern
@@ -20,7 +21,9 @@ Loop = cst.While | cst.For
 _HEADER = r"^([ \t]*)(?:while\b|for\b[^\n]*\b(?:count|cycle|iter)\()"
 _TAKE = r"\.get\(\s*(?:\)|(?:timeout|block)\s*=|True\b)|\.get,"
 _ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
-_SHORT_HELPER = 400
+_PLAIN_PAUSE = re.compile(r"sleep\(|\.wait\(\s*\w")
+_DEFINITION = re.compile(r"([ \t]*)(?:async )?def (\w+)\([^()]*\)[^:]*:((?:[^\n]|\n+\1[ \t])*)")
+_FEW_CALLS = 3
 
 
 def loop_triggers() -> list[Trigger]:
@@ -36,13 +39,13 @@ def _pause_pattern() -> str:
 @memoised(frozenset())
 def _local_pauses(module: Module) -> frozenset[str]:
     """What else a pause is called in a module: imported under another name, or wrapped in a short helper."""
-    sleeps = project().catalogue["sleeps"]
+    sleeps, masked = project().catalogue["sleeps"], module.source.masked
     names = {one.alias for one in all_imports(module) if one.member in sleeps}
-    for piece in module.pieces_matching(re.compile(r"sleep\(|\.wait\(\w")):
-        if piece.cut.kind == "def" and len("".join(piece.masked.replace('"', "").split())) < _SHORT_HELPER:
-            body = piece.masked.partition(":\n")[2]
-            if not re.search(r"\b(?:while|for)\b", body) and body.count("(") <= 3:
-                names.add(piece.cut.name)
+    for pause in _PLAIN_PAUSE.finditer(masked):
+        start = masked.rfind("def ", 0, pause.start())
+        found = _DEFINITION.match(masked, module.source.line_start(start)) if start >= 0 else None
+        if found and found.end() > pause.start() and found[3].count("(") <= _FEW_CALLS:
+            names.update([] if re.search(r"\b(?:while|for)\b", found[3]) else [found[2]])
     return frozenset(names)
 
 
@@ -89,17 +92,12 @@ def pauses(loop: Loop) -> list[cst.Call]:
     """The calls that set a loop's pace. A sleep that only follows a failure does not."""
     calls = find(loop, cst.Call)
     found = [call for call in calls if is_sleep(call) or _is_take(call)]
-    return [call for call in found if not _in_handler(call, loop) or _waits_for_work(call)]
+    return [call for call in found if not _in_handler(call, loop) or is_idle(handler_around(call))]
 
 
 def _in_handler(node: cst.CSTNode, loop: Loop) -> bool:
     handler = enclosing(node, cst.ExceptHandler)
     return handler is not None and contains(loop, handler)
-
-
-def _waits_for_work(call: cst.Call) -> bool:
-    handler = enclosing(call, cst.ExceptHandler)
-    return handler is not None and "Empty" in last_name(handler.type)
 
 
 def exits(loop: Loop) -> list[cst.CSTNode]:
@@ -128,9 +126,8 @@ def is_repeating(loop: Loop) -> bool:
 
 def _is_drained(leave: cst.CSTNode) -> bool:
     """Whether a handler ends the loop as soon as no more work comes."""
-    handler = enclosing(leave, cst.ExceptHandler)
-    is_idle = handler is not None and last_name(handler.type).endswith(("Empty", "TimeoutError"))
-    return is_idle and enclosing(leave, (cst.If, cst.ExceptHandler)) is handler
+    handler = enclosing(leave, (cst.If, cst.ExceptHandler))
+    return type(handler) is cst.ExceptHandler and is_idle(handler)
 
 
 def _is_arrival(leave: cst.CSTNode, loop: Loop) -> bool:
@@ -138,7 +135,10 @@ def _is_arrival(leave: cst.CSTNode, loop: Loop) -> bool:
     branches = [above for above, _ in ancestors(leave) if isinstance(above, cst.If | cst.Match)]
     branches = [one for one in branches if contains(loop.body, one)]
     if not branches:
-        return True
+        # After a wait with a time-out, `else: break` means that the stop event was set.
+        statement = enclosing(leave, cst.Try)
+        calls = find(statement.body, cst.Call) if statement and contains(loop, statement) else []
+        return not calls or not all(is_sleep(call) or is_logging(call) for call in calls)
     nearest = branches[0]
     return type(nearest) is cst.If and not _tests_for_nothing(nearest.test) and _is_goal(nearest.test, loop)
 
@@ -170,7 +170,10 @@ def _is_goal(test: cst.BaseExpression, loop: Loop) -> bool:
         and not _in_handler(node, loop)
         and not _is_signal(node)
     }
-    return any(dotted(node) in changed for node in executed(test) if _is_read(node))
+    reads = (node for node in executed(test) if _is_read(node))
+    return any(
+        dotted(node) in changed and not any(contains(one, node) for one in pauses(loop)) for node in reads
+    )
 
 
 def _is_read(node: cst.CSTNode) -> bool:

@@ -23,6 +23,10 @@ from hostlint.source.tree import enclosing, find, parent
 _NUMBERS = ("int", "float", "bool", "len", "round", "abs", "time", "random", "math", "datetime")
 _DIVISIONS = (cst.Divide, cst.FloorDivide)
 _CONTAINERS = ("dict", "list", "set", "queue", "collections")
+_SETTLERS = ("set_result", "set_exception")
+_REMOVERS = ("pop", "popleft", "remove")
+_INVALID_STATE = ("asyncio.InvalidStateError", "concurrent.futures.InvalidStateError")
+_NEED_ARGUMENTS = ("update", "extend", "insert", "remove", "index", "search", "match")
 _WAITS = ("put", "acquire", "join", "wait_closed", "wait_until_ready")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _RAISES = {
@@ -93,14 +97,18 @@ def library_hazard(callee: cst.BaseExpression, call: cst.Call | None) -> Hazard 
     path = value.name if isinstance(value, External) else ""
     if path in ("int", "float"):
         return _conversion(call and argument(call, 0))
+    if last_name(callee) in _SETTLERS:
+        return _settling(callee)
     package = path.partition(".")[0].partition("(")[0]
     is_standard = package in sys.stdlib_module_names or hasattr(builtins, package)
     names = names_of(callee)
-    if _is_opaque(callee, path, is_standard) or (value is None and type(callee) is cst.Attribute):
+    if _is_opaque(callee, path, is_standard) or (not path and type(callee) is cst.Attribute):
         is_member = type(callee) is cst.Attribute and not isinstance(value_of(callee.value), Module)
         names, package, is_standard = [] if is_member else names[: len(names) - bool(path)], "", False
     if package not in _CONTAINERS and (listed := listed_hazard([*names, *_words(callee)[1:]], package)):
         return listed
+    if package in _CONTAINERS and last_name(callee) in _REMOVERS and not (call and argument(call, 1)):
+        return DOUBTFUL
     rank = None if project().catalogue["safe-calls"].has_any(names) else _rank_by_spelling(callee, call)
     if rank is None:
         return None
@@ -114,15 +122,21 @@ def _is_opaque(callee: cst.BaseExpression, path: str, is_standard: bool) -> bool
         return False
     is_added = type(callee) is cst.Attribute and maker.startswith("threading.") and self_class(callee.value)
     is_held = is_standard and ("()" in rest or maker.partition(".")[0] in _OPAQUE)
-    is_field = "()" not in rest and rest.count(".") > 1 and self_class(_root(callee))
+    is_field = "()" not in rest and rest.count(".") > 1 and self_class(root_of(callee))
     return bool(is_added or is_held or is_field) or path.endswith("()")
 
 
-def _root(node: cst.BaseExpression) -> cst.BaseExpression:
+def root_of(node: cst.BaseExpression) -> cst.BaseExpression:
     """The `a` of `a.b[0].c`."""
     while isinstance(node, cst.Attribute | cst.Subscript):
         node = node.value
     return node
+
+
+def is_bookkeeping(call: cst.Call) -> bool:
+    """Whether its spelling alone says that a call is not the work."""
+    is_builtin = type(call.func) is cst.Name and hasattr(builtins, call.func.value)
+    return is_builtin or _rank_by_spelling(call.func, call) in (None, Rank.DOUBTFUL)
 
 
 def _rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank | None:
@@ -136,7 +150,7 @@ def _rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank
         return None
     if catalogue["io-methods"].has_any(words):
         return Rank.LIKELY
-    if name == "update" and is_bare:
+    if name in _NEED_ARGUMENTS and not (call and call.args):
         return Rank.UNKNOWN
     if catalogue["routine-methods"].has_any(words):
         return Rank.DOUBTFUL
@@ -146,12 +160,19 @@ def _rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank
 
 def _is_worked_out(receiver: cst.BaseExpression) -> bool:
     """Whether an object is the result of a call in this function, other than taking an item of work."""
-    receiver = _root(receiver)
+    receiver = root_of(receiver)
     sources: list[cst.BaseExpression | None] = [receiver]
     if type(receiver) is cst.Name and home_of(receiver) is scope_of(receiver):
         sources = [assigned(one) for one in reaching(receiver) if type(one) is cst.Name]
     calls = [one for one in sources if type(one) is cst.Call]
     return any(not last_name(one.func).startswith(("get", "pop")) or argument(one, 0) for one in calls)
+
+
+def _settling(callee: cst.BaseExpression) -> Hazard | None:
+    """By the time a timer fires, a future may be done or cancelled. A worker's loop owns its futures."""
+    tests = {last_name(call.func) for test, _ in conditions(callee) for call in find(test, cst.Call)}
+    is_safe = enclosing(callee, cst.While) or not tests.isdisjoint(("done", "cancelled"))
+    return None if is_safe else Hazard(Rank.UNKNOWN, ("Exception", *_INVALID_STATE))
 
 
 def _conversion(given: cst.BaseExpression | None) -> Hazard | None:
@@ -182,10 +203,18 @@ def raise_hazard(node: cst.Raise) -> Hazard | None:
 
 def expression_hazard(node: cst.CSTNode) -> Hazard | None:
     """For what is neither a call nor a `raise`."""
-    if type(node) is cst.Subscript and not is_target(node) and (keys := subscripts(node)):
-        if type(parent(node)) is cst.Annotation or _is_tested(node):
+    above = parent(node)
+    if type(node) is cst.Subscript and (keys := subscripts(node)):
+        if (
+            type(above) is cst.Annotation
+            or _is_tested(node)
+            or (is_target(node) and type(above) is not cst.Del)
+        ):
             return None
-        return Hazard(Rank.KNOWN, ("KeyError",)) if _misses_table(node, keys[0]) else DOUBTFUL
+        if _misses_table(node, keys[0]):
+            return Hazard(Rank.KNOWN, ("KeyError",))
+        is_field = isinstance(keys[0], STRINGS) and _is_worked_out(node.value)
+        return Hazard(Rank.POSSIBLE, ("KeyError",)) if is_field else DOUBTFUL
     if type(node) is cst.BinaryOperation and isinstance(node.operator, _DIVISIONS):
         return None if isinstance(node.right, (cst.BaseNumber, *STRINGS)) else DOUBTFUL
     is_future = type(node) is cst.Await and type(node.expression) is not cst.Call

@@ -4,21 +4,28 @@ import sys
 
 import libcst as cst
 
-from hostlint.analysis.handlers import ancestry, catchers, caught_by
+from hostlint.analysis.handlers import ancestry, catchers, catches, caught_by
 from hostlint.analysis.timers.callbacks import parameter_behind, stores_of
-from hostlint.analysis.timers.guards import error_uses, handler_around, is_broad, is_logging
-from hostlint.analysis.timers.operations import Hazard, Rank
+from hostlint.analysis.timers.guards import error_uses, handler_around, is_broad, is_idle, is_logging
+from hostlint.analysis.timers.operations import Hazard, Rank, is_bookkeeping, root_of
 from hostlint.analysis.timers.registrations import registration
 from hostlint.resolve.bindings import home_of, is_variable, reaching
 from hostlint.resolve.classes import decorator_names, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.modules import all_imports
 from hostlint.resolve.pieces import module_of
-from hostlint.resolve.scopes import Function, enclosing_class, enclosing_function, scope_of, word_pattern
-from hostlint.source.syntax import assigned, conditions, last_name, statements
+from hostlint.resolve.scopes import (
+    Function,
+    enclosing_class,
+    enclosing_function,
+    function_of,
+    scope_of,
+)
+from hostlint.source.syntax import assigned, call_of, conditions, is_name, last_name, statements, targets
 from hostlint.source.tree import contains, enclosing, executed, find, parent
 
-_FEW_CALLS = 6
+_FEW_CALLS = 5
 _MISUSE = {
     "TypeError",
     "AssertionError",
@@ -45,18 +52,35 @@ def rank_of_raise(node: cst.Raise, hazard: Hazard, depth: int) -> Rank:
 
 
 def rank_of_call(callee: cst.BaseExpression, hazard: Hazard, depth: int) -> Rank:
-    """An unknown call counts for less the further it is from the callback, and the more stands around it."""
-    rank = hazard.rank
+    """An unknown call counts for less the further it is from the callback, and the more is known of it."""
+    rank, call = hazard.rank, call_of(callee)
+    if rank == Rank.DOUBTFUL and call and call.args and _is_statement(callee) and parameter_behind(callee):
+        rank = Rank.UNKNOWN  # an injected function, whatever it is called
     if rank in (Rank.DOUBTFUL, Rank.POSSIBLE, Rank.KNOWN):
         return rank
-    if any(type(made := assigned(one)) is cst.Call and registration(made) for one in stores_of(callee)):
-        return Rank.DOUBTFUL  # calling what a timer returned cancels it
+    if _is_handle(callee):
+        return Rank.DOUBTFUL
     if rank == Rank.LIKELY:
         counts = depth <= 2
     else:
-        counts = depth <= 1 and _is_injected(callee) + _is_main_work(callee) > depth
-        counts = counts and not _has_guarded_namesake(callee)
-    return rank if counts and not _has_library_handler(callee) else Rank.POSSIBLE
+        reach = _is_injected(callee) * (2 if _is_statement(callee) and self_class(root_of(callee)) else 1)
+        counts = depth <= reach and not _may_guard_itself(callee)
+    handler = handler_around(callee)
+    is_aside = handler and not is_idle(handler) and call and not _is_statement(callee)
+    return rank if counts and not is_aside and not _has_fitting_handler(callee) else Rank.POSSIBLE
+
+
+def _is_statement(callee: cst.BaseExpression) -> bool:
+    call = call_of(callee)
+    return call is not None and isinstance(parent(call), cst.Expr | cst.Await)
+
+
+def _is_handle(callee: cst.BaseExpression) -> bool:
+    """Calling what a timer returned cancels it, and `x = x()` follows a weak reference."""
+    call = call_of(callee)
+    if call and not call.args and any(is_name(one, last_name(callee)) for one in targets(call)):
+        return type(callee) is cst.Name
+    return any(type(made := assigned(one)) is cst.Call and registration(made) for one in stores_of(callee))
 
 
 def _is_injected(node: cst.BaseExpression) -> bool:
@@ -70,36 +94,44 @@ def _is_injected(node: cst.BaseExpression) -> bool:
     return isinstance(node, cst.Attribute | cst.Subscript) and _is_injected(node.value)
 
 
-def _is_main_work(callee: cst.BaseExpression) -> bool:
-    """Whether it is one of the few calls of its loop or function."""
-    function = enclosing_function(callee)
-    block = enclosing(callee, cst.While) or (function.node.body if function else callee)
-    return sum(not is_logging(call) for call in find(block, cst.Call)) <= _FEW_CALLS
+def is_main_work(call: cst.Call) -> bool:
+    """Whether it is one of the few calls of its loop or function, bookkeeping aside."""
+    function = enclosing_function(call)
+    block = enclosing(call, cst.While) or (function.node.body if function else call)
+    others = (one for one in find(block, cst.Call) if not is_logging(one) and not reports_error(one))
+    return sum(not is_bookkeeping(one) for one in others) <= _FEW_CALLS
 
 
-def _has_library_handler(callee: cst.BaseExpression) -> bool:
-    """Whether it stands under a handler for errors of a library that the catalogue does not know."""
-    catalogue = project().catalogue
+def _has_fitting_handler(callee: cst.BaseExpression) -> bool:
+    """Whether a handler around it is for an unlisted library's errors, or gives up on `OSError`."""
+    catalogue, module = project().catalogue, module_of(callee)
     known = {
         name.partition(".")[0] for name in (*catalogue.exceptions, *catalogue["library-errors"].patterns)
     }
     for catcher in catchers(callee):
-        own = module_of(callee).qualname.partition(".")[0]
-        for package, dot, _ in (name.partition(".") for name in caught_by(catcher)):
-            if dot and package not in (own, *known) and package not in sys.stdlib_module_names:
-                return not project().locate(package, module_of(callee))
+        if type(catcher) is cst.ExceptHandler and not is_broad(catcher) and catches(catcher, "OSError"):
+            last = statements(catcher.body)[-1]
+            if isinstance(last, cst.Break | cst.Return) and enclosing(catcher, cst.While):
+                return True
+        packages = (name.partition(".")[0] for name in caught_by(catcher) if "." in name)
+        foreign = (one for one in packages if one not in known and one not in sys.stdlib_module_names)
+        if any(not project().locate(one, module) for one in foreign):
+            return True
     return False
 
 
-def _has_guarded_namesake(callee: cst.BaseExpression) -> bool:
-    """Whether an unknown `item.run()` may well be the guarded `run` of another class in the module."""
+def _may_guard_itself(callee: cst.BaseExpression) -> bool:
+    """An unknown `item.run()` may be an executor's work item, or the guarded `run` of a class nearby."""
+    module, root = module_of(callee), callee.value if type(callee) is cst.Attribute else callee
+    is_taken = any(last_name(getattr(assigned(one), "func", None)) == "get" for one in stores_of(root))
+    if is_taken and _is_statement(callee) and any("concurrent" in one.module for one in all_imports(module)):
+        return True
     if type(callee) is not cst.Attribute or value_of(callee):
         return False
-    pieces = module_of(callee).pieces_matching(word_pattern("def", rf" {callee.attr.value}\("))
-    others = [piece for piece in pieces if piece.cls and piece.cls is not enclosing_class(callee)]
-    return any(
-        is_broad(node) for piece in others for node in piece.tree.nodes if type(node) is cst.ExceptHandler
-    )
+    named = map(parent, module.names(callee.attr.value, rf"(?<=def {callee.attr.value})"))
+    methods = [function_of(node) for node in named if type(node) is cst.FunctionDef]
+    others = [one for one in methods if one.cls and one.cls is not enclosing_class(callee)]
+    return any(is_broad(handler) for one in others for handler in find(one.node.body, cst.ExceptHandler))
 
 
 def reports_error(node: cst.CSTNode) -> bool:

@@ -28,14 +28,29 @@ from hostlint.analysis.timers.operations import (
     listed_hazard,
     raise_hazard,
 )
-from hostlint.analysis.timers.plausibility import is_abstract, rank_of_call, rank_of_raise, reports_error
+from hostlint.analysis.timers.plausibility import (
+    is_abstract,
+    is_main_work,
+    rank_of_call,
+    rank_of_raise,
+    reports_error,
+)
 from hostlint.analysis.timers.registrations import registration, timer_of
 from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_of
+from hostlint.resolve.classes import self_class
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Class, Function
-from hostlint.source.syntax import TRIES, assigned, is_name, last_name, receiving_call, statement_of
-from hostlint.source.tree import executed, parent
+from hostlint.source.syntax import (
+    TRIES,
+    assigned,
+    is_name,
+    is_target,
+    last_name,
+    receiving_call,
+    statement_of,
+)
+from hostlint.source.tree import enclosing, executed, find, parent
 
 _DEPTH = 3
 _OPERATIONS = frozenset((cst.Call, cst.Raise, cst.Subscript, cst.BinaryOperation, cst.Await, cst.Assert))
@@ -67,6 +82,16 @@ def escaping(function: Function, depth: int = 0) -> Iterator[Risk]:
     for node in () if may_be_guarded(function) else operations_in(function.node.body):
         if guard_of(node) is None:
             yield from (risk for risk in risks_at(node, depth) if guard_of(node, risk.raises) is None)
+
+
+def unchecked_read(function: Function) -> Risk | None:
+    """A read such as `self.peer.name`, which fails if the object has gone in the meantime."""
+    for node in () if may_be_guarded(function) else find(function.node.body, cst.Attribute):
+        holder = node.value
+        is_read = not is_target(node) and not enclosing(node, cst.Call) and not enclosing(node, cst.WithItem)
+        if is_read and type(holder) is cst.Attribute and self_class(holder.value) and not guard_of(node):
+            return Risk(node, node, *DOUBTFUL)
+    return None
 
 
 def worst(risks: Iterable[Risk], least: Rank = Rank.POSSIBLE) -> Risk | None:
@@ -130,6 +155,8 @@ def _called(call: cst.Call, depth: int) -> list[Risk]:
         parameter = parameter_behind(risk.origin.func) if type(risk.origin) is cst.Call else None
         given = next((arg.value for arg, one in passed(call) if parameter and one.node is parameter), None)
         risks += _moved(risks_of_calling(given, depth), call) if given else [risk]
+    if any(risk.rank == Rank.UNKNOWN for risk in risks) and not is_main_work(call):
+        return [risk._replace(rank=Rank.POSSIBLE) if risk.rank == Rank.UNKNOWN else risk for risk in risks]
     return risks
 
 

@@ -8,7 +8,7 @@ from hostlint.analysis.timers.callbacks import partial_of
 from hostlint.analysis.timers.guards import acts_on_error, guard_of, guards_parameter, is_guard, is_plain
 from hostlint.analysis.timers.operations import spellings
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
-from hostlint.analysis.timers.tasks import is_unwatched, is_watched
+from hostlint.analysis.timers.tasks import is_unwatched, is_watched, spawned_by
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS
 from hostlint.resolve.calls import function_behind, mentions_of, parameter_for, references, uses_of
 from hostlint.resolve.classes import find_method, lineage
@@ -56,8 +56,7 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
         (one for node in near if (one := _used(node, function.is_async, depth)) and one.start), None
     ):
         return started
-    is_private = bool(near) and function.name.startswith("_")
-    named = near if is_private else [*references(function), *_overridden(function)]
+    named = [*references(function), *_overridden(function)]
     found = [runner for node in named if (runner := _used(node, function.is_async, depth))]
     if started := next((one for one in found if one.start or one.is_thread_class), None):
         return started
@@ -152,6 +151,8 @@ def _passed(node: cst.BaseExpression, depth: int) -> Runner | None:
         return None if partial_of(call) is not node else _passed(call, depth)
     if start := registration(call):
         return _started(start, node, depth)
+    if start := spawned_by(call, node):
+        return Runner(call, start)
     if parameter := parameter_for(node):
         if guards_parameter(parameter) and any(enclosing(use, LOOPS) for use in uses_of(parameter)):
             return None

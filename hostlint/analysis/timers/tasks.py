@@ -2,8 +2,8 @@
 
 import libcst as cst
 
-from hostlint.analysis.timers.registrations import Registration
-from hostlint.resolve.calls import parameter_for, uses_of
+from hostlint.analysis.timers.registrations import Registration, registration
+from hostlint.resolve.calls import calls_to, parameter_for, uses_of
 from hostlint.resolve.classes import attribute_uses, self_class
 from hostlint.resolve.context import memoised
 from hostlint.resolve.scopes import enclosing_function
@@ -23,19 +23,32 @@ def is_unwatched(spawn: Registration) -> bool:
     return timer.on_error == "printed" or not is_watched(spawn.call)
 
 
+def spawned_by(call: cst.Call, work: cst.CSTNode) -> Registration | None:
+    """The unwatched task that a helper of the project, called here, makes of the coroutine `work`."""
+    parameter = parameter_for(work)
+    for use in uses_of(parameter) if parameter else ():
+        start = registration(inner) if (inner := receiving_call(use)) else None
+        if start and start.timer.coroutine == "object" and start.timer.on_error != "propagates":
+            return None if is_watched(start.call, False) or is_watched(call) else start
+    return None
+
+
 def is_held(spawn: Registration) -> bool:
-    """Whether the task is stored, which puts off asyncio's own report of its error."""
-    return bool(targets(spawn.call)) or receiving_call(spawn.call) is not None
+    """Whether the task is stored, which puts off asyncio's own report. Other futures never report."""
+    is_task = last_name(spawn.call.func) in ("create_task", "ensure_future", "Task")
+    return not is_task or bool(targets(spawn.call)) or receiving_call(spawn.call) is not None
 
 
 @memoised(False)
-def is_watched(node: cst.CSTNode) -> bool:
-    """`node` stands for a task, or for a collection that holds it."""
+def is_watched(node: cst.CSTNode, by_callers: bool = True) -> bool:
+    """`node` stands for a task, or for a collection that holds it. Unknown callers may watch it."""
     above = parent(node)
     if isinstance(above, cst.Await | cst.Yield):
         return not _is_shutdown(node)
     if type(above) is cst.Return:
-        return True
+        function = enclosing_function(node) if by_callers else None
+        calls = calls_to(function) if function else None
+        return calls is not None and (not calls or any(map(is_watched, calls)))
     if type(above) is cst.Attribute and (call := call_of(above)):
         if above.attr.value == "add_done_callback":
             return not all(map(_only_tidies, (arg.value for arg in call.args)))
@@ -48,7 +61,7 @@ def is_watched(node: cst.CSTNode) -> bool:
         return (holder := parent(above)) is not None and is_watched(holder)
     if isinstance(above, (cst.BaseComp, cst.IfExp, *SEQUENCES)):
         return is_watched(above)
-    return any(map(_holder_is_watched, targets(node)))
+    return any(_holder_is_watched(target, by_callers) for target in targets(node))
 
 
 def _is_watched_as_argument(node: cst.CSTNode, call: cst.Call) -> bool:
@@ -64,11 +77,11 @@ def _is_watched_as_argument(node: cst.CSTNode, call: cst.Call) -> bool:
 
 
 @memoised(False)
-def _holder_is_watched(holder: cst.BaseExpression) -> bool:
+def _holder_is_watched(holder: cst.BaseExpression, by_callers: bool = True) -> bool:
     if type(holder) is cst.Subscript:
         return _holder_is_watched(holder.value)
     if type(holder) is cst.Name:
-        return any(map(is_watched, uses_of(holder)))
+        return any(is_watched(use, by_callers) for use in uses_of(holder))
     cls = self_class(holder.value) if type(holder) is cst.Attribute else None
     return cls is not None and any(map(is_watched, attribute_uses(cls, last_name(holder))))
 

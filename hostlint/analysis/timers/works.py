@@ -15,7 +15,7 @@ from hostlint.analysis.timers.callbacks import (
 )
 from hostlint.analysis.timers.guards import guards_parameter, is_guard
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
-from hostlint.analysis.timers.tasks import is_held, is_unwatched
+from hostlint.analysis.timers.tasks import is_held, is_unwatched, spawned_by
 from hostlint.config.timers import Timer
 from hostlint.resolve.bindings import reaching
 from hostlint.resolve.calls import callee_of, passed
@@ -24,9 +24,10 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import reportable
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.values import Coroutine
-from hostlint.source.syntax import assigned, last_name, statements
-from hostlint.source.tree import find
+from hostlint.source.syntax import assigned, last_name
+from hostlint.source.tree import find, parent
 
+_FEW_CALLS = 3
 COROUTINE_RUNNERS = ("run", "run_until_complete")
 
 
@@ -112,24 +113,17 @@ def _only_call(function: Function) -> Function | None:
     return None if hands_on or type(callee.node) is cst.Lambda else callee
 
 
-def _started(function: Function) -> Iterator[Work]:
-    """The tasks and threads that a function, or a helper that does little else, starts and forgets."""
-    for call in find(function.node.body, cst.Call):
+def _started(function: Function, depth: int = 1) -> Iterator[Work]:
+    """The tasks and threads that a function starts and forgets, itself or through a helper."""
+    calls = find(function.node.body, cst.Call)
+    for call in calls:
         found = registration(call)
         if found and found.timer.kind == "spawn" and is_unwatched(found):
-            held = is_held(found) or found.timer.key != "asyncio-task"
-            yield from (Work(one.target, call, found.timer, held) for one in direct_works(found))
-        elif not found and (helper := _spawner(call)):
-            for arg in call.args:
-                if isinstance(value_of(arg.value), Coroutine) and not is_guard(call.func):
-                    yield from (Work(one, call, helper.timer, True) for one in coroutines(arg.value))
-
-
-def _spawner(call: cst.Call) -> Registration | None:
-    """The task that a project's helper makes of the coroutine passed to it."""
-    helper = callee_of(call) if any(type(arg.value) is cst.Call for arg in call.args) else None
-    for inner in find(helper.node.body, cst.Call) if helper and len(statements(helper.node.body)) < 9 else ():
-        found = registration(inner)
-        if found and type(found.callback) is cst.Name and parameter_behind(found.callback):
-            return found if found.timer.coroutine == "object" and is_unwatched(found) else None
-    return None
+            yield from (Work(one.target, call, found.timer, is_held(found)) for one in direct_works(found))
+        elif depth and not found and len(calls) <= _FEW_CALLS and type(parent(call)) is cst.Expr:
+            helper = callee_of(call)
+            is_near = helper and is_readable(helper) and not helper.is_async and not call.args
+            yield from _started(helper, depth - 1) if helper and is_near else ()
+        for work in (arg.value for arg in call.args if type(arg.value) is cst.Call and not found):
+            if isinstance(value_of(work), Coroutine) and (start := spawned_by(call, work)):
+                yield from (Work(one, call, start.timer, True) for one in coroutines(work))

@@ -2,14 +2,14 @@
 
     python -m benchmarks.editor [--file PATH] [--edits N]
 
-Statements are typed into random functions of one file in a copy of homeassistant, one character an edit,
+Statements are typed above random `return`s of one file in a copy of homeassistant, one character an edit,
 so many texts are half-typed and none comes twice.
 """
 
-import ast
 import asyncio
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -36,6 +36,7 @@ _STATEMENTS = (
     "self.hass.loop.call_later({n}, self._async_tick)",
     "total = sum(one.size for one in backups) + {n}",
 )
+_RETURN = re.compile(r"^ +(?=return\b)", re.MULTILINE)
 _SAMPLES = 20
 
 
@@ -48,16 +49,12 @@ class Figures(NamedTuple):
 
 def typing(text: str) -> Iterator[str]:
     """The file after each keystroke. A finished statement is dropped, so that the file keeps its size."""
-    lines, chooser = text.splitlines(keepends=True), random.Random(0)
-    functions = (
-        n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)
-    )
-    places = [one.body[-1] for one in functions if one.body[-1].lineno > one.lineno]
+    places, chooser = list(_RETURN.finditer(text)), random.Random(0)
     for number in count():
         place, statement = chooser.choice(places), chooser.choice(_STATEMENTS).format(n=number)
-        above, below = "".join(lines[: place.lineno - 1]), "".join(lines[place.lineno - 1 :])
+        above, below = text[: place.end()], text[place.start() :]
         for typed in range(1, len(statement) + 1):
-            yield f"{above}{' ' * place.col_offset}{statement[:typed]}  # {number}\n{below}"
+            yield f"{above}{statement[:typed]}  # {number}\n{below}"
 
 
 def _megabytes_of_server() -> float:

@@ -1,7 +1,5 @@
 """What the editor has open. Plain data: it passes between the server and its worker."""
 
-import io
-import tokenize
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -27,13 +25,3 @@ class Snapshot(NamedTuple):
 
     def having(self, document: Document) -> "Snapshot":
         return self._replace(documents={**self.without(document.path).documents, document.path: document})
-
-
-def as_saved(text: str) -> bytes:
-    """The bytes that Python would read as this text, given its coding line. Columns stay as they are."""
-    data = text.encode(errors="replace")
-    try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-        return data if encoding.startswith("utf-8") else text.encode(encoding, errors="replace")
-    except (SyntaxError, LookupError, UnicodeError):
-        return data  # the engine reports the bad coding line

@@ -8,11 +8,11 @@ from hostlint.engine.outcome import Report
 from hostlint.errors import HostlintError
 from hostlint.findings import Location
 from hostlint.fixes.passes import MAX_PASSES
-from hostlint.lsp.documents import as_saved
 from hostlint.lsp.messages import Changes, Facts, Result, Setup
 from hostlint.lsp.projects import Projects
 from hostlint.lsp.watch import Watch
 from hostlint.report.baseline import Baselines
+from hostlint.source.text import as_saved
 
 _RETRY_SECONDS = 3
 _INSTALLED = {"site-packages", "dist-packages"}

@@ -83,7 +83,7 @@ def self_class(node: cst.CSTNode) -> Class | None:
 
 
 def _on_self(cls: Class, name: str, after: str) -> list[cst.Attribute]:
-    found = ((parent(node), node) for node in cls.names(name, rf"(?<=\.{name}){after}"))
+    found = ((parent(node), node) for node in cls.names(name, rf"(?<=\..{{{len(name)}}}){after}"))
     attributes = (above for above, node in found if type(above) is cst.Attribute and above.attr is node)
     return [one for one in attributes if self_class(one.value) is cls]
 

@@ -5,10 +5,11 @@ import libcst as cst
 from hostlint.resolve import annotations, callbacks, calls, classes, declared, hostwords, inference
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.pieces import module_of
-from hostlint.resolve.scopes import Class, Function, word_pattern
+from hostlint.resolve.scopes import Class, Function, class_of, word_pattern
 from hostlint.resolve.signatures import matched, parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value
 from hostlint.source.syntax import call_of, receiving_call
+from hostlint.source.tree import find, parent
 
 _MOST_MENTIONS = 40
 
@@ -36,7 +37,7 @@ def _is_worth_a_search(parameter: cst.Param, function: Function) -> bool:
         return True
     if hostwords.is_near_a_host(module) or hostwords.may_be_handed_a_host(module):
         return True
-    return bool(hostwords.service_words(module))
+    return bool(hostwords.spelt_like(module, services.classes))
 
 
 @memoised(())
@@ -52,9 +53,26 @@ def _uses(function: Function) -> list[cst.CSTNode]:
     seeing = calls.modules_seeing(function.module, top.name, named.name)
     if sum(len(pattern.findall(module.source.text)) for module in seeing) > _MOST_MENTIONS:
         return []
-    found: list[cst.CSTNode] = [*calls.references(named), *getattr(function.node, "decorators", ())]
+    found: list[cst.CSTNode] = [*getattr(function.node, "decorators", ())]
+    found += _constructions(named, function) if isinstance(named, Class) else calls.references(named)
     in_tests = hostwords.is_test_code(function.module.path)
     return [node for node in found if in_tests or not hostwords.is_test_code(module_of(node).path)]
+
+
+@memoised(())
+def _constructions(cls: Class, constructor: Function) -> list[cst.CSTNode]:
+    """Where a class is named, and where its constructor is reached through a subclass."""
+    found: list[cst.CSTNode] = []
+    for node in calls.references(cls):
+        found.append(node)
+        header = (base := parent(node)) and parent(base)
+        if type(header) is cst.ClassDef:
+            own = classes.find_method(below := class_of(header), "__init__")
+            if own is constructor:
+                found += _constructions(below, constructor)
+            elif own:
+                found += [one for one in find(own.node.body, cst.Attribute) if one.attr.value == "__init__"]
+    return found
 
 
 def _given(parameter: cst.Param, function: Function, node: cst.CSTNode) -> Value | None:

@@ -53,18 +53,20 @@ def is_service(cls: Class) -> bool:
     return cls.module.is_own and cls.qualname in services(project()).qualnames
 
 
-def service_words(module: Module) -> frozenset[str]:
-    """The words in a module's text that are spelt like the class of a service."""
-    found: frozenset[str] | None = module.facts.get("service words")
+def spelt_like(module: Module, patterns: Names) -> frozenset[str]:
+    """The words in a module's text that match some patterns."""
+    found: frozenset[str] | None = module.facts.get(patterns)
     if found is None:
-        text, patterns = module.source.text, services(module.project).classes
-        stems = (max(pattern.split("*"), key=len) for pattern in patterns.patterns)
-        words = (word_around(text, at.start()) for stem in stems for at in re.finditer(re.escape(stem), text))
-        found = module.facts["service words"] = frozenset(word for word in set(words) if word in patterns)
+        text = module.source.text
+        stems = {max(pattern.split("*"), key=len) for pattern in patterns.patterns}
+        words = {
+            _word_around(text, at.start()) for stem in stems for at in re.finditer(re.escape(stem), text)
+        }
+        found = module.facts[patterns] = frozenset(word for word in words if word in patterns)
     return found
 
 
-def word_around(text: str, offset: int) -> str:
+def _word_around(text: str, offset: int) -> str:
     start = offset
     while start and (text[start - 1].isalnum() or text[start - 1] == "_"):
         start -= 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, members, receivers
+from hostlint.resolve import annotations, classes, elements, members, receivers
 from hostlint.resolve.bindings import Binding, Imported, bindings_of, reaching
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import import_module, star_imports, submodule
@@ -13,7 +13,7 @@ from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, function_of
 from hostlint.resolve.values import NONE, Coroutine, External, Instance, Method, Super, Value
 from hostlint.source.syntax import argument, assigned, is_name, string
-from hostlint.source.tree import parent
+from hostlint.source.tree import owner, parent
 
 _BUILTINS = frozenset(vars(builtins)) - {"_"}
 _LITERALS: dict[type, Value] = {
@@ -66,9 +66,9 @@ def value_of(node: cst.CSTNode) -> Value | None:
     if type(node) is cst.BooleanOperation and type(node.operator) is cst.Or:
         return agreed(map(value_of, (node.left, node.right)))
     if type(node) is cst.Subscript:
-        return (
-            generic if isinstance(generic := value_of(node.value), Class) and _is_generic(generic) else None
-        )
+        if isinstance(generic := value_of(node.value), Class):
+            return generic if _is_generic(generic) else None
+        return elements.looked_up(node.value) if type(node.slice[0].slice) is cst.Index else None
     return _LITERALS.get(type(node))
 
 
@@ -90,7 +90,8 @@ def _name(node: cst.Name) -> Value | None:
 
 def bound_value(found: Sequence[Binding | cst.Attribute], every: Sequence[Binding] = ()) -> Value | None:
     """The value of a variable that any of `found` may have set. An annotation on `every` binding counts."""
-    if imports := [one for one in found if isinstance(one, Imported)]:
+    imports = [one for one in found if isinstance(one, Imported)]
+    if imports and not any(type(one) is cst.Name and _is_local_choice(one) for one in found):
         # Fallbacks for a missing module: the first that can be read stands for all.
         values = [_imported(one) for one in imports]
         return next((one for one in values if one and not isinstance(one, External)), values[0])
@@ -102,6 +103,11 @@ def bound_value(found: Sequence[Binding | cst.Attribute], every: Sequence[Bindin
             if isinstance(one, cst.CSTNode) and (stated := _stated(one)):
                 return stated
     return value
+
+
+def _is_local_choice(target: cst.Name) -> bool:
+    """Whether a function's variable may be set to something else instead of to what it imports."""
+    return owner(target) is not None and not is_name(assigned(target), "None")
 
 
 def _stated(target: cst.CSTNode) -> Value | None:
@@ -130,7 +136,7 @@ def _target_value(target: Binding | cst.Attribute) -> Value | None:
     above = parent(target)
     if type(above) is cst.AsName and type(item := parent(above)) is cst.WithItem:
         return _entered(value_of(item.item))
-    return None
+    return elements.looped_over(target)
 
 
 def _entered(manager: Value | None) -> Value | None:
@@ -175,6 +181,8 @@ def _call(node: cst.Call) -> Value | None:
     if callee.name == "getattr":
         base, name = first and value_of(first), string(argument(node, 1))
         return members.member(base, name) if base and name else None
+    if callee.name.endswith("().get") and len(node.args) == 1 and type(node.func) is cst.Attribute:
+        return elements.looked_up(node.func.value) or External(f"{callee.name}()")
     if callee.name == "type":
         return held.cls if isinstance(held := first and value_of(first), Instance) else None
     return External(f"{callee.name}()")

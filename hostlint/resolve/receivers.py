@@ -84,7 +84,8 @@ def parameter_value(parameter: cst.Param) -> Value | None:
     if not _is_untyped(parameter):
         return None
     function = classes.function_with(parameter)
-    if project().catalogue.hosts and (inherited := _inherited(parameter, function)):
+    annotation = inherited_annotation(parameter)
+    if annotation and (inherited := annotations.instance_of(annotation)):
         return inherited
     if parameter.default and inference.value_of(parameter.default) not in (None, NONE):
         return None
@@ -107,10 +108,10 @@ def _injector(parameter: cst.Param, function: Function) -> Host | None:
     return None
 
 
-def _inherited(parameter: cst.Param, function: Function) -> Value | None:
+def inherited_annotation(parameter: cst.Param) -> cst.BaseExpression | None:
     """What the hook's specification, or the host's method that is overridden, declares for a parameter."""
-    name = parameter.name.value
-    model = hook_spec(function) or overridden(function)
+    name, function = parameter.name.value, classes.function_with(parameter)
+    model = (hook_spec(function) or overridden(function)) if project().catalogue.hosts else None
     if model is None:
         return None
     theirs = next((one for one in model.parameters if one.name.value == name and not one.star), None)
@@ -119,7 +120,7 @@ def _inherited(parameter: cst.Param, function: Function) -> Value | None:
         taken = {one.name.value for one in function.parameters}
         found = (other.node for own, other in pairs if own.node is parameter and other.name not in taken)
         theirs = next((one for one in found if type(one) is cst.Param), None)
-    return annotations.instance_of(theirs.annotation.annotation) if theirs and theirs.annotation else None
+    return annotations.annotation_of(theirs) if theirs else None
 
 
 def overridden(function: Function) -> Function | None:

@@ -4,6 +4,7 @@ from hostlint import Rule, Trigger
 from hostlint.analysis.hosts.calls import HostCall, host_call
 from hostlint.analysis.hosts.excuses import is_excused
 from hostlint.analysis.hosts.expected import Misfit, misfits
+from hostlint.analysis.hosts.fields import Keys
 from hostlint.analysis.hosts.literals import dict_keys, literal
 from hostlint.analysis.hosts.narrowing import is_narrowed
 from hostlint.analysis.hosts.watch import is_watched, use_triggers
@@ -90,14 +91,14 @@ class BundledArguments(Rule):
     def visit_Call(self, node: cst.Call) -> None:
         call = host_call(node)
         found = misfits(call) if call else None
-        if (
-            call
-            and found
-            and not is_excused(node, "TypeError")
-            and not is_narrowed(call.callee)
-            and is_watched(node)
-        ):
-            (self._wrong_keys if found.typed_dict else self._wrong_kind)(call, found)
+        if not call or not found or is_excused(node, "TypeError"):
+            return
+        if is_narrowed(call.callee) or not is_watched(node):
+            return
+        if found.wanted:
+            self._wrong_keys(call, found, found.wanted)
+        else:
+            self._wrong_kind(call, found)
 
     def _wrong_kind(self, call: HostCall, found: Misfit) -> None:
         name, names = found.parameter.name, [one.name for one in found.signature if one.kind == "either"]
@@ -113,18 +114,17 @@ class BundledArguments(Rule):
             related=call.contract.declarations,
         )
 
-    def _wrong_keys(self, call: HostCall, found: Misfit) -> None:
-        assert found.typed_dict
-        unknown = [key for key, _ in found.unknown]
+    def _wrong_keys(self, call: HostCall, found: Misfit, wanted: Keys) -> None:
+        unknown = found.unknown
         faults = [f"the unknown key{'s' * (len(unknown) > 1)} {listed(unknown)}"] * bool(unknown)
         faults += [f"no {listed(found.missing)}"] * bool(found.missing)
-        keys = [one.name for one in found.keys]
+        keys = [one.name for one in wanted.keys]
         help = suggested(unknown[0], keys) if unknown else f"Add {listed(found.missing)}"
         result = "KeyError when the host reads it" if found.missing else "the host will not read it"
         self.report(
             found.argument,
-            f"`{call.contract.text(found.signature)}` gets a `{found.typed_dict.name}` "
+            f"`{call.contract.text(found.signature)}` gets a `{wanted.name}` "
             f"with {' and '.join(faults)}: {result}",
             help or f"The keys are {listed(keys)}",
-            related=[("its keys are declared here", found.typed_dict.node), *call.contract.declarations],
+            related=[("its keys are declared here", wanted.declaration), *call.contract.declarations],
         )

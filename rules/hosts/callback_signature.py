@@ -9,6 +9,7 @@ from hostlint.analysis.hosts.wording import listed, refused, suggested
 from hostlint.analysis.timers.registrations import (
     Registration,
     called_too_soon,
+    gives_no_callable,
     lone_argument,
     registration,
     timer_triggers,
@@ -123,7 +124,7 @@ class CallbackSignature(Rule):
     def _host(self, node: cst.Call | cst.Decorator, callee: cst.BaseExpression) -> None:
         for found in host_subscriptions(node):
             why = refusal(found.callback, node, [offer.arguments for offer in found.offers])
-            call = None if why else None
+            call = None if why else gives_no_callable(found.callback)
             if not (why or call) or is_excused(node, "TypeError") or not is_watched(node):
                 continue
             offer = found.offers[0]

@@ -18,7 +18,8 @@ class OverrideSignature(Rule):
 
     It is an error when every call fails, and a warning when only some do, such as those that pass an
     optional parameter. Extra parameters with defaults are fine, and so are other names for positional
-    parameters unless the host passes them by keyword. Constructors and properties are not compared.
+    parameters unless the host passes them by keyword. Constructors and properties are not compared. For a
+    pack's host, a finding about an optional parameter is strict unless the host's own code passes it.
 
     ## Setup
 
@@ -111,4 +112,5 @@ class OverrideSignature(Rule):
             difference.help,
             related=[*host.declarations, ("the replacement is defined here", own.node)],
             severity="error" if difference.is_certain else "warning",
+            strict=found.is_strict,
         )

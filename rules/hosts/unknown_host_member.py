@@ -159,7 +159,10 @@ class UnknownHostMember(Rule):
                 f"Did you mean `{contract.text()}`?",
                 [(f"`{match}` is declared here", contract.node)],
             )
-        self.report(place, f"`{title}` has no `{name}`: {error} when this line runs", help, related=related)
+        subject = (
+            f"`{title}` has" if cls is owner or not cls else f"`{cls.title}` and its base `{title}` have"
+        )
+        self.report(place, f"{subject} no `{name}`: {error} when this line runs", help, related=related)
 
 
 def _never_runs(node: cst.Attribute) -> bool:

@@ -45,7 +45,7 @@ _COMPUTED_STORE = re.compile(
     r"""setattr(?:__)?\(\s*(?:self|cls|type\(self\)|self\.__class__)\s*,(?!\s*"+\s*,)"""
     r"|(?:self\.__dict__|vars\(self\))(?:\.update\(|\.setdefault\(|\[[^\n]*\]\s*=(?!=)|\s*\|?=(?!=))"
 )
-_COMPUTED_GLOBAL = re.compile(r"(?:globals|vars|locals)\(\)(?:\.update|\[)|sys\.modules\[")
+_COMPUTED_GLOBAL = re.compile(r"(?:globals|vars|locals)\(\)(?:\.update|\[)|sys\.modules\[__name__\]")
 _STORED = re.compile(r"self\.(\w+)\s*(?::[^=\n]+)?=(?!=)")
 _BUILTIN_METHODS = {*dir(str), *dir(list), *dir(dict)} - {"remove", "update", "insert", "index", "count"}
 _STATE_METHODS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
@@ -81,13 +81,14 @@ def fits_something_else(node: cst.BaseExpression, receiver: Value, name: str) ->
     """Whether a member shows that a name which is only spelt like a host holds another kind of object."""
     found = bindings_of(node) if type(node) is cst.Name else []
     is_told = any(not isinstance(one, cst.CSTNode) or annotation_of(one) for one in found)
-    if is_told or not receiver_host(node):
+    if is_told or (host := receiver_host(node)) is None:
         return False
     if isinstance(receiver, Module):
         defines = re.compile(rf"(?:def\s+|self\.){name}\b")
         modules = modules_spelling(name, receiver)
         return any(is_hosts(module) and defines.search(module.source.masked) for module in modules)
-    return name in _BUILTIN_METHODS
+    is_loose = bool(host.pack) or any(type(one) is cst.Name for one in found)
+    return is_loose and name in _BUILTIN_METHODS
 
 
 def _is_declared(owner: Class | Module, name: str, is_called: bool) -> bool:

@@ -28,9 +28,9 @@ _DEEPEST = 30
 _COMPUTED = r"\bsetattr\(\s*[\w.]+\s*,\s*[^\"'\s]"
 
 
-def _files_of(package: str) -> list[str]:
-    """The files of an installed or locked package."""
-    top = project().locate(package)
+def _files_of(home: Module) -> list[str]:
+    """The files of the installed or locked package around a module."""
+    top = project().locate(home.qualname.partition(".")[0], home)
     if not top.endswith(("__init__.py", "__init__.pyi", os.sep)):
         return [top] * bool(top)
     listing, files, folders = project().workspace.listing, [], [os.path.dirname(top)]
@@ -52,7 +52,7 @@ def modules_spelling(word: str, home: Module | None = None, pattern: str = "") -
     context.searches.add(word)
     paths = [context.path, *workspace.files]
     if home and not home.is_own and not home.is_synthetic:
-        paths += (outside := _files_of(home.qualname.partition(".")[0]))
+        paths += (outside := _files_of(home))
         context.files.update(outside)
     search = searcher(pattern or re.escape(word)).search
     for path in dict.fromkeys(path for path in paths if path and workspace.mentions(path, word)):

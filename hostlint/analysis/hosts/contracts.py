@@ -42,7 +42,7 @@ from hostlint.semantic import (
     unquoted,
     value_of,
 )
-from hostlint.source.syntax import assigned, is_name, last_name, one_line
+from hostlint.source.syntax import assigned, brief, is_name, last_name, one_line
 
 _PLAIN_METACLASSES = {"type", "abc.ABCMeta"}
 _LONGEST_DEFAULT = 30
@@ -131,8 +131,9 @@ def host_contract(callee: cst.BaseExpression) -> Contract | None:
     if isinstance(value, Class) and not _names_a_class(callee):
         return None
     if isinstance(value, Instance):
-        value = member(value, "__call__")
-    elif isinstance(value, Class) and isinstance(init := member(Instance(value), "__init__"), Method):
+        found = contract_of(value) if is_host_callee(member(value, "__call__")) else None
+        return found and found._replace(title=brief(callee))
+    if isinstance(value, Class) and isinstance(init := member(Instance(value), "__init__"), Method):
         return contract_of(value) if is_host_callee(init) else None
     return contract_of(value) if is_host_callee(value) else None
 

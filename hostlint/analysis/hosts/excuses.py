@@ -15,7 +15,7 @@ from hostlint.semantic import (
     module_of,
     value_of,
 )
-from hostlint.source.syntax import TRIES, brief, conditions, last_name, statements
+from hostlint.source.syntax import TRIES, brief, conditions, earlier_statements, last_name, statements, string
 from hostlint.source.tree import ancestors, contains, descendants, enclosing, owner, parent
 
 _PROBES = {"hasattr", "dir", "signature", "getfullargspec", "getargspec", "co_varnames", "find_spec"}
@@ -104,6 +104,8 @@ def _is_precondition(test: cst.CSTNode, node: cst.CSTNode) -> bool:
     calls = (one for one in descendants(test) if type(one) is cst.Call)
     probed = [one for one in calls if last_name(one.func) in _PROBES | {"getattr"}]
     if probed and all(call.args for call in probed):
+        if any(len(call.args) > 1 and string(call.args[1].value) is None for call in probed):
+            return True
         roots = {brief(call.args[0].value).partition(".")[0] for call in probed}
         is_local = all(value_of(call.args[0].value) is None for call in probed)
         return is_local and brief(node).partition(".")[0] not in roots
@@ -120,6 +122,8 @@ def for_another_host(node: cst.CSTNode) -> bool:
             taken not in _outcomes(test) and not _is_precondition(test, at) for test, taken in conditions(at)
         ):
             return True
+        if any(map(_ends_the_test, earlier_statements(at))):
+            return True
         cases = enclosing(at, cst.Match)
         if cases and _probes(cases.subject):
             return True
@@ -128,6 +132,14 @@ def for_another_host(node: cst.CSTNode) -> bool:
         outer = enclosing_class(at) if owner(at) is None else None
         at = owner(at) or (outer.node if outer else None)
     return False
+
+
+def _ends_the_test(statement: cst.CSTNode) -> bool:
+    """Whether it is `pytest.skip(...)` or the like, always or for another version of the host."""
+    if type(statement) is cst.If:
+        return any(map(_ends_the_test, statements(statement.body))) and False not in _outcomes(statement.test)
+    call = statement.value if type(statement) is cst.Expr else None
+    return type(call) is cst.Call and brief(call.func) in ("pytest.skip", "pytest.xfail", "self.skipTest")
 
 
 def _is_skipped(decorator: cst.BaseExpression) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.hosts.calls import HostCall
-from hostlint.analysis.hosts.fields import typed_keys
+from hostlint.analysis.hosts.fields import Keys, typed_dict
 from hostlint.analysis.hosts.literals import dict_keys, literal
 from hostlint.resolve.annotations import NONE_ANNOTATION
 from hostlint.resolve.classes import is_protocol
@@ -20,8 +20,10 @@ from hostlint.semantic import (
     annotation_of,
     instance_of,
     mro,
+    typing_name,
+    unquoted,
 )
-from hostlint.source.syntax import STRINGS, is_name
+from hostlint.source.syntax import STRINGS, is_name, subscripts
 
 KINDS = ("dict", "list", "number", "string")
 _SCALARS = {"string", "number"}
@@ -49,15 +51,14 @@ _CALLED = {cst.Tuple: "tuple", cst.Set: "set", cst.SetComp: "set"}
 
 
 class Misfit(NamedTuple):
-    """`kind` is what the literal is. With `keys` it is a dict, but not the `TypedDict` that is wanted."""
+    """`kind` is what the literal is. With `wanted` it is a dict, but not the `TypedDict` that is wanted."""
 
     argument: cst.BaseExpression
     parameter: Parameter
     kind: str
     signature: Signature = ()
-    keys: Signature = ()
-    typed_dict: Class | None = None
-    unknown: tuple[tuple[str, cst.CSTNode], ...] = ()
+    wanted: Keys | None = None
+    unknown: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
 
 
@@ -74,7 +75,7 @@ def misfits(call: HostCall) -> Misfit | None:
     given, found = call.arguments, []
     for signature in (one for one in call.contract.signatures if mismatch(one, given) is None):
         wrong = (_misfit(arg.value, parameter) for arg, parameter in matched(signature, call.args))
-        if (first := next(filter(None, wrong), None)) is None:
+        if (first := next(filter(None, wrong), None) or _unpacked(call, signature)) is None:
             return None
         found.append(first._replace(signature=signature))
     return found[0] if found else None
@@ -85,9 +86,8 @@ def _misfit(argument: cst.BaseExpression, parameter: Parameter) -> Misfit | None
     if not (kind := _kind(value)) or not may_refuse(parameter, kind):
         return None
     found = Misfit(argument, parameter, _CALLED.get(type(value), kind))
-    classes = [held.cls for one in _declared(parameter) if isinstance(held := _held(one), Instance)]
-    typed = [(cls, keys) for cls in classes if kind == "dict" and (keys := typed_keys(cls)) is not None]
-    wrong = [_wrong_keys(literal(argument), found._replace(keys=keys, typed_dict=cls)) for cls, keys in typed]
+    typed = filter(None, map(typed_dict, _declared(parameter))) if kind == "dict" else ()
+    wrong = [_wrong_keys(dict_keys(literal(argument)), found, one) for one in typed]
     if wrong:
         return wrong[0] if all(wrong) else None
     return found if dict_keys(value) != [] else None
@@ -110,8 +110,10 @@ def may_refuse(parameter: Parameter, kind: str) -> bool:
 
 def _takes(annotation: cst.BaseExpression, kind: str) -> bool:
     held = _held(annotation)
+    if held != NONE and typed_dict(annotation):
+        return False
     if isinstance(held, Instance):
-        return typed_keys(held.cls) is None and (kind != "dict" or not _is_plain_object(held.cls))
+        return kind != "dict" or not _is_plain_object(held.cls)
     name = held.name.removesuffix("()") if isinstance(held, External) else ""
     return kind in _FITS.get(name, {kind}) or (name == "bool" and kind != "dict")
 
@@ -123,12 +125,26 @@ def _is_plain_object(cls: Class) -> bool:
     )
 
 
-def _wrong_keys(node: cst.BaseExpression, found: Misfit) -> Misfit | None:
-    given = dict_keys(node)
+def _wrong_keys(
+    given: list[tuple[str | None, cst.CSTNode]] | None, found: Misfit, wanted: Keys
+) -> Misfit | None:
     if given is None:
         return None
-    names = {key for key, _ in given}
-    known = {one.name for one in found.keys}
-    unknown = tuple((key, place) for key, place in given if key and key not in known and "**" not in known)
-    missing = tuple(one.name for one in found.keys if one.required and names.isdisjoint((one.name, None)))
-    return found._replace(unknown=unknown, missing=missing) if unknown or missing else None
+    names, known = {key for key, _ in given}, {one.name for one in wanted.keys}
+    unknown = tuple(key for key, _ in given if key and key not in known and "**" not in known)
+    missing = tuple(one.name for one in wanted.keys if one.required and names.isdisjoint((one.name, None)))
+    return found._replace(wanted=wanted, unknown=unknown, missing=missing) if unknown or missing else None
+
+
+def _unpacked(call: HostCall, signature: Signature) -> Misfit | None:
+    """Keywords that do not fit a `**kwargs: Unpack[Options]`."""
+    rest = next((one for one in signature if one.kind == "keywords"), None)
+    stated = next(iter(_declared(rest)), None) if rest else None
+    if rest is None or type(stated) is not cst.Subscript or typing_name(stated) != "Unpack":
+        return None
+    wanted = typed_dict(unquoted(subscripts(stated)[0]))
+    given: list[tuple[str | None, cst.CSTNode]] = [
+        (arg.keyword.value, arg) for arg, one in matched(signature, call.args) if one is rest and arg.keyword
+    ]
+    given += [(None, call.callee)] * (call.is_partial or any(arg.star == "**" for arg in call.args))
+    return wanted and _wrong_keys(given, Misfit(call.callee, rest, "dict"), wanted)

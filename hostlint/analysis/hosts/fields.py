@@ -1,20 +1,25 @@
 """The constructors that `dataclass` and `NamedTuple` write, and the keys of a `TypedDict`."""
 
+from typing import NamedTuple
+
 import libcst as cst
 
 from hostlint.resolve.signatures import Parameter
 from hostlint.semantic import (
     Class,
+    Instance,
     annotation_of,
     bindings_in,
     bound_names,
+    defining_bindings,
+    instance_of,
     memoised,
     mro,
     names_of,
     typing_name,
     unquoted,
 )
-from hostlint.source.syntax import argument, assigned, is_name, subscripts
+from hostlint.source.syntax import argument, assigned, is_name, string, subscripts
 
 NAMED_TUPLES = {"typing.NamedTuple", "typing_extensions.NamedTuple"}
 TYPED_DICTS = {"typing.TypedDict", "typing_extensions.TypedDict", "mypy_extensions.TypedDict"}
@@ -72,9 +77,39 @@ def field_parameters(cls: Class) -> list[Parameter]:
     return sorted(filter(None, found.values()), key=lambda one: one.kind == "keyword")
 
 
+class Keys(NamedTuple):
+    """A `TypedDict`."""
+
+    name: str
+    declaration: cst.CSTNode
+    keys: list[Parameter]
+
+
 @memoised()
-def typed_keys(cls: Class) -> list[Parameter] | None:
-    """The keys, if the class is a `TypedDict` all of whose bases are known."""
+def typed_dict(annotation: cst.BaseExpression) -> Keys | None:
+    """The `TypedDict` that an annotation names, if all of its keys are known."""
+    if isinstance(held := instance_of(annotation), Instance):
+        keys = _class_keys(held.cls)
+        return None if keys is None else Keys(held.cls.name, held.cls.node, keys)
+    target = next(iter(defining_bindings(annotation)), None)
+    call = assigned(target) if type(target) is cst.Name else None
+    if (
+        type(target) is not cst.Name
+        or type(call) is not cst.Call
+        or TYPED_DICTS.isdisjoint(names_of(call.func))
+    ):
+        return None
+    total = not is_name(option(call, "total"), "False")
+    entries = [
+        (string(getattr(one, "key", None)), one.value) for one in getattr(argument(call, 1), "elements", ())
+    ]
+    keys = [
+        Parameter(name, "keyword", _is_required(unquoted(value), total)) for name, value in entries if name
+    ]
+    return Keys(target.value, target, keys) if keys and len(keys) == len(entries) else None
+
+
+def _class_keys(cls: Class) -> list[Parameter] | None:
     unread = {one.name for one in mro(cls) if not isinstance(one, Class)}
     if not unread or not unread <= TYPED_DICTS:
         return None

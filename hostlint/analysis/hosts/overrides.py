@@ -35,6 +35,12 @@ class Override(NamedTuple):
     host: Contract
     difference: Difference
 
+    @property
+    def is_strict(self) -> bool:
+        """The big hosts that packs describe have many optional parameters that they never pass."""
+        function = self.host.function
+        return self.difference.is_idle and bool(function and (home := host_of(function.cls)) and home.pack)
+
 
 def _replaced(cls: Class, definer: Class, name: str) -> tuple[Class, Contract] | None:
     """The host's class in which `name` would be found if `definer` did not have it, and its contract."""

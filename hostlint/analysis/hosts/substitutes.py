@@ -6,9 +6,10 @@ from typing import NamedTuple
 from hostlint.analysis.hosts.additions import modules_spelling
 from hostlint.analysis.hosts.contracts import Contract
 from hostlint.analysis.hosts.membership import is_hosts
+from hostlint.analysis.hosts.shapes import call_shape
 from hostlint.analysis.hosts.wording import counted, listed
 from hostlint.resolve.signatures import Arguments, Parameter, Signature, mismatch, slots
-from hostlint.semantic import Function
+from hostlint.semantic import Function, memoised
 
 
 class Difference(NamedTuple):
@@ -17,6 +18,8 @@ class Difference(NamedTuple):
     what: str
     help: str
     is_certain: bool = False
+    is_idle: bool = False
+    """The calls that fail are ones that the host is not seen to make."""
 
 
 def cannot_take(own: Signature, host: Contract, optional: bool = True) -> Difference | None:
@@ -35,17 +38,28 @@ def _refuses(own: Signature, theirs: Signature, host: Contract, optional: bool) 
             is_optional = mismatch(own, _fullest(theirs)) is None
             what = f"requires {names}, which callers {'may leave out' if is_optional else 'do not pass'}"
             help = f"Give {names} a default" if is_optional else f"Remove {names}, or give it a default"
-            return Difference(what, help, not is_optional) if optional or not is_optional else None
+            return (
+                Difference(what, help, not is_optional, is_optional) if optional or not is_optional else None
+            )
         if problem.kind == "too-many":
             by_name = [one.name for one in places[len(slots(own)) : least.positional]]
             named = least._replace(positional=len(slots(own)), keywords=(*keywords, *by_name))
             what = f"takes {counted(len(slots(own)), 'positional ')} but is passed {least.positional}"
             return Difference(what, "Take the same parameters as the host", mismatch(own, named) is not None)
         return Difference(f"cannot take {names} by keyword", "Take the same parameters as the host", True)
-    for one in theirs if optional else ():
-        if one.kind not in ("rest", "keywords") and not _takes(own, one, places, least, host):
-            return Difference(f"cannot take `{one.name}`", f"Add `{one.name}`, or `**kwargs`, and pass it on")
-    return None
+    plain = [one for one in theirs if one.kind not in ("rest", "keywords")] if optional else []
+    refused = [one for one in plain if not _takes(own, one, places, least, host)]
+    if not refused:
+        return None
+    passed = (one for one in refused if any(_passes(given, one, places) for given in _calls(host)))
+    used = next(passed, None)
+    name = (used or refused[0]).name
+    help = f"Add `{name}`, or `**kwargs`, and pass it on"
+    return Difference(f"cannot take `{name}`", help, False, used is None)
+
+
+def _passes(given: Arguments, one: Parameter, places: list[Parameter]) -> bool:
+    return one.name in given.keywords or one in places[: given.positional]
 
 
 def _fullest(signature: Signature) -> Arguments:
@@ -61,16 +75,20 @@ def _takes(own: Signature, one: Parameter, places: list[Parameter], least: Argum
         return True
     if one.kind == "keyword" or mismatch(own, least._replace(positional=places.index(one) + 1, more=True)):
         return False
-    return one.kind == "positional" or not (host.function and _is_passed_by_name(host.function, one.name))
+    return one.kind == "positional" or not any(one.name in given.keywords for given in _calls(host))
 
 
-def _is_passed_by_name(function: Function, name: str) -> bool:
-    call = re.compile(rf"\b(?<!def )self\.{function.name}\((?:[^()]|\([^()]*\))*?\b{name}\s*=(?!=)")
-    others = re.compile(call.pattern.replace("self", r"\w+"))
-    if call.search(function.module.source.masked):
-        return True
-    modules = modules_spelling(function.name) if function.module.is_own else ()
-    return any(is_hosts(module) and others.search(module.source.masked) for module in modules)
+def _calls(host: Contract) -> list[Arguments]:
+    """The calls in the host's package that may be of this method, other than through `super()`."""
+    return [one for one in _spelt_calls(host.function) if host.refusal(one) is None] if host.function else []
+
+
+@memoised(())
+def _spelt_calls(function: Function) -> list[Arguments]:
+    pattern = re.compile(rf"\.{function.name}\((?<!super\(\)\.{function.name}\()")
+    modules = modules_spelling(f".{function.name}(", function.module)
+    texts = (one.source.masked for one in modules if one is function.module or is_hosts(one))
+    return [call_shape(text, found.end() - 1)[0] for text in texts for found in pattern.finditer(text)]
 
 
 def takes_more(own: Signature, host: Contract) -> Difference | None:

@@ -17,8 +17,8 @@ from hostlint.resolve.hostwords import (
     is_near_a_host,
     may_be_handed_a_host,
     names_a_service,
-    service_words,
     services,
+    spelt_like,
 )
 from hostlint.resolve.modules import imported_file
 from hostlint.resolve.pieces import Piece
@@ -32,6 +32,7 @@ from hostlint.semantic import (
     span_of,
     word_pattern,
 )
+from hostlint.source.imports import Import
 from hostlint.source.tree import parent
 
 _HOLDER = re.compile(
@@ -41,6 +42,8 @@ _HOLDER = re.compile(
 _NAMED_AFTER = re.compile(r"(?:\([^\n]*\))?[ \t]+as[ \t]+(\w+)")
 _RETURNS = re.compile(r"(?:->[ \t\"']*|return )[\w.]*\Z")
 _DEF = re.compile(r"def[ \t]+(\w+)")
+_UNTYPED = re.compile(r"\s*[,)=]")
+_IN_HEADER = re.compile(r"def \w+\((?:(?:[^()]|\([^()]*\))*,)?\s*\Z")
 _INHERITED = re.compile(r"self\.(\w+)|super\(")
 
 
@@ -62,15 +65,42 @@ def is_checked_whole(module: Module) -> bool:
 
 def _service_seeds(module: Module) -> set[str]:
     """The services that a module defines or imports from the project, and its untyped holders of one."""
-    text, patterns, classes = module.source.text, services(project()), service_words(module)
-    found = {word for word in classes if f"class {word}" in text}
     if not names_a_service(module.path):
         return set()
+    text, patterns = module.source.text, services(project())
+    classes, holders = spelt_like(module, patterns.classes), spelt_like(module, patterns.holders)
+    found = {word for word in classes if f"class {word}" in text}
+    found |= {
+        word
+        for word in holders
+        if any(_is_untyped_parameter(text, at, word) for at in occurrences(text, word))
+    }
     for one in all_imports(module):
-        is_named = one.member in classes or one.member in patterns.holders
-        if (is_named or f"{one.module}.{one.member}" in patterns.qualnames) and imported_file(module, one):
-            found.add(one.alias)
+        path = f"{one.module}.{one.member}"
+        is_named = one.member in classes or one.member in holders or (holders and path in patterns.qualnames)
+        words = (
+            {one.alias}
+            if is_named
+            else {word for word in classes | holders if f"{one.full or one.alias}.{word}" in text}
+        )
+        if words and _may_export_a_service(module, one):
+            found |= words
     return found
+
+
+def _is_untyped_parameter(text: str, at: int, word: str) -> bool:
+    return bool(
+        _UNTYPED.match(text, at + len(word)) and _IN_HEADER.match(text, text.rfind("def ", 0, at), at)
+    )
+
+
+def _may_export_a_service(module: Module, one: Import) -> bool:
+    path = imported_file(module, one)
+    if not path or project().outside_folder(path):
+        return False
+    source, patterns = project().module(path), services(project())
+    is_in_services = f"{source.qualname}._" in patterns.qualnames and "class " in source.source.text
+    return is_in_services or bool(spelt_like(source, patterns.classes))
 
 
 @memoised(frozenset())

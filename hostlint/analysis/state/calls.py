@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.analysis.state import comprehensions, expressions, functions
+from hostlint.analysis.state import claims, comprehensions, expressions, functions
 from hostlint.analysis.state.conditions import Operand, type_test
 from hostlint.analysis.state.definitions import words_in
 from hostlint.analysis.state.facts import EVERY, LIST, OBJECT, TRUSTED
@@ -17,7 +17,7 @@ from hostlint.analysis.state.operations import (
     set_method,
 )
 from hostlint.analysis.state.sources import is_listed
-from hostlint.analysis.state.unpacking import unpack
+from hostlint.analysis.state.unpacking import is_record, record, unpack
 from hostlint.analysis.state.values import (
     TRUE,
     Constant,
@@ -30,7 +30,7 @@ from hostlint.analysis.state.values import (
     raws,
     verdict,
 )
-from hostlint.semantic import External, Function, callee_of, typing_name, unquoted, value_of
+from hostlint.semantic import Class, External, Function, callee_of, typing_name, unquoted, value_of
 from hostlint.source.syntax import argument, brief, dotted, is_name, last_name
 
 _CHECKING_WORDS = {
@@ -113,7 +113,7 @@ def _is_empty_list(value: Value | None) -> bool:
 def _given(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
     """A call that is given unchecked parts of the document."""
     if typing_name(call.func) == "cast" and (annotation := argument(call, 0, "typ")):
-        frame.claim(call, args[-1][1], annotation, "cast to")
+        claims.open_claim(frame, call, args[-1][1], annotation, claims.CAST)
         return args[-1][1]
     if (opens := is_listed(call, "file-openers")) or is_listed(call, "path-functions"):
         _as_paths(frame, call, args, 1 if opens else len(args))
@@ -129,6 +129,8 @@ def _given(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
     if is_listed(call, "validators"):
         frame.learn(trusted)
         return None
+    if isinstance(callee, Class) and is_record(callee):
+        return record(frame, call, callee, args)
     if function := callee_of(call):
         if _is_type_guard(function):
             return Verdict(trusted, {})

@@ -9,17 +9,14 @@ from hostlint.semantic import (
     Function,
     Instance,
     attribute_stores,
-    calls_to,
     defining_bindings,
     find_member,
     memoised,
     method_kind,
-    module_of,
     mro,
     self_class,
     value_of,
 )
-from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import SEQUENCES, assigned, is_name
 from hostlint.source.tree import parent
 
@@ -31,6 +28,11 @@ def words_in(text: str) -> set[str]:
     """The words of a name or a file name, in lower case and in the singular."""
     found = {word.lower() for word in _WORD.findall(text)}
     return {word[:-1] if word.endswith("s") and not word.endswith(("ss", "us")) else word for word in found}
+
+
+def has_body(function: Function) -> bool:
+    """Only the project's own functions are looked into, so that a locked host acts like an installed one."""
+    return function.module.is_own and not function.module.is_stub
 
 
 def _given(target: cst.CSTNode) -> cst.BaseExpression | None:
@@ -58,7 +60,12 @@ def targets_of(node: cst.BaseExpression) -> list[object]:
     if type(node) is not cst.Attribute or (cls := holder_class(node)) is None:
         return list(defining_bindings(node))
     name, in_body = node.attr.value, find_member(cls, node.attr.value)
-    stores = [store for one in mro(cls) if isinstance(one, Class) for store in attribute_stores(one, name)]
+    stores = [
+        store
+        for one in mro(cls)
+        if isinstance(one, Class) and one.module.is_own
+        for store in attribute_stores(one, name)
+    ]
     return [*stores, *(in_body[1] if in_body else ())]
 
 
@@ -69,7 +76,7 @@ def definitions(node: cst.BaseExpression) -> list[cst.BaseExpression | cst.Param
     for target in targets_of(node):
         if isinstance(target, cst.Param):
             found.append(target)
-        elif isinstance(target, Function) and method_kind(target) == "property":
+        elif isinstance(target, Function) and method_kind(target) == "property" and has_body(target):
             found += target.returned
         elif isinstance(target, cst.CSTNode) and (value := _given(target)) and not is_name(value, "None"):
             found.append(value)
@@ -86,12 +93,3 @@ def literal_of(node: cst.BaseExpression) -> cst.BaseExpression | None:
     found = targets_of(node) if isinstance(node, cst.Name | cst.Attribute) else []
     value = assigned(found[0]) if len(found) == 1 and isinstance(found[0], cst.CSTNode) else None
     return literal_of(value) if value else None
-
-
-def in_tests(node: cst.CSTNode) -> bool:
-    return is_test_file(module_of(node).path)
-
-
-def callers(function: Function) -> list[cst.Call]:
-    """The calls of a function, without those that only tests make."""
-    return [call for call in calls_to(function) if not in_tests(call) or module_of(call) is function.module]

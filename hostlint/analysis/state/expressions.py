@@ -5,7 +5,7 @@ from typing import Any
 
 import libcst as cst
 
-from hostlint.analysis.state import calls, comprehensions, functions
+from hostlint.analysis.state import calls, claims, comprehensions, functions
 from hostlint.analysis.state.conditions import Operand, compared, key_of, subset_facts, type_test
 from hostlint.analysis.state.definitions import words_in
 from hostlint.analysis.state.facts import (
@@ -107,7 +107,7 @@ def bind(frame: Frame, target: cst.BaseExpression, value: Value | None) -> None:
         frame.state = frame.state.binding(name, value)
         if raws(value) and (type(target) is not cst.Name or isinstance(home_of(target), Module)):
             frame.stored[name] = target
-            frame.escapes(value)
+            claims.escape(frame, value)
 
 
 def _element(value: Value | None, position: int) -> Value | None:

@@ -61,6 +61,11 @@ def either(branches: Iterable[Facts | None]) -> Facts | None:
     return {path: kinds for path, kinds in joined.items() if kinds != ANY}
 
 
+def likely(kinds: int) -> int:
+    """Leaves out `0`, `""`, `[]` and `{}`: a test that lets only those through is good enough."""
+    return kinds & (TRUTHY | NULL | MISSING)
+
+
 def is_within(path: Path, outer: Path) -> bool:
     return path[: len(outer)] == outer
 

@@ -1,18 +1,20 @@
 """Decides what a file is to the program: state that it keeps, its own data, a scratch file, or input."""
 
-import re
+import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import callers, words_in
+from hostlint.analysis.state.definitions import words_in
 from hostlint.analysis.state.paths import PathParts, combined, parts_of
 from hostlint.analysis.state.sources import is_writer, source_of
 from hostlint.analysis.state.spots import access_offsets
 from hostlint.analysis.state.streams import Opened, file_behind
-from hostlint.analysis.state.writes import files_written
+from hostlint.analysis.state.users import callers
+from hostlint.analysis.state.writes import files_written, final_file
 from hostlint.resolve.calls import modules_seeing
+from hostlint.resolve.modules import neighbours
 from hostlint.semantic import (
     Module,
     enclosing_class,
@@ -29,7 +31,9 @@ from hostlint.source.tree import descendants
 
 _SCRATCH_WORDS = {"tmp", "temp", "temporary", "draft", "partial", "staging", "scratch", "bak", "backup"}
 _EXCHANGE_WORDS = {"export", "import", "report", "output", "out", "convert"}
+_PLAIN_WORDS = {"state", "cache", "cached"}
 _MOST_CALLERS = 30
+_MOST_COMPANIONS = 6
 
 
 class Role(NamedTuple):
@@ -65,7 +69,7 @@ def _accesses(module: Module, writes: bool) -> Iterator[Opened]:
     for piece in filter(None, dict.fromkeys(map(module.piece_at, offsets))):
         for call in (node for node in descendants(piece.node) if type(node) is cst.Call):
             if writes:
-                yield from files_written(call) if is_writer(call) else ()
+                yield from map(final_file, files_written(call) if is_writer(call) else ())
             elif opened := file_parsed(call):
                 yield opened
 
@@ -75,13 +79,21 @@ def _is_exchange(parts: PathParts, site: cst.CSTNode) -> bool:
     return not _EXCHANGE_WORDS.isdisjoint(parts.own_words | words_in(function.name if function else ""))
 
 
+def _companions(module: Module) -> list[Module]:
+    """The modules of the same folder that this one imports from, if they are few."""
+    folder = os.path.dirname(module.path)
+    paths = sorted(path for path in neighbours(module) if os.path.dirname(path) == folder)
+    return list(map(project().module, paths)) if len(paths) <= _MOST_COMPANIONS else []
+
+
 def _counterpart(parts: PathParts, site: cst.CSTNode, writes: bool) -> Opened | None:
     """Where the program reads the file that it writes at `site`, or writes the one that it reads."""
-    modules = [module_of(site)]
+    module = module_of(site)
+    modules = [module, *_companions(module)]
     for home, name in parts.symbols:
         modules += [one for one in modules_seeing(home, name, name) if not is_test_file(one.path)]
-    for module in dict.fromkeys(modules) if parts.identities and not _is_exchange(parts, site) else ():
-        for other in _accesses(module, not writes):
+    for near in dict.fromkeys(modules) if parts.identities and not _is_exchange(parts, site) else ():
+        for other in _accesses(near, not writes):
             theirs = _parts(other)
             if not parts.identities.isdisjoint(theirs.identities) and not _is_exchange(theirs, other.call):
                 return other
@@ -92,9 +104,11 @@ def _says_state(words: frozenset[str] | set[str]) -> bool:
     return project().catalogue["state-words"].has_any(words)
 
 
-def _surroundings(site: cst.CSTNode) -> set[str]:
-    names = [one.name for one in (enclosing_function(site), enclosing_class(site)) if one]
-    return words_in(" ".join([*names, re.split(r"[/\\]", module_of(site).path)[-1]]))
+def _surroundings(site: cst.CSTNode, writes: bool) -> set[str]:
+    """The words around an access. A module's name and a writer's count only if they leave no doubt."""
+    names = " ".join(one.name for one in (enclosing_function(site), enclosing_class(site)) if one)
+    near, far = words_in(names.replace("state_dict", "")), words_in(os.path.basename(module_of(site).path))
+    return (near | far) & _PLAIN_WORDS | (set() if writes else near)
 
 
 @memoised(Role("other"))
@@ -103,7 +117,7 @@ def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role
         return Role("scratch")
     if _says_state(parts.own_words if parts.is_shipped else parts.words):
         return Role("state")
-    if not parts.is_shipped and not _is_exchange(parts, site) and _says_state(_surroundings(site)):
+    if not parts.is_shipped and not _is_exchange(parts, site) and _says_state(_surroundings(site, writes)):
         return Role("state")
     if other := _counterpart(parts, site, writes):
         return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))

@@ -2,11 +2,11 @@
 
 import libcst as cst
 
-from hostlint.analysis.state import expressions, statements
+from hostlint.analysis.state import claims, expressions, statements
 from hostlint.analysis.state.conditions import Operand, constant
-from hostlint.analysis.state.definitions import words_in
+from hostlint.analysis.state.definitions import has_body, words_in
 from hostlint.analysis.state.facts import EVERY
-from hostlint.analysis.state.frames import Frame
+from hostlint.analysis.state.frames import Frame, Store
 from hostlint.analysis.state.values import (
     FALSE,
     UNREACHED,
@@ -41,7 +41,11 @@ def never_returns(statement: cst.CSTNode) -> bool:
         return True
     is_near = type(call.func) is cst.Name or self_class(getattr(call.func, "value", call))
     function = callee_of(call) if is_near else None
-    if function is None or not isinstance(node := function.node, cst.FunctionDef):
+    if (
+        function is None
+        or not function.module.is_own
+        or not isinstance(node := function.node, cst.FunctionDef)
+    ):
         return False
     if node.returns and typing_name(node.returns.annotation) in ("NoReturn", "Never"):
         return True
@@ -50,19 +54,16 @@ def never_returns(statement: cst.CSTNode) -> bool:
 
 
 def claim_result(frame: Frame, node: cst.CSTNode, value: Value | None) -> None:
-    frame.escapes(value)
+    claims.escape(frame, value)
     returns = getattr(frame.function.node, "returns", None) if frame.function else None
-    if returns and raws(value):
-        earlier = len(frame.trace.claims)
-        frame.claim(node, value, returns.annotation, "returned as")
-        for claim in frame.trace.claims[earlier:]:
-            claim.has_escaped = True
-        frame.close_claims(earlier)
+    if returns and (claim := claims.open_claim(frame, node, value, returns.annotation, claims.RETURNED)):
+        claim.has_escaped = True
+        claim.close()
 
 
 def leave(frame: Frame, node: cst.CSTNode, value: Value | None) -> None:
     if frame.state.is_reached:
-        frame.review_claims()
+        claims.review(frame)
         claim_result(frame, node, value)
         frame.exits.append((value, frame.state))
     frame.state = UNREACHED
@@ -76,7 +77,7 @@ def run_function(frame: Frame, function: Function) -> Value | None:
     else:
         statements.run(frame, body)
         leave(frame, body, FALSE)
-    frame.close_claims()
+    claims.close_all(frame)
     frame.state = joined([state for _, state in frame.exits])
     if frame.yielded:
         item = merged([(one, {}) for one in frame.yielded])
@@ -100,7 +101,7 @@ def _shared_names(frame: Frame, call: cst.Call, function: Function) -> dict[str,
 def call(frame: Frame, node: cst.Call, function: Function, args: list[Operand]) -> Value | None:
     """Follows the document into a callee. One that cannot be followed is taken to check what it gets."""
     is_recursive = function is frame.function or node in frame.calls
-    if is_recursive or len(frame.calls) >= _DEEPEST or frame.trace.calls_left <= 0 or function.module.is_stub:
+    if is_recursive or len(frame.calls) >= _DEEPEST or frame.trace.calls_left <= 0 or not has_body(function):
         for _, value in args:
             frame.trust(value)
         return None
@@ -119,7 +120,7 @@ def call(frame: Frame, node: cst.Call, function: Function, args: list[Operand]) 
         if isinstance(parameter.node, cst.Param) and parameter.kind not in ("rest", "keywords"):
             inner.state = inner.state.binding(parameter.name, value)
             if raws(value) and (annotation := annotation_of(parameter.node)):
-                inner.claim(arg.value, value, annotation, "passed as")
+                claims.open_claim(inner, arg.value, value, annotation, claims.PASSED)
         else:
             frame.trust(value)
     result = run_function(inner, function)
@@ -146,7 +147,9 @@ def keep_stores(frame: Frame) -> None:
     for name, target in frame.stored.items():
         if (value := frame.state.names.get(name)) is not None and raws(value):
             route = frame.route.through("stored here", target)
-            frame.trace.stores.append((target, carrying(value, frame.state.facts), route))
+            frame.trace.stores.append(
+                Store(target, carrying(value, frame.state.facts), route, frame.function)
+            )
 
 
 def call_sharing(frame: Frame, node: cst.Call, args: list[Operand]) -> Value | None:

@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 
 from hostlint.analysis.handlers import Catcher, ancestry, catchers, catches, caught_by
-from hostlint.analysis.state.definitions import callers
+from hostlint.analysis.state.definitions import has_body
+from hostlint.analysis.state.users import callers
+from hostlint.config.state import JsonSource
 from hostlint.semantic import Class, Function, enclosing_function, find_method, memoised, value_of
 from hostlint.source.syntax import statements
-from hostlint.source.tree import ancestors, descendants
+from hostlint.source.tree import ancestors, descendants, parent
 
 BROAD = {"Exception", "BaseException"}
 _LEVELS = 3
+_SHORT = 3
 
 
 def _passes_on(catcher: Catcher) -> bool:
@@ -25,9 +28,11 @@ def _wrapper_catches(wrapper: cst.BaseExpression, exception: str) -> bool:
     value = value_of(wrapper.func if type(wrapper) is cst.Call else wrapper)
     if isinstance(value, Class):
         leave = find_method(value, "__exit__") or find_method(value, "__aexit__")
-        return leave is not None and bool(leave.returned or "raise " in leave.piece.masked)
+        return (
+            leave is not None and has_body(leave) and bool(leave.returned or "raise " in leave.piece.masked)
+        )
     function = getattr(value, "function", value)
-    if not isinstance(function, Function) or "except" not in function.piece.masked:
+    if not isinstance(function, Function) or not has_body(function) or "except" not in function.piece.masked:
         return False
     handlers = (one for one in descendants(function.node) if type(one) is cst.ExceptHandler)
     return any(catches(handler, exception) and not _passes_on(handler) for handler in handlers)
@@ -67,9 +72,15 @@ def is_caught(sites: Sequence[cst.CSTNode], exception: str) -> bool:
     return any(caught_here(site, exception) for site in sites) or caught_by_callers(sites[0], exception)
 
 
-def parse_handler(node: cst.CSTNode, errors: Sequence[str], broad_too: bool) -> Catcher | None:
+def _is_about_the_parse(catcher: Catcher) -> bool:
+    """`except ValueError` around a long block is as likely meant for something else in it."""
+    block = getattr(parent(catcher), "body", catcher)
+    return any("json" in name.lower() for name in caught_by(catcher)) or len(statements(block)) <= _SHORT
+
+
+def parse_handler(node: cst.CSTNode, source: JsonSource, is_file: bool) -> Catcher | None:
     """The clause around a parse that shows that bad data was expected."""
-    signs = {name for error in errors for name in ancestry(error) if "ValueError" in ancestry(name)}
-    signs |= {*errors, *(BROAD if broad_too else ())}
+    signs = {name for error in source.raises for name in ancestry(error) if "ValueError" in ancestry(name)}
+    signs |= {*source.raises, *(BROAD if is_file else ())}
     found = (one for one in catchers(node) if not signs.isdisjoint(caught_by(one)) and not _passes_on(one))
-    return next(found, None)
+    return next((one for one in found if is_file or _is_about_the_parse(one)), None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import definitions, holder_class, words_in
+from hostlint.analysis.state.definitions import definitions, has_body, holder_class, words_in
 from hostlint.analysis.state.sources import is_listed
 from hostlint.semantic import Module, callee_of, home_of, memoised, module_of, names_of, self_class
 from hostlint.source.syntax import STRINGS, is_name, last_name, one_line, string
@@ -17,6 +17,7 @@ _SAME_PATH = {
     "normpath",
 }
 _TEMPORARY_CALLS = {"mkstemp", "mkdtemp", "mktemp", "NamedTemporaryFile", "TemporaryDirectory"}
+_SHORT_HELPER = 12
 _FILE_NAME = re.compile(r"[\w.-]*\w\.\w+\Z")
 
 
@@ -82,7 +83,11 @@ def _variable(node: cst.Name | cst.Attribute) -> PathParts:
     if type(node) is cst.Attribute and (cls := holder_class(node)):
         parts.append(_named("", (cls, name)))
     elif type(node) is cst.Attribute and not found:
-        parts += [_named("", (module_of(node), one_line(node))), parts_of(node.value).as_folder()]
+        holder = parts_of(node.value)
+        folder = holder.as_folder()._replace(
+            words=holder.words if name in ("parent", "parents") else frozenset()
+        )
+        parts += [_named("", (module_of(node), one_line(node))), holder if name == "name" else folder]
     elif found and (isinstance(node, cst.Attribute) or isinstance(home_of(node), Module)):
         symbol = module_of(found[0]), name
         parts.append(PathParts(identities=frozenset([found[0]]), symbols=(symbol,)))
@@ -100,8 +105,9 @@ def _call(node: cst.Call) -> PathParts:
         return _joined(node, [*receiver, *args])
     if name in ("with_suffix", "format") and receiver:
         return combined([parts_of(receiver[0]), *(_named(string(arg) or "") for arg in args)])
-    if helper := callee_of(node):
-        returned = combined(map(parts_of, helper.returned))
+    if (helper := callee_of(node)) and has_body(helper):
+        is_short = len(find(helper.node.body, cst.Call)) <= _SHORT_HELPER
+        returned = combined(map(parts_of, helper.returned if is_short else ()))
         named = [parts_of(arg) if returned.parameters else parts_of(arg).as_folder() for arg in args]
         if returned.parameters and any(part.identities for part in named):
             return combined([_named(name), returned.as_folder(), *named])
@@ -130,6 +136,6 @@ def parts_of(node: cst.CSTNode) -> PathParts:
         return _joined(node, [node.left, node.right])
     if isinstance(node, cst.Subscript):
         inner = combined(map(parts_of, children(node))).as_folder()
-        return combined([inner, _named("", (module_of(node), one_line(node)))])
+        return combined([inner, _named(last_name(node.value), (module_of(node), one_line(node)))])
     alternatives = (node.body, node.orelse) if isinstance(node, cst.IfExp) else children(node)
     return combined(map(parts_of, alternatives))

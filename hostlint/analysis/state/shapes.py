@@ -15,9 +15,11 @@ from hostlint.analysis.state.facts import (
     OBJECT,
     STRING,
     TRUSTED,
+    TRUTHY,
     Facts,
     Path,
     kinds_at,
+    likely,
 )
 from hostlint.semantic import (
     Class,
@@ -157,24 +159,31 @@ def shape_of(annotation: cst.BaseExpression) -> Shape:
     return Shape() if is_json_alias else solid[0]._replace(kinds=kinds)
 
 
+def has_fields(shape: Shape) -> bool:
+    """Whether the type, or that of its items, names fields."""
+    inner = shape_of(shape.item) if shape.item else shape
+    return bool(inner.fields or inner.cls)
+
+
 def is_detailed(shape: Shape) -> bool:
     """Whether the type has fields or typed elements, unlike `dict[str, Any]` and `list[dict]`."""
-    if shape.item is None:
-        return bool(shape.fields or shape.cls)
-    item = shape_of(shape.item)
-    return bool(item.fields or item.cls) or not item.kinds & (OBJECT | LIST)
+    item = shape_of(shape.item) if shape.item else Shape()
+    is_typed = not item.kinds & (OBJECT | LIST) or (
+        item.item is not None and shape_of(item.item).kinds != _ANYTHING
+    )
+    return has_fields(shape) or is_typed
 
 
 def gap_of(shape: Shape, facts: Facts, path: Path, nested: bool = True) -> Gap:
     kinds = kinds_at(facts, path) & ~MISSING
     if kinds == TRUSTED or shape.kinds == _ANYTHING:
         return Gap()
-    gap = Gap(kinds & ~shape.kinds, cls=shape.cls if kinds & ~NULL else None)
+    gap = Gap(likely(kinds & ~shape.kinds), cls=shape.cls if kinds & TRUTHY else None)
     unchecked: dict[bool, list[str]] = {True: [], False: []}
     for field in shape.fields:
         allowed = shape_of(field.annotation).kinds
         is_required = field.is_required and (not allowed & NULL or allowed == _ANYTHING)
-        if kinds_at(facts, (*path, field.name)) & ~allowed & ~(0 if is_required else MISSING):
+        if likely(kinds_at(facts, (*path, field.name))) & ~allowed & ~(0 if is_required else MISSING):
             unchecked[is_required].append(field.name)
     gap = gap._replace(required=tuple(unchecked[True]), optional=tuple(unchecked[False]))
     if shape.item is not None and nested:

@@ -11,6 +11,7 @@ from hostlint.semantic import (
     Imported,
     all_imports,
     bindings_of,
+    enclosing_function,
     memoised,
     module_of,
     names_of,
@@ -75,6 +76,15 @@ def is_checked(call: cst.Call, source: JsonSource) -> bool:
     """Whether the parser itself checks the shape."""
     model = argument(call, None, *source.checked_by)
     return source.returns == "checked" or (model is not None and last_name(model) not in ("Any", "object"))
+
+
+def is_in_source(call: cst.Call) -> bool:
+    """Whether the call stands in a function that the catalogue describes: its entry speaks for it."""
+    function = enclosing_function(call)
+    sources = project().catalogue.json_sources
+    return function is not None and any(
+        function.qualname in one.names for one in sources if function.name in one.names.words
+    )
 
 
 def is_writer(call: cst.Call) -> bool:

@@ -5,12 +5,13 @@ from typing import Any
 
 import libcst as cst
 
-from hostlint.analysis.state import expressions, functions
+from hostlint.analysis.state import claims, expressions, functions
 from hostlint.analysis.state.conditions import key_of, matched
 from hostlint.analysis.state.definitions import targets_of
 from hostlint.analysis.state.facts import EVERY
 from hostlint.analysis.state.frames import Frame
 from hostlint.analysis.state.operations import drop_key, items_of
+from hostlint.analysis.state.shapes import is_detailed, shape_of
 from hostlint.analysis.state.values import FALSE, UNREACHED, Pack, Raw, State, Value, joined, raws
 from hostlint.semantic import annotation_of
 from hostlint.source.syntax import brief, is_name, statements, subscripts
@@ -24,12 +25,12 @@ def run(frame: Frame, block: cst.CSTNode) -> None:
             return
         if handler := _HANDLERS.get(type(statement)):
             handler(frame, statement)
-        frame.review_claims()
+        claims.review(frame)
 
 
 def _after(frame: Frame, state: State, block: cst.CSTNode | None) -> State:
     frame.state = state
-    frame.review_claims()
+    claims.review(frame)
     if block is not None:
         run(frame, block.body if isinstance(block, cst.Else | cst.Finally) else block)
     return frame.state
@@ -48,7 +49,7 @@ def _assign(frame: Frame, node: cst.Assign | cst.AnnAssign) -> None:
     value = expressions.evaluate(frame, node.value)
     for target in [one.target for one in node.targets] if isinstance(node, cst.Assign) else [node.target]:
         if raws(value) and (annotation := _declared(target, value)):
-            frame.claim(node.value, value, annotation, "annotated as")
+            claims.open_claim(frame, node.value, value, annotation, claims.ANNOTATED)
         expressions.bind(frame, target, value)
 
 
@@ -58,7 +59,8 @@ def _declared(target: cst.BaseExpression, value: Value | None) -> cst.BaseExpres
     others = [
         one for one in (targets_of(target) if is_whole else ()) if isinstance(one, cst.Name | cst.Attribute)
     ]
-    return next(filter(None, map(annotation_of, [target, *others])), None)
+    stated = (one for one in map(annotation_of, others) if one and is_detailed(shape_of(one)))
+    return annotation_of(target) or next(stated, None)
 
 
 def _augment(frame: Frame, node: cst.AugAssign) -> None:

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import callers, definitions, literal_of, words_in
+from hostlint.analysis.state.definitions import definitions, has_body, literal_of, words_in
 from hostlint.analysis.state.sources import is_listed, is_writer, source_of
+from hostlint.analysis.state.users import callers
 from hostlint.semantic import callee_of, function_with, memoised, passed
 from hostlint.source.syntax import STRINGS, argument, code, is_name, last_name, string
 
 _READS = ("read_text", "read_bytes")
+_DRAFT_MAKERS = ("NamedTemporaryFile", "mkstemp")
 _OF_RECEIVER = {
     *(
         "read",
@@ -63,6 +65,9 @@ def opened_by(call: cst.Call) -> Opened | None:
     if ("open" in name or type(func) is cst.Name) and is_listed(call, "file-openers"):
         path = argument(call, 0, "file", "filename", "path")
         return Opened(call, path, _mode(call, 1)) if path else None
+    if name in _DRAFT_MAKERS or "atomic" in name.lower():
+        is_draft = name in _DRAFT_MAKERS or not call.args
+        return Opened(call, call if is_draft else call.args[0].value, "?")
     if type(func) is cst.Attribute and name in (*_READS, "open") and not is_name(func.value, "self"):
         first = argument(call, 0)
         if name != "open":
@@ -116,7 +121,11 @@ def file_behind(node: cst.CSTNode) -> Opened | None:
             return found
         is_reader = not words_in(last_name(node.func)).isdisjoint(_READER_WORDS) and not source_of(node)
         helper = callee_of(node) if is_reader else None
-        if helper and (found := next(filter(None, map(file_behind, helper.returned)), None)):
+        if (
+            helper
+            and has_body(helper)
+            and (found := next(filter(None, map(file_behind, helper.returned)), None))
+        ):
             return found._replace(through=node)
     return next(filter(None, map(file_behind, _inputs(node))), None)
 

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.facts import EXTRA, MISSING, OBJECT, kinds_at
-from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.shapes import declared_fields
+from hostlint.analysis.state.conditions import Operand
+from hostlint.analysis.state.facts import EXTRA, MISSING, OBJECT, Computed, Key, kinds_at
+from hostlint.analysis.state.frames import Frame, Store
+from hostlint.analysis.state.shapes import Field, declared_fields
 from hostlint.analysis.state.sources import is_listed
 from hostlint.analysis.state.steps import Unpack
-from hostlint.analysis.state.values import Raw
+from hostlint.analysis.state.values import Pack, Raw, Value, carrying
 from hostlint.resolve.signatures import parameters_of
 from hostlint.semantic import (
     Class,
@@ -63,21 +64,45 @@ def _makers(cls: Class) -> list[str]:
     return [*lineage(cls), *(name for one in called for name in names_of(one))]
 
 
+def _fields(cls: Class) -> list[Field]:
+    classes = [one for one in reversed(mro(cls)) if isinstance(one, Class)]
+    return list({field.name: field for one in classes for field in declared_fields(one)}.values())
+
+
+def is_record(cls: Class) -> bool:
+    """Whether its constructor only stores its arguments, as that of a dataclass does."""
+    catalogue, makers = project().catalogue, _makers(cls)
+    has_code = any(find_method(cls, name) for name in ("__init__", "__post_init__", "__attrs_post_init__"))
+    return catalogue["record-makers"].has_any(makers) and not has_code
+
+
+def record(frame: Frame, call: cst.Call, cls: Class, args: list[Operand]) -> Pack | None:
+    """An instance, if it is given a field that `.get` may have turned into None."""
+    parts: dict[Key, Value] = {}
+    for position, (arg, (_, value)) in enumerate(zip(call.args, args, strict=True)):
+        if isinstance(value, Raw) and not arg.star and frame.kinds(value) & MISSING:
+            names = [arg.keyword.value] if arg.keyword else [one.name for one in _fields(cls)[position:]]
+            for name in names[:1]:
+                parts[Computed(name)] = held = carrying(value, frame.state.facts)
+                frame.trace.stores.append(
+                    Store((cls, name), held, frame.route.through("stored here", arg), None)
+                )
+    return Pack(parts, True) if parts else None
+
+
 def _of_class(cls: Class, call: cst.Call) -> Target | None:
     catalogue, makers = project().catalogue, _makers(cls)
     if any(is_name(one.keyword, "table") for one in cls.node.keywords) and "sqlmodel.SQLModel" in makers:
         return Target(raises=False)
     if catalogue["validators"].has_any(makers) or find_method(cls, "__new__"):
         return None
-    is_record = catalogue["record-makers"].has_any(makers)
-    if (init := find_method(cls, "__init__")) and (init.cls is cls or not is_record):
+    is_generated = catalogue["record-makers"].has_any(makers)
+    if (init := find_method(cls, "__init__")) and (init.cls is cls or not is_generated):
         return _of_function(init, True, call, True)
     is_typed_dict = any(name.endswith(".TypedDict") for name in makers)
-    if not is_record and not is_typed_dict:
+    if not is_generated and not is_typed_dict:
         return None
-    classes = [one for one in reversed(mro(cls)) if isinstance(one, Class)]
-    fields = {field.name: field for one in classes for field in declared_fields(one)}.values()
-    required = [one.name for one in fields if one.is_required and not _has_default(one.annotation)]
+    required = [one.name for one in _fields(cls) if one.is_required and not _has_default(one.annotation)]
     by_position = sum(not arg.keyword and not arg.star for arg in call.args)
     return Target(tuple(required[by_position:]), is_typed_dict, raises=not is_typed_dict)
 
@@ -113,5 +138,10 @@ def unpack(frame: Frame, call: cst.Call, arg: cst.Arg, raw: Raw) -> None:
     if not is_open:
         frame.use(arg, raw, OBJECT, "`**`", "TypeError")
     elif frame.is_wanted(Unpack, strict) and not (target.raises and frame.is_caught(call, "TypeError")):
-        what = brief(call.func), missing, target.takes_extra, target.raises
+        what = (
+            getattr(value_of(call.func), "name", "") if is_name(call.func, "cls") else brief(call.func),
+            missing,
+            target.takes_extra,
+            target.raises,
+        )
         frame.trace.steps.append(Unpack(call, raw.path, frame.route, strict, *what))

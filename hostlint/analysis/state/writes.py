@@ -4,9 +4,18 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import callers, words_in
+from hostlint.analysis.state.definitions import has_body, words_in
 from hostlint.analysis.state.streams import Opened, file_behind
-from hostlint.semantic import callee_of, enclosing_function, memoised, names_of, parameter_for, uses_of
+from hostlint.analysis.state.users import callers
+from hostlint.semantic import (
+    callee_of,
+    enclosing_function,
+    memoised,
+    module_of,
+    names_of,
+    parameter_for,
+    uses_of,
+)
 from hostlint.source.syntax import (
     argument,
     call_of,
@@ -17,10 +26,11 @@ from hostlint.source.syntax import (
     receiving_call,
     targets,
 )
-from hostlint.source.tree import descendants, find, parent, tree_of
+from hostlint.source.tree import find, parent, tree_of
 
-WRITER_WORDS = {"write", "save", "store", "persist", "dump", "flush", "put"}
+_WRITER_WORDS = {"write", "save", "store", "persist", "dump", "flush", "put"}
 _PASS_ON = (cst.BinaryOperation, cst.FormattedStringExpression, cst.FormattedString, cst.IfExp, cst.Await)
+_MOVES = ("replace", "rename", "move")
 _RENAMES = {"os.replace", "os.rename", "os.renames", "os.link", "shutil.move"}
 
 
@@ -41,9 +51,13 @@ def _into_call(text: cst.CSTNode, call: cst.Call) -> list[Opened]:
     for method in (arg.value for arg in call.args):
         if type(method) is cst.Attribute and method.attr.value in ("write_text", "write_bytes"):
             return [Opened(call, method.value, "w")]
-    if words_in(name).isdisjoint(WRITER_WORDS) or (parameter := parameter_for(text)) is None:
+    if words_in(name).isdisjoint(_WRITER_WORDS):
         return []
-    return [one._replace(through=call) for use in uses_of(parameter) for one in _files_given(use)]
+    parameter = parameter_for(text)
+    uses = uses_of(parameter) if parameter and module_of(parameter).is_own else []
+    found = [one._replace(through=call) for use in uses for one in _files_given(use)]
+    first = call.args[0].value
+    return found or ([Opened(call, first, "?")] if first is not text else [])
 
 
 @memoised(())
@@ -80,20 +94,27 @@ def _is_rename(call: cst.Call) -> bool:
     return not _RENAMES.isdisjoint(names_of(call.func))
 
 
+def _spelling(path: cst.BaseExpression) -> str:
+    while type(path) is cst.Call and is_name(path.func, "str", "Path") and len(path.args) == 1:
+        path = path.args[0].value
+    return one_line(path)
+
+
 def _moves(call: cst.Call, path: str) -> bool:
     """Whether the call moves that file away, itself or in a helper."""
-    given = [*(arg.value for arg in call.args[:1]), call.func]
-    if not any(
-        one_line(one) == path
-        for top in given
-        for one in descendants(top)
-        if type(one) is cst.Name or type(one) is cst.Attribute or one is top
-    ):
+    receiver = [call.func.value] if type(call.func) is cst.Attribute else []
+    if path not in map(_spelling, [*receiver, *(arg.value for arg in call.args[:1])]):
         return False
-    if _is_rename(call):
-        return True
-    helper = callee_of(call)
-    return helper is not None and any(map(_is_rename, find(helper.node.body, cst.Call)))
+    helper = None if _is_rename(call) else callee_of(call)
+    inner = find(helper.node.body, cst.Call) if helper and has_body(helper) else [call]
+    return any(map(_is_rename, inner))
+
+
+def final_file(opened: Opened) -> Opened:
+    """The file that is meant: for a draft that is then moved, its destination."""
+    calls = _calls_near(opened.call)
+    move = next((call for call in calls if last_name(call.func) in _MOVES and _is_rename(call)), None)
+    return opened._replace(call=move, path=move.args[-1].value) if move and move.args else opened
 
 
 def _tests_before(node: cst.CSTNode) -> Iterator[tuple[cst.BaseExpression, bool]]:
@@ -111,7 +132,7 @@ def _is_new(opened: Opened, path: str) -> bool:
     for test, outcome in _tests_before(opened.call):
         if type(test) is cst.Call and not outcome and last_name(test.func) in ("exists", "isfile", "is_file"):
             tested = test.args[0].value if test.args else getattr(test.func, "value", None)
-            if isinstance(tested, cst.CSTNode) and one_line(tested) == path:
+            if isinstance(tested, cst.BaseExpression) and _spelling(tested) == path:
                 return True
     return False
 
@@ -120,8 +141,5 @@ def is_in_place(opened: Opened) -> bool:
     """Whether the write destroys the old content before the new is complete."""
     if "w" not in opened.mode and not ("+" in opened.mode and "r" in opened.mode):
         return False
-    inner = opened.path
-    while type(inner) is cst.Call and is_name(inner.func, "str", "Path") and len(inner.args) == 1:
-        inner = inner.args[0].value
-    path = one_line(inner)
+    path = _spelling(opened.path)
     return not _is_new(opened, path) and not any(_moves(call, path) for call in _calls_near(opened.call))

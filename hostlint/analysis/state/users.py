@@ -1,0 +1,100 @@
+"""Looks forwards: who calls a function, and who reads an attribute or a module variable.
+
+The search is bounded: what is private, or used all over the project, is looked for in its own module only.
+"""
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from hostlint.analysis.state.definitions import holder_class
+from hostlint.resolve.calls import likely_calls_to, modules_seeing
+from hostlint.semantic import (
+    Class,
+    Function,
+    Module,
+    attribute_uses,
+    calls_to,
+    defining_bindings,
+    function_behind,
+    memoised,
+    mentions_of,
+    method_kind,
+    module_of,
+    mro,
+    value_of,
+)
+from hostlint.source.discover import is_test_file
+from hostlint.source.syntax import call_of, is_target
+from hostlint.source.tree import parent
+
+_MOST_MODULES = 10
+_MOST_MENTIONS = 60
+
+
+def _is_surveyable(module: Module, top: str, word: str) -> bool:
+    modules = modules_seeing(module, top, word)
+    others = [one for one in modules if not is_test_file(one.path)]
+    return (
+        len(others) <= _MOST_MODULES and sum(one.source.text.count(word) for one in others) <= _MOST_MENTIONS
+    )
+
+
+def _own_mentions(module: Module, word: str) -> list[cst.BaseExpression]:
+    found = ((parent(name), name) for name in module.names(word, f"(?<!def {word})"))
+    return [above if type(above) is cst.Attribute and above.attr is name else name for above, name in found]
+
+
+def _is_production(node: cst.CSTNode, home: Module) -> bool:
+    return module_of(node) is home or not is_test_file(module_of(node).path)
+
+
+def _mentions(module: Module, top: str, word: str, is_wide: bool) -> list[cst.BaseExpression]:
+    if is_wide and _is_surveyable(module, top, word):
+        return [one for one in mentions_of(module, top, word) if _is_production(one, module)]
+    return [one for one in _own_mentions(module, word) if not is_target(one)]
+
+
+@memoised(())
+def callers(function: Function) -> list[cst.Call]:
+    """The calls of a function, without those that only tests make."""
+    module, cls = function.module, function.cls
+    word = cls.name if cls and function.name == "__init__" else function.name
+    if not word.startswith("_") and _is_surveyable(module, cls.name if cls else word, word):
+        return [call for call in calls_to(function) if _is_production(call, module)]
+    calls = filter(None, map(call_of, _own_mentions(module, word)))
+    own = [call for call in calls if (found := function_behind(value_of(call.func))) and found[0] is function]
+    is_unused_here = not own and word.startswith("_") and not word.endswith("__")
+    if is_unused_here and _is_surveyable(module, cls.name if cls else word, word):
+        return [call for call in calls_to(function) if _is_production(call, module)]
+    return own
+
+
+def _attribute_reads(cls: Class, name: str, is_wide: bool) -> Iterator[cst.BaseExpression]:
+    for one in mro(cls):
+        if isinstance(one, Class) and one.module.is_own:
+            yield from (use for use in attribute_uses(one, name) if not is_target(use))
+    for node in _mentions(cls.module, cls.name, name, not name.startswith("_")) if is_wide else ():
+        if type(node) is cst.Attribute and (holder := holder_class(node)) and cls in mro(holder):
+            yield node
+
+
+def result_users(function: Function, is_wide: bool) -> list[cst.BaseExpression]:
+    """The expressions that get a function's result. `is_wide` adds the ones that are costly to find."""
+    if function.cls and method_kind(function) == "property":
+        return list(dict.fromkeys(_attribute_reads(function.cls, function.name, is_wide)))
+    found = callers(function)
+    if not found and is_wide and not function.name.startswith("_"):
+        found = [call for call in likely_calls_to(function) if _is_production(call, function.module)]
+    return [*found]
+
+
+def readers(target: cst.BaseExpression | tuple[Class, str], is_wide: bool) -> list[cst.BaseExpression]:
+    """The expressions that read what was stored in a module variable or an attribute."""
+    if isinstance(target, tuple):
+        return list(_attribute_reads(*target, is_wide))
+    if type(target) is cst.Attribute:
+        return readers((cls, target.attr.value), is_wide) if (cls := holder_class(target)) else []
+    assert isinstance(target, cst.Name)
+    found = _mentions(module_of(target), target.value, target.value, is_wide)
+    return [one for one in found if target in defining_bindings(one)]

@@ -48,6 +48,7 @@ _SAME_ITEMS = ("list", "tuple", "sorted", "reversed", "iter", "collections.deque
 _COPIES = ("copy.copy", "copy.deepcopy")
 _TO_DICT = ("dict", "collections.OrderedDict")
 _LIBRARY = (*_SAME_ITEMS, *_COPIES, *_TO_DICT)
+_LOGGING = ("debug", "info", "warning", "error", "exception", "critical")
 _COLLECTING = ("append", "add", "extend", "update")
 _PATH_ARGUMENTS = ("file", "path", "name", "src", "dst")
 
@@ -112,6 +113,8 @@ def _is_empty_list(value: Value | None) -> bool:
 
 def _given(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
     """A call that is given unchecked parts of the document."""
+    if type(call.func) is cst.Attribute and call.func.attr.value in _LOGGING:
+        return None
     if typing_name(call.func) == "cast" and (annotation := argument(call, 0, "typ")):
         claims.open_claim(frame, call, args[-1][1], annotation, claims.CAST)
         return args[-1][1]

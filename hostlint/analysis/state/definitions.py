@@ -90,6 +90,9 @@ def literal_of(node: cst.BaseExpression) -> cst.BaseExpression | None:
         return node
     if type(node) is cst.Call and is_name(node.func, "set", "frozenset", "tuple", "list", "sorted"):
         return literal_of(node.args[0].value) if node.args else None
-    found = targets_of(node) if isinstance(node, cst.Name | cst.Attribute) else []
+    may_be_constant = type(node) is cst.Name or (
+        type(node) is cst.Attribute and not node.attr.value.islower()
+    )
+    found = targets_of(node) if may_be_constant else []
     value = assigned(found[0]) if len(found) == 1 and isinstance(found[0], cst.CSTNode) else None
     return literal_of(value) if value else None

@@ -27,7 +27,7 @@ from hostlint.semantic import (
 )
 from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import argument
-from hostlint.source.tree import descendants
+from hostlint.source.tree import descendants, find
 
 _SCRATCH_WORDS = {"tmp", "temp", "temporary", "draft", "partial", "staging", "scratch", "bak", "backup"}
 _EXCHANGE_WORDS = {"export", "import", "report", "output", "out", "convert"}
@@ -86,6 +86,12 @@ def _companions(module: Module) -> list[Module]:
     return list(map(project().module, paths)) if len(paths) <= _MOST_COMPANIONS else []
 
 
+def _age_test(site: cst.CSTNode) -> cst.Name | None:
+    function = enclosing_function(site)
+    names = find(function.node.body, cst.Name) if function else []
+    return next((name for name in names if name.value in ("st_mtime", "getmtime")), None)
+
+
 def _counterpart(parts: PathParts, site: cst.CSTNode, writes: bool) -> Opened | None:
     """Where the program reads the file that it writes at `site`, or writes the one that it reads."""
     module = module_of(site)
@@ -123,6 +129,8 @@ def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role
         return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))
     if parts.is_shipped:
         return Role("shipped")
+    if not writes and (age := _age_test(site)):
+        return Role("state", (("its age is tested here, as that of a cache is", age),))
     functions = dict.fromkeys(map(function_with, parts.parameters if depth else ()))
     kinds = set()
     for call in [call for function in functions for call in callers(function)][:_MOST_CALLERS]:

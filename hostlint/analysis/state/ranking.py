@@ -1,7 +1,5 @@
 """Of all the unsafe steps of one parse, the ones worth a finding: one for each fault."""
 
-from dataclasses import replace
-
 from hostlint.analysis.state.facts import is_within
 from hostlint.analysis.state.steps import Claim, Step, Use
 from hostlint.semantic import module_of

@@ -12,7 +12,9 @@ from hostlint.source.suppressions import MARK
 _Spots = Callable[[str, Module], list[int]]
 _CALLED = r"(?=\s*\()"
 _OPENS = re.compile(r"open|read")
-_WRITES = re.compile(r"write|save|store|persist|flush|put|print|dump\s*\(|return")
+_OPENS_TO_WRITE = re.compile(r"open|write_text|write_bytes")
+_HANDS_ON = re.compile(r"(?:write|save|store|persist|flush|(?<![a-z])put|dump(?!s))\w*\s*\(", re.IGNORECASE)
+_WRITES_OR_RETURNS = re.compile(rf"{_HANDS_ON.pattern}|write_|print|return", re.IGNORECASE)
 _OWNER = re.compile(r"(\w+)\s*\.\s*\Z")
 _CONSUMER = re.compile(r"(\w+)\s*\(\s*(?:await\s+)?[\w.]*\Z")
 _NEEDS = {
@@ -70,8 +72,14 @@ def _method_offsets(word: str, module: Module) -> list[int]:
     return _unvalidated(module, module.offsets(word_pattern(word, rf"(?<=\.{word}){_CALLED}")))
 
 
+def writes_files(module: Module) -> bool:
+    return _OPENS_TO_WRITE.search(module.source.masked) is not None
+
+
 def _writer_offsets(word: str, module: Module) -> list[int]:
-    return _in_pieces_with(_WRITES, module, _word_offsets(word, module))
+    return _in_pieces_with(
+        _WRITES_OR_RETURNS if writes_files(module) else _HANDS_ON, module, _word_offsets(word, module)
+    )
 
 
 def _word_triggers(names: Names, spots: _Spots) -> Iterator[Trigger]:

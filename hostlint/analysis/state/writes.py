@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from hostlint.analysis.state.definitions import has_body, words_in
+from hostlint.analysis.state.spots import writes_files
 from hostlint.analysis.state.streams import Opened, file_behind
 from hostlint.analysis.state.users import callers
 from hostlint.semantic import (
@@ -71,7 +72,7 @@ def _files_given(text: cst.CSTNode) -> list[Opened]:
     elif type(above) is cst.Attribute and above.attr.value in ("encode", "decode"):
         onward = [call] if (call := call_of(above)) else []
     elif type(above) is cst.Return and (function := enclosing_function(text)):
-        onward = [*callers(function)] if "write" in function.module.source.masked else []
+        onward = [*callers(function)] if writes_files(function.module) else []
     else:
         onward = [use for target in targets(text) if type(target) is cst.Name for use in uses_of(target)]
     return [opened for one in onward for opened in _files_given(one)]

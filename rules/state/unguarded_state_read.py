@@ -1,13 +1,13 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.handlers import catchers, caught_by
-from hostlint.analysis.state import file_parsed, read_triggers, role_of, source_of
+from hostlint.analysis.handlers import Catcher, catchers, catches, caught_by
+from hostlint.analysis.state import Role, file_parsed, read_triggers, role_of, source_of
 from hostlint.analysis.state.guards import is_caught
 from hostlint.analysis.state.spots import wants_strict
-from hostlint.semantic import Project
+from hostlint.semantic import Project, project
 
 
 class UnguardedStateRead(Rule):
@@ -80,31 +80,31 @@ class UnguardedStateRead(Rule):
 
     def visit_Call(self, node: cst.Call) -> None:
         source = source_of(node)
-        file = file_parsed(node) if source else None
-        if source is None or file is None:
+        if source is None or source.reads == "network":
             return
-        role = role_of(file)
+        file = file_parsed(node)
+        role = role_of(file) if file else Role("other")
         is_state = role.kind == "state"
-        if role.kind == "shipped" or not (is_state or wants_strict(self.module)):
+        mistaken = [one for one in catchers(node) if _is_for_another_parser(one, source.raises)]
+        is_wanted = is_state or mistaken or (file and wants_strict(self.module))
+        if role.kind == "shipped" or not is_wanted:
             return
-        related = [("the file is read here", file.call), *role.evidence]
-        error = next((one for one in source.raises if not is_caught([node], one)), None)
-        if error:
-            mistaken = [
-                one for one in catchers(node) if any("DecodeError" in name for name in caught_by(one))
-            ]
-            ending = ", which this handler does not catch" if mistaken else " and nothing catches it"
+        way = [file.handed_over, node] if file and file.handed_over else [node]
+        related = [("the file is read here", file.call), *role.evidence] if file else []
+        if error := next((one for one in source.raises if not is_caught(way, one)), None):
+            what = "state file" if is_state else "file" if file else "text"
+            ending = ", which the handler does not catch" if mistaken else " and nothing catches it"
             self.report(
                 node,
-                f"If the {'state ' * is_state}file is empty or cut short, this raises {error}{ending}"
-                + ": every run fails until the file is removed" * is_state,
-                "Catch `(OSError, ValueError)`, and start afresh or say which file is damaged",
-                related=[*related, *(("this catches another error", one) for one in mistaken)],
-                strict=not is_state,
+                f"If the {what} is empty or cut short, this raises {error}{ending}"
+                + ": it fails on every run until the file is removed" * is_state,
+                "Catch `ValueError`, and start afresh or say what is damaged",
+                related=[*related, *(("this catches another parser's error", one) for one in mistaken)],
+                strict=not (is_state or mistaken),
             )
-        elif is_state and wants_strict(self.module) and file.can_misdecode(source.decodes):
-            sites = (node, file.through or file.call, file.call)
-            if not any(is_caught([site], "UnicodeDecodeError") for site in sites):
+        elif file and is_state and wants_strict(self.module) and file.can_misdecode(source.decodes):
+            ways = way, [file.through or file.call], [file.call]
+            if not any(is_caught(one, "UnicodeDecodeError") for one in ways):
                 self.report(
                     node,
                     "If the state file is not valid text, this raises UnicodeDecodeError, uncaught",
@@ -112,3 +112,9 @@ class UnguardedStateRead(Rule):
                     related=related,
                     strict=True,
                 )
+
+
+def _is_for_another_parser(catcher: Catcher, errors: Sequence[str]) -> bool:
+    parse_errors = {error for source in project().catalogue.json_sources for error in source.raises}
+    is_parse_handler = any(name in parse_errors and "Decode" in name for name in caught_by(catcher))
+    return is_parse_handler and not any(catches(catcher, error) for error in errors)

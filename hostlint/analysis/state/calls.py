@@ -10,13 +10,14 @@ from hostlint.analysis.state.frames import Frame
 from hostlint.analysis.state.operations import (
     SET_METHODS,
     SIZED,
+    as_number,
     constant_items,
     items_of,
     pack_method,
     raw_method,
     set_method,
 )
-from hostlint.analysis.state.sources import is_listed
+from hostlint.analysis.state.sources import first_of_its_kind, is_listed
 from hostlint.analysis.state.unpacking import is_record, record, unpack
 from hostlint.analysis.state.values import (
     TRUE,
@@ -57,6 +58,14 @@ def _builtin(frame: Frame, call: cst.Call, name: str, args: list[Operand]) -> Va
     node, value = args[0]
     if name == "isinstance" and isinstance(value, Raw) and len(args) == 2:
         return type_test(value, args[1])
+    if name == "hasattr" and isinstance(value, Raw):
+        return Verdict(value.being(TRUSTED), {})
+    if name in ("map", "filter") and len(args) == 2:
+        item = items_of(frame, args[1], unroll=False)[0]
+        result = functions.apply(frame, call, node, item)
+        return Pack({EVERY: result}) if name == "map" and result is not None and raws(result) else None
+    if name in ("sorted", "min", "max") and (key := argument(call, None, "key")):
+        functions.apply(frame, call, key, items_of(frame, args[0], unroll=False)[0])
     if name in _COPIES:
         return value
     if name in _TO_DICT:
@@ -64,7 +73,7 @@ def _builtin(frame: Frame, call: cst.Call, name: str, args: list[Operand]) -> Va
             frame.use(call, value, OBJECT | LIST, f"`{brief(call.func)}()`", "TypeError")
         return value if len(args) == 1 and isinstance(value, Raw) and frame.kinds(value) == OBJECT else None
     if name in ("int", "float"):
-        frame.trust(value)
+        as_number(frame, call, value, f"`{name}()`")
     elif name == "bool" or (name == "len" and not isinstance(value, Raw)):
         return verdict(value)
     elif name == "len" and isinstance(value, Raw):
@@ -173,6 +182,9 @@ def evaluate_call(frame: Frame, call: cst.Call) -> Value | None:
     if frame.start or not frame.state.is_reached:
         return None
     if type(func) is cst.Attribute:
+        parse = frame.route.parse
+        if func.attr.value == last_name(parse.func) and not args and first_of_its_kind(call) is parse:
+            return Raw()
         if isinstance(held := receiver[1], Raw):
             return raw_method(frame, call, held, func.attr.value, args)
         if _is_own_method(call, held, args):

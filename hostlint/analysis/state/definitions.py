@@ -17,7 +17,7 @@ from hostlint.semantic import (
     self_class,
     value_of,
 )
-from hostlint.source.syntax import SEQUENCES, assigned, is_name
+from hostlint.source.syntax import SEQUENCES, assigned, dotted, is_name
 from hostlint.source.tree import parent
 
 LITERALS = (cst.SimpleString, cst.ConcatenatedString, cst.Integer, cst.Dict, *SEQUENCES)
@@ -46,6 +46,12 @@ def _given(target: cst.CSTNode) -> cst.BaseExpression | None:
     if isinstance(above, cst.AssignTarget) and type(statement := parent(above)) is cst.Assign:
         return statement.value
     return above.item if isinstance(above, cst.WithItem) else None
+
+
+def own_receiver(node: cst.CSTNode) -> str | None:
+    """`self` for `self.name` and `self.name(...)`, however the method spells it."""
+    method = node.func if type(node) is cst.Call else node
+    return dotted(method.value) if type(method) is cst.Attribute and self_class(method.value) else None
 
 
 def holder_class(node: cst.Attribute) -> Class | None:

@@ -20,7 +20,7 @@ from hostlint.analysis.state.facts import (
     Key,
 )
 from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.operations import SIZED, indexed, items_of, store_item
+from hostlint.analysis.state.operations import SIZED, as_number, indexed, items_of, store_item
 from hostlint.analysis.state.values import (
     FALSE,
     TRUE,
@@ -43,6 +43,9 @@ from hostlint.semantic import Module, home_of, names_of
 from hostlint.source.syntax import COMPREHENSIONS, SEQUENCES, STRINGS, dotted, is_name, last_name, subscripts
 from hostlint.source.tree import children
 
+_ARITHMETIC = (cst.Add, cst.Subtract, cst.Multiply, cst.Divide, cst.FloorDivide)
+_ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
+_FILE_WORDS = ("dir", "directory", "folder", "path", "file", "name")
 _FOLDER_WORDS = {
     "dir",
     "directory",
@@ -90,6 +93,8 @@ def test(frame: Frame, node: cst.BaseExpression) -> tuple[State, State]:
 
 def bind(frame: Frame, target: cst.BaseExpression, value: Value | None) -> None:
     if isinstance(target, cst.Tuple | cst.List):
+        if isinstance(value, Raw):
+            frame.use(target, value, SIZED, "unpacking it", "TypeError")
         is_fixed = all(type(one) is cst.Element for one in target.elements)
         for position, element in enumerate(target.elements):
             bind(frame, element.value, _element(value, position) if is_fixed else None)
@@ -150,6 +155,9 @@ def _comparison(frame: Frame, node: cst.Comparison) -> Value | None:
     operands = [operand(frame, one) for one in (left, *(one.comparator for one in node.comparisons))]
     if isinstance(first.operator, cst.In | cst.NotIn) and isinstance(holder := operands[1][1], Raw):
         frame.use(node, holder, SIZED, "`in`", "TypeError")
+    for _, value in operands if isinstance(first.operator, _ORDERINGS) else ():
+        if isinstance(value, Raw):
+            as_number(frame, node, value, "comparing it")
     return compared(first.operator, *operands) if len(operands) == 2 else None
 
 
@@ -186,6 +194,11 @@ def _unary(frame: Frame, node: cst.UnaryOperation) -> Value | None:
     return verdict(value).negated() if type(node.operator) is cst.Not else None
 
 
+def _names_a_file(raw: Raw) -> bool:
+    key = raw.path[-1] if raw.path else None
+    return isinstance(key, str) and key.lower().endswith(_FILE_WORDS)
+
+
 def _is_folder(node: cst.BaseExpression) -> bool:
     if type(node) is cst.BinaryOperation and type(node.operator) is cst.Divide:
         return isinstance(node.right, STRINGS) or _is_folder(node.left)
@@ -195,10 +208,17 @@ def _is_folder(node: cst.BaseExpression) -> bool:
 
 def _binary(frame: Frame, node: cst.BinaryOperation) -> Value | None:
     left, right = operand(frame, node.left), operand(frame, node.right)
-    if type(node.operator) is cst.Divide and isinstance(right[1], Raw) and _is_folder(node.left):
-        frame.use_as_path(node, right[1], "`/`")
+    if (
+        type(node.operator) is cst.Divide
+        and isinstance(part := right[1], Raw)
+        and (_names_a_file(part) or _is_folder(node.left))
+    ):
+        frame.use_as_path(node, part, "`/`")
     if type(node.operator) is cst.Subtract and Keys in (type(left[1]), type(right[1])):
         return Verdict({}, subset_facts(left, right))
+    for _, value in (left, right) if isinstance(node.operator, _ARITHMETIC) else ():
+        if isinstance(value, Raw):
+            as_number(frame, node, value, "arithmetic")
     return None
 
 

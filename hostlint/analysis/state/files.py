@@ -1,6 +1,7 @@
 """Decides what a file is to the program: state that it keeps, its own data, a scratch file, or input."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,7 @@ from hostlint.analysis.state.streams import Opened, file_behind
 from hostlint.analysis.state.users import callers
 from hostlint.analysis.state.writes import files_written, final_file
 from hostlint.resolve.calls import modules_seeing
+from hostlint.resolve.context import current
 from hostlint.resolve.modules import neighbours
 from hostlint.semantic import (
     Module,
@@ -26,11 +28,12 @@ from hostlint.semantic import (
     project,
 )
 from hostlint.source.discover import is_test_file
-from hostlint.source.syntax import argument
+from hostlint.source.syntax import argument, code, earlier_statements, statements
 from hostlint.source.tree import descendants, find
 
 _SCRATCH_WORDS = {"tmp", "temp", "temporary", "draft", "partial", "staging", "scratch", "bak", "backup"}
 _EXCHANGE_WORDS = {"export", "import", "report", "output", "out", "convert"}
+_INPUT_WORDS = {"config", "conf", "setting", "package", "schema", "template", "input"}
 _PLAIN_WORDS = {"state", "cache", "cached"}
 _MOST_CALLERS = 30
 _MOST_COMPANIONS = 6
@@ -86,6 +89,28 @@ def _companions(module: Module) -> list[Module]:
     return list(map(project().module, paths)) if len(paths) <= _MOST_COMPANIONS else []
 
 
+def _siblings_naming(module: Module, parts: PathParts) -> list[Module]:
+    """The modules of the same folder that spell the file's name."""
+    names = sorted(name for name in parts.identities if isinstance(name, str) and "*" not in name)
+    workspace, folder = project().workspace, os.path.dirname(module.path)
+    current().searches.update(names)
+    paths = (os.path.join(folder, one) for one in sorted(workspace.listing(folder)) if one.endswith(".py"))
+    found = (path for path in paths if any(workspace.mentions(path, name) for name in names))
+    return [project().module(path) for path in found if not is_test_file(path)]
+
+
+def _absence_test(site: cst.CSTNode) -> cst.CSTNode | None:
+    """The test after which a reader returns an empty value if the file is not there yet."""
+    for statement in earlier_statements(site):
+        if type(statement) is cst.If and re.search(r"exists|is_?file", code(statement.test)):
+            last = statements(statement.body)[-1]
+            if type(last) is cst.Return and re.fullmatch(
+                r"None|0|\{\}|\[\]|(set|dict|list)\(\)", code(last.value) if last.value else "None"
+            ):
+                return statement.test
+    return None
+
+
 def _age_test(site: cst.CSTNode) -> cst.Name | None:
     function = enclosing_function(site)
     names = find(function.node.body, cst.Name) if function else []
@@ -95,7 +120,7 @@ def _age_test(site: cst.CSTNode) -> cst.Name | None:
 def _counterpart(parts: PathParts, site: cst.CSTNode, writes: bool) -> Opened | None:
     """Where the program reads the file that it writes at `site`, or writes the one that it reads."""
     module = module_of(site)
-    modules = [module, *_companions(module)]
+    modules = [module, *_companions(module), *_siblings_naming(module, parts)]
     for home, name in parts.symbols:
         modules += [one for one in modules_seeing(home, name, name) if not is_test_file(one.path)]
     for near in dict.fromkeys(modules) if parts.identities and not _is_exchange(parts, site) else ():
@@ -131,6 +156,8 @@ def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role
         return Role("shipped")
     if not writes and (age := _age_test(site)):
         return Role("state", (("its age is tested here, as that of a cache is", age),))
+    if not writes and parts.words.isdisjoint(_INPUT_WORDS) and (absence := _absence_test(site)):
+        return Role("state", (("the file may not be there yet", absence),))
     functions = dict.fromkeys(map(function_with, parts.parameters if depth else ()))
     kinds = set()
     for call in [call for function in functions for call in callers(function)][:_MOST_CALLERS]:

@@ -5,20 +5,21 @@ from typing import TypeVar
 import libcst as cst
 
 from hostlint.analysis.state import claims, functions, statements
+from hostlint.analysis.state.definitions import own_receiver
 from hostlint.analysis.state.facts import LIST, OBJECT, Facts
 from hostlint.analysis.state.files import Role, file_parsed, role_for, role_of
 from hostlint.analysis.state.frames import Frame, Store, Trace
 from hostlint.analysis.state.guards import parse_handler
 from hostlint.analysis.state.ranking import worth_reporting
-from hostlint.analysis.state.sources import is_checked, is_in_source, source_of
+from hostlint.analysis.state.sources import first_of_its_kind, is_checked, is_in_source, source_of
 from hostlint.analysis.state.spots import wants_strict
 from hostlint.analysis.state.steps import Route, Step
 from hostlint.analysis.state.streams import is_own_text
-from hostlint.analysis.state.users import readers, result_users
+from hostlint.analysis.state.users import callers, readers, result_users
 from hostlint.analysis.state.values import Raw, State, Value, carrying, raws
 from hostlint.resolve.pieces import piece_of
-from hostlint.semantic import Function, enclosing_function, memoised, module_of, self_class
-from hostlint.source.syntax import argument, dotted
+from hostlint.semantic import Function, enclosing_function, memoised, module_of
+from hostlint.source.syntax import argument, dotted, last_name
 
 S = TypeVar("S", bound=Step)
 _OUTER_CHECKS: dict[str, Facts] = {"dict": {(): OBJECT}, "list": {(): LIST}}
@@ -40,9 +41,12 @@ def _route_to(user: cst.CSTNode, route: Route) -> Route | None:
     return route._replace(handler=handler).through("returned to this caller", user)
 
 
-def _is_on_self(user: cst.CSTNode) -> bool:
-    method = user.func if type(user) is cst.Call else user
-    return type(method) is cst.Attribute and self_class(method.value) is not None
+def _is_reached_through_callers(method: Function, read: cst.BaseExpression) -> bool:
+    """A private method whose callers all read the attribute too is run from them, after their checks."""
+    calls = callers(method) if method.name.startswith("_") and own_receiver(read) else []
+    return bool(calls) and all(
+        own_receiver(call) and last_name(read) in piece_of(call).names for call in calls
+    )
 
 
 class _Follower:
@@ -64,7 +68,7 @@ class _Follower:
         is_helper = bool(held) and function.name.startswith("_") and not function.name.endswith("__")
         users = result_users(function, bool(frame.route.file)) if _is_unchecked(result) or is_helper else []
         # What a private method leaves on `self` may yet be checked by the method that called it.
-        if not (is_helper and users and all(map(_is_on_self, users))):
+        if not (is_helper and users and all(map(own_receiver, users))):
             functions.keep_stores(frame)
             held = {}
         for user in users if held or _is_unchecked(result) else ():
@@ -85,7 +89,9 @@ class _Follower:
         target, value, route, writer = store
         for read in readers(target, bool(route.file)) if _is_unchecked(value) else ():
             function, name = enclosing_function(read), dotted(read)
-            if name and function and function is not writer and self._is_new((function, name), route):
+            if not name or not function or function is writer or _is_reached_through_callers(function, read):
+                continue
+            if self._is_new((function, name), route):
                 self.run(Frame(self.trace, route, function, State({name: value})), read)
 
 
@@ -105,7 +111,12 @@ def _run_module(frame: Frame, node: cst.CSTNode) -> None:
 def route_of(call: cst.Call) -> Route | None:
     """Where a call's result comes from, if it is JSON that the program has no reason to trust."""
     source = source_of(call)
-    if source is None or is_checked(call, source) or is_in_source(call):
+    if (
+        source is None
+        or is_checked(call, source)
+        or is_in_source(call)
+        or first_of_its_kind(call) is not call
+    ):
         return None
     given = argument(call, 0) if source.reads == "text" else None
     if given and is_own_text(given):

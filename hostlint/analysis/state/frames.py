@@ -136,7 +136,7 @@ class Frame:
     def use_as_path(self, node: cst.CSTNode, raw: Raw, action: str) -> None:
         wrong = self.kinds(raw) & (NULL | MISSING)
         may_be_key = raw.path[-1:] == (EVERY,) and kinds_at(self.known(raw), raw.path[:-1]) & OBJECT
-        strict = not (self.route.is_suspect or wrong & MISSING)
+        strict = not (self.route.is_suspect or wrong & MISSING or (raw.fetched and self.route.file))
         is_unsafe = wrong and raw.path and not may_be_key
         if is_unsafe and self.is_wanted(PathUse, strict) and not self.is_caught(node, "TypeError"):
             self.trace.steps.append(PathUse(node, raw.path, self.route, strict, action, wrong))

@@ -4,14 +4,15 @@ import libcst as cst
 
 from hostlint.analysis.state import claims, expressions, statements
 from hostlint.analysis.state.conditions import Operand, constant
-from hostlint.analysis.state.definitions import has_body, words_in
-from hostlint.analysis.state.facts import EVERY
+from hostlint.analysis.state.definitions import has_body, own_receiver, words_in
+from hostlint.analysis.state.facts import EVERY, MISSING, Computed, Key
 from hostlint.analysis.state.frames import Frame, Store
 from hostlint.analysis.state.values import (
     FALSE,
     UNREACHED,
     Constant,
     Pack,
+    Raw,
     State,
     Value,
     carrying,
@@ -19,11 +20,22 @@ from hostlint.analysis.state.values import (
     merged,
     raws,
 )
-from hostlint.semantic import Function, annotation_of, callee_of, memoised, passed, self_class, typing_name
-from hostlint.source.syntax import brief, dotted, is_name, last_name
+from hostlint.semantic import (
+    Function,
+    annotation_of,
+    callee_of,
+    function_behind,
+    memoised,
+    passed,
+    typing_name,
+    value_of,
+)
+from hostlint.source.syntax import brief, is_name, last_name
 from hostlint.source.syntax import statements as statements_of
 from hostlint.source.tree import find
 
+Given = list[tuple[cst.Param, cst.CSTNode, Value | None]]
+"""Parameters, each with its argument and that argument's value."""
 _DEEPEST = 5
 _EXIT_WORDS = {"exit", "abort", "die", "fail", "fatal", "raise", "throw", "bail", "quit", "panic", "skip"}
 
@@ -39,7 +51,7 @@ def never_returns(statement: cst.CSTNode) -> bool:
         return True
     if name == "error" and "parser" in brief(call.func):
         return True
-    is_near = type(call.func) is cst.Name or self_class(getattr(call.func, "value", call))
+    is_near = type(call.func) is cst.Name or own_receiver(call)
     function = callee_of(call) if is_near else None
     if (
         function is None
@@ -92,50 +104,72 @@ def _shared_names(frame: Frame, call: cst.Call, function: Function) -> dict[str,
     """The caller's variables that the callee sees: all for an inner function, else attributes of `self`."""
     if function.outer is frame.function and frame.function:
         return dict(frame.state.names)
-    if type(call.func) is cst.Attribute and self_class(call.func.value):
-        prefix = f"{dotted(call.func.value)}."
-        return {name: value for name, value in frame.state.names.items() if name.startswith(prefix)}
-    return {}
+    prefix = f"{receiver}." if (receiver := own_receiver(call)) else None
+    return {name: value for name, value in frame.state.names.items() if prefix and name.startswith(prefix)}
 
 
-def call(frame: Frame, node: cst.Call, function: Function, args: list[Operand]) -> Value | None:
+def _enter(frame: Frame, node: cst.Call, function: Function, given: Given) -> Value | None:
     """Follows the document into a callee. One that cannot be followed is taken to check what it gets."""
+    everything = Pack({position: value for position, (_, _, value) in enumerate(given) if value is not None})
     is_recursive = function is frame.function or node in frame.calls
     if is_recursive or len(frame.calls) >= _DEEPEST or frame.trace.calls_left <= 0 or not has_body(function):
-        for _, value in args:
-            frame.trust(value)
+        frame.trust(everything)
         return None
     frame.trace.calls_left -= 1
     shared = _shared_names(frame, node, function)
     route = frame.route.through(f"passed to `{function.name}` here", node)
     inner = Frame(frame.trace, route, function, State(shared, frame.state.facts), (*frame.calls, node))
-    operands = dict(zip(node.args, args, strict=True))
     for one in function.parameters:
         flag = Constant(one.default) if one.default and is_name(one.default, "True", "False") else None
         inner.state = inner.state.binding(one.name.value, flag)
+    for parameter, source, value in given:
+        inner.state = inner.state.binding(parameter.name.value, value)
+        if raws(value) and (annotation := annotation_of(parameter)):
+            claims.open_claim(inner, source, value, annotation, claims.PASSED)
+    result = run_function(inner, function)
+    if not inner.state.is_reached:
+        frame.trust(everything)
+        return None
+    frame.learn(inner.state.facts)
+    if own_receiver(node):
+        for name in (*shared, *inner.stored):
+            frame.state = frame.state.binding(name, inner.state.names.get(name))
+        frame.stored |= inner.stored
+        return result
+    keep_stores(inner)
+    return _instance(inner) if function.name == "__init__" else result
+
+
+def _instance(frame: Frame) -> Pack | None:
+    """What a constructor made, if it stored a field that `.get` may have turned into None."""
+    held = {name.rpartition(".")[2]: frame.state.names.get(name) for name in frame.stored}
+    parts: dict[Key, Value] = {
+        Computed(name): carrying(raw, frame.state.facts)
+        for name, raw in held.items()
+        if isinstance(raw, Raw) and frame.kinds(raw) & MISSING
+    }
+    return Pack(parts, True) if parts else None
+
+
+def call(frame: Frame, node: cst.Call, function: Function, args: list[Operand]) -> Value | None:
+    operands = dict(zip(node.args, args, strict=True))
+    given: Given = []
     for arg, parameter in passed(node):
         value = operands[arg][1]
         if value is None and (literal := constant(operands[arg]) or _type_name(arg.value)):
             value = Constant(literal)
         if isinstance(parameter.node, cst.Param) and parameter.kind not in ("rest", "keywords"):
-            inner.state = inner.state.binding(parameter.name, value)
-            if raws(value) and (annotation := annotation_of(parameter.node)):
-                claims.open_claim(inner, arg.value, value, annotation, claims.PASSED)
+            given.append((parameter.node, arg.value, value))
         else:
             frame.trust(value)
-    result = run_function(inner, function)
-    if not inner.state.is_reached:
-        frame.trust(Pack({position: one for position, (_, one) in enumerate(args) if one is not None}))
-        return None
-    frame.learn(inner.state.facts)
-    is_own_method = type(node.func) is cst.Attribute and self_class(node.func.value)
-    if is_own_method:
-        for name in (*shared, *inner.stored):
-            frame.state = frame.state.binding(name, inner.state.names.get(name))
-        frame.stored |= inner.stored
-    else:
-        keep_stores(inner)
-    return result
+    return _enter(frame, node, function, given)
+
+
+def apply(frame: Frame, node: cst.Call, callback: cst.BaseExpression, item: Value | None) -> Value | None:
+    """Runs a function that a call such as `map` gives each item to."""
+    found = function_behind(value_of(callback)) if raws(item) else None
+    parameters = found[0].parameters[found[1] :] if found else []
+    return _enter(frame, node, found[0], [(parameters[0], callback, item)]) if found and parameters else None
 
 
 def _type_name(node: cst.BaseExpression) -> cst.BaseExpression | None:
@@ -154,16 +188,12 @@ def keep_stores(frame: Frame) -> None:
 
 def call_sharing(frame: Frame, node: cst.Call, args: list[Operand]) -> Value | None:
     """A call that is given nothing, but may reach the document through `self` or as an inner function."""
-    if type(node.func) is cst.Attribute:
-        prefix = f"{dotted(node.func.value)}."
-        held = [
-            name.removeprefix(prefix)
-            for name, value in frame.state.names.items()
-            if name.startswith(prefix) and raws(value)
-        ]
-        function = callee_of(node) if held and self_class(node.func.value) else None
-        is_involved = function is not None and any(name in function.piece.masked for name in held)
+    attributes = [
+        name.partition(".")[2] for name, value in frame.state.names.items() if "." in name and raws(value)
+    ]
+    if type(node.func) is cst.Name:
+        function = callee_of(node) if node.func.value in frame.inner else None
     else:
-        function = callee_of(node) if last_name(node.func) in frame.inner else None
-        is_involved = True
-    return call(frame, node, function, args) if function and is_involved else None
+        method = callee_of(node) if attributes and own_receiver(node) else None
+        function = method if method and any(name in method.piece.masked for name in attributes) else None
+    return call(frame, node, function, args) if function else None

@@ -62,6 +62,13 @@ def indexed(frame: Frame, node: cst.CSTNode, value: Value | None, index: Operand
     return child
 
 
+def as_number(frame: Frame, node: cst.CSTNode, value: Value | None, action: str) -> None:
+    """Arithmetic and the like. It counts as unsafe only where `.get` has made a missing key None."""
+    if isinstance(value, Raw) and frame.kinds(value) & MISSING:
+        frame.use(node, value, ANY & ~NULL & ~MISSING, action, "TypeError")
+    frame.trust(value)
+
+
 def overwrite(frame: Frame, raw: Raw) -> None:
     """The program has put a value of its own there."""
     kept = {path: kinds for path, kinds in frame.state.facts.items() if not is_within(path, raw.path)}

@@ -16,9 +16,11 @@ from hostlint.semantic import (
     module_of,
     names_of,
     project,
+    reaching,
     value_of,
 )
 from hostlint.source.syntax import argument, is_name, last_name
+from hostlint.source.tree import find
 
 _ALIAS_WORDS = re.compile("json|loads|dumps|parse|serial")
 _ANY_CONTENT_TYPE = ("content_type", "encoding")
@@ -76,6 +78,22 @@ def is_checked(call: cst.Call, source: JsonSource) -> bool:
     """Whether the parser itself checks the shape."""
     model = argument(call, None, *source.checked_by)
     return source.returns == "checked" or (model is not None and last_name(model) not in ("Any", "object"))
+
+
+def _receiver_bindings(call: cst.Call) -> list[object]:
+    receiver = call.func.value if type(call.func) is cst.Attribute and not call.args else None
+    return [last_name(call.func), *reaching(receiver)] if type(receiver) is cst.Name else [call]
+
+
+def first_of_its_kind(call: cst.Call) -> cst.Call:
+    """Each `response.json()` on one response gives the same document: this is the first in its function."""
+    function = enclosing_function(call)
+    alike = (
+        one
+        for one in (find(function.node.body, cst.Call) if function else ())
+        if last_name(one.func) == last_name(call.func)
+    )
+    return next((one for one in alike if _receiver_bindings(one) == _receiver_bindings(call)), call)
 
 
 def is_in_source(call: cst.Call) -> bool:

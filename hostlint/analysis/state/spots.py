@@ -11,7 +11,7 @@ from hostlint.source.suppressions import MARK
 
 _Spots = Callable[[str, Module], list[int]]
 _CALLED = r"(?=\s*\()"
-_OPENS = re.compile(r"open|read")
+_OPENS = re.compile(r"open|read|DecodeError")
 _OPENS_TO_WRITE = re.compile(r"open|write_text|write_bytes")
 _HANDS_ON = re.compile(r"(?:write|save|store|persist|flush|(?<![a-z])put|dump(?!s))\w*\s*\(", re.IGNORECASE)
 _WRITES_OR_RETURNS = re.compile(rf"{_HANDS_ON.pattern}|write_|print|return", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Traces a stream or a text back to the file that it belongs to."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,9 +8,10 @@ import libcst as cst
 
 from hostlint.analysis.state.definitions import definitions, has_body, literal_of, words_in
 from hostlint.analysis.state.sources import is_listed, is_writer, source_of
-from hostlint.analysis.state.users import callers
-from hostlint.semantic import callee_of, function_with, memoised, passed
+from hostlint.analysis.state.users import THREAD_RUNNERS, callers
+from hostlint.semantic import callee_of, function_with, memoised, method_kind, passed
 from hostlint.source.syntax import STRINGS, argument, code, is_name, last_name, string
+from hostlint.source.tree import find
 
 _READS = ("read_text", "read_bytes")
 _DRAFT_MAKERS = ("NamedTemporaryFile", "mkstemp")
@@ -33,7 +35,6 @@ _OF_ARGUMENT = {
     *("decompress", "b64decode", "decrypt"),
 }
 _READER_WORDS = {"read", "load", "open", "slurp", "text", "content", "line", "raw"}
-_TEXT_WORDS = {"text", "content", "raw", "blob", "line", "data", "f", "fp", "fh", "file", "stream", "handle"}
 
 
 class Opened(NamedTuple):
@@ -43,6 +44,8 @@ class Opened(NamedTuple):
     path: cst.BaseExpression
     mode: str
     through: cst.Call | None = None
+    handed_over: cst.Call | None = None
+    """The call by which the function that read the file passes the content on to the one that parses it."""
 
     def can_misdecode(self, parser_decodes: bool) -> bool:
         """Whether bytes that are not text raise UnicodeDecodeError, on reading or in the parser."""
@@ -74,7 +77,7 @@ def opened_by(call: cst.Call) -> Opened | None:
             return Opened(call, func.value, "rb" if name == "read_bytes" else "r")
         if first is None or len(string(first) or "not a mode") <= 3:
             return Opened(call, func.value, _mode(call, 0))
-    for arg in call.args if name in ("to_thread", "run_in_executor", "async_add_executor_job") else ():
+    for arg in call.args if name in THREAD_RUNNERS else ():
         if type(arg.value) is cst.Attribute and arg.value.attr.value in _READS:
             return Opened(call, arg.value.value, "r")
     return None
@@ -99,34 +102,39 @@ def _inputs(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
             yield node.func.value
         elif last_name(node.func) in _OF_ARGUMENT and node.args:
             yield node.args[0].value
-    elif isinstance(node, cst.Param) and _may_get_a_file(node):
-        calls = callers(function_with(node))
-        yield from (arg.value for call in calls for arg, found in passed(call) if found.node is node)
 
 
-def _may_get_a_file(parameter: cst.Param) -> bool:
-    """Callers are costly to find, so they are asked only in a module that opens files."""
-    masked = function_with(parameter).module.source.masked
-    opens = any(word in masked for word in ("open(", *_READS))
-    return opens and not words_in(parameter.name.value).isdisjoint(_TEXT_WORDS)
+def _given_by_callers(parameter: cst.Param) -> Opened | None:
+    """Callers are costly to find, so those of a method are asked only in a module that opens files."""
+    function = function_with(parameter)
+    opens = any(word in function.module.source.masked for word in ("open(", *_READS))
+    for call in callers(function) if opens or method_kind(function) != "instance" else ():
+        for arg, found in passed(call):
+            if found.node is parameter and (opened := file_behind(arg.value)):
+                return opened._replace(handed_over=opened.handed_over or call)
+    return None
+
+
+def _given_by_helper(call: cst.Call) -> Opened | None:
+    is_reader = type(call.func) is cst.Name or not words_in(last_name(call.func)).isdisjoint(_READER_WORDS)
+    helper = callee_of(call) if is_reader and not source_of(call) else None
+    if helper is None or not has_body(helper) or not re.search("open|read", helper.piece.masked):
+        return None
+    results = [*helper.returned, *(one.value for one in find(helper.node.body, cst.Yield) if one.value)]
+    found = next(filter(None, map(file_behind, results)), None)
+    return found._replace(through=call) if found else None
 
 
 @memoised()
 def file_behind(node: cst.CSTNode) -> Opened | None:
     """The file that a stream is open on, or that a text was read from."""
+    if type(node) is cst.Param:
+        return _given_by_callers(node)
     if type(node) is cst.Call:
         if is_listed(node, "package-data"):
             return Opened(node, node, "r")
-        if found := opened_by(node):
+        if found := opened_by(node) or _given_by_helper(node):
             return found
-        is_reader = not words_in(last_name(node.func)).isdisjoint(_READER_WORDS) and not source_of(node)
-        helper = callee_of(node) if is_reader else None
-        if (
-            helper
-            and has_body(helper)
-            and (found := next(filter(None, map(file_behind, helper.returned)), None))
-        ):
-            return found._replace(through=node)
     return next(filter(None, map(file_behind, _inputs(node))), None)
 
 

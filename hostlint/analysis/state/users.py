@@ -14,7 +14,6 @@ from hostlint.semantic import (
     Function,
     Module,
     attribute_uses,
-    calls_to,
     defining_bindings,
     function_behind,
     memoised,
@@ -22,12 +21,14 @@ from hostlint.semantic import (
     method_kind,
     module_of,
     mro,
+    references,
     value_of,
 )
 from hostlint.source.discover import is_test_file
-from hostlint.source.syntax import call_of, is_target
+from hostlint.source.syntax import call_of, is_target, last_name, receiving_call
 from hostlint.source.tree import parent
 
+THREAD_RUNNERS = ("to_thread", "run_in_executor", "async_add_executor_job", "run_sync", "run_in_threadpool")
 _MOST_MODULES = 10
 _MOST_MENTIONS = 60
 
@@ -55,19 +56,29 @@ def _mentions(module: Module, top: str, word: str, is_wide: bool) -> list[cst.Ba
     return [one for one in _own_mentions(module, word) if not is_target(one)]
 
 
+def _running(mention: cst.CSTNode) -> cst.Call | None:
+    """The call that runs a function and gives its result: a plain one, or `asyncio.to_thread(function)`."""
+    deferred = receiving_call(mention)
+    return call_of(mention) or (deferred if deferred and last_name(deferred.func) in THREAD_RUNNERS else None)
+
+
+def _own_references(function: Function, word: str) -> list[cst.BaseExpression]:
+    found = (
+        (one, function_behind(value_of(one))) for one in _own_mentions(function.module, word) if _running(one)
+    )
+    return [mention for mention, behind in found if behind and behind[0] is function]
+
+
 @memoised(())
 def callers(function: Function) -> list[cst.Call]:
     """The calls of a function, without those that only tests make."""
     module, cls = function.module, function.cls
-    word = cls.name if cls and function.name == "__init__" else function.name
-    if not word.startswith("_") and _is_surveyable(module, cls.name if cls else word, word):
-        return [call for call in calls_to(function) if _is_production(call, module)]
-    calls = filter(None, map(call_of, _own_mentions(module, word)))
-    own = [call for call in calls if (found := function_behind(value_of(call.func))) and found[0] is function]
-    is_unused_here = not own and word.startswith("_") and not word.endswith("__")
-    if is_unused_here and _is_surveyable(module, cls.name if cls else word, word):
-        return [call for call in calls_to(function) if _is_production(call, module)]
-    return own
+    named = cls if cls and function.name == "__init__" else function
+    mentions = _own_references(function, named.name) if named.name.startswith("_") else []
+    if not mentions and not named.name.endswith("__"):
+        is_surveyable = _is_surveyable(module, (cls or function).name, named.name)
+        mentions = [*references(named)] if is_surveyable else _own_references(function, named.name)
+    return [call for call in map(_running, mentions) if call and _is_production(call, module)]
 
 
 def _attribute_reads(cls: Class, name: str, is_wide: bool) -> Iterator[cst.BaseExpression]:
@@ -80,11 +91,11 @@ def _attribute_reads(cls: Class, name: str, is_wide: bool) -> Iterator[cst.BaseE
 
 
 def result_users(function: Function, is_wide: bool) -> list[cst.BaseExpression]:
-    """The expressions that get a function's result. `is_wide` adds the ones that are costly to find."""
+    """The expressions that get a function's result. `is_wide` looks for a property beyond its class."""
     if function.cls and method_kind(function) == "property":
         return list(dict.fromkeys(_attribute_reads(function.cls, function.name, is_wide)))
     found = callers(function)
-    if not found and is_wide and not function.name.startswith("_"):
+    if not found and not function.name.startswith("_"):
         found = [call for call in likely_calls_to(function) if _is_production(call, function.module)]
     return [*found]
 

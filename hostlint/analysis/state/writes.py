@@ -31,7 +31,7 @@ from hostlint.source.tree import find, parent, tree_of
 
 _WRITER_WORDS = {"write", "save", "store", "persist", "dump", "flush", "put"}
 _PASS_ON = (cst.BinaryOperation, cst.FormattedStringExpression, cst.FormattedString, cst.IfExp, cst.Await)
-_MOVES = ("replace", "rename", "move")
+_MOVES = ("replace", "rename", "renames", "link", "move")
 _RENAMES = {"os.replace", "os.rename", "os.renames", "os.link", "shutil.move"}
 
 
@@ -89,10 +89,12 @@ def _calls_near(node: cst.CSTNode) -> list[cst.Call]:
 
 
 def _is_rename(call: cst.Call) -> bool:
-    is_method = type(call.func) is cst.Attribute and len(call.args) == 1
+    """`str.replace` has two arguments and `datetime.replace` keywords; `Path.replace` has neither."""
+    is_method = type(call.func) is cst.Attribute and [arg.keyword for arg in call.args] == [None]
     if last_name(call.func) in ("replace", "rename") and is_method:
         return True
-    return not _RENAMES.isdisjoint(names_of(call.func))
+    may_be_one = type(call.func) is cst.Name or last_name(call.func) in _MOVES
+    return may_be_one and not _RENAMES.isdisjoint(names_of(call.func))
 
 
 def _spelling(path: cst.BaseExpression) -> str:
@@ -102,19 +104,17 @@ def _spelling(path: cst.BaseExpression) -> str:
 
 
 def _moves(call: cst.Call, path: str) -> bool:
-    """Whether the call moves that file away, itself or in a helper."""
-    receiver = [call.func.value] if type(call.func) is cst.Attribute else []
-    if path not in map(_spelling, [*receiver, *(arg.value for arg in call.args[:1])]):
-        return False
-    helper = None if _is_rename(call) else callee_of(call)
-    inner = find(helper.node.body, cst.Call) if helper and has_body(helper) else [call]
-    return any(map(_is_rename, inner))
+    """Whether the call renames a file, or gives that one to a helper that does."""
+    if _is_rename(call):
+        return True
+    helper = callee_of(call) if path in (_spelling(arg.value) for arg in call.args[:1]) else None
+    return helper is not None and has_body(helper) and any(map(_is_rename, find(helper.node.body, cst.Call)))
 
 
 def final_file(opened: Opened) -> Opened:
     """The file that is meant: for a draft that is then moved, its destination."""
     calls = _calls_near(opened.call)
-    move = next((call for call in calls if last_name(call.func) in _MOVES and _is_rename(call)), None)
+    move = next((call for call in calls if _is_rename(call)), None)
     return opened._replace(call=move, path=move.args[-1].value) if move and move.args else opened
 
 
@@ -143,4 +143,7 @@ def is_in_place(opened: Opened) -> bool:
     if "w" not in opened.mode and not ("+" in opened.mode and "r" in opened.mode):
         return False
     path = _spelling(opened.path)
-    return not _is_new(opened, path) and not any(_moves(call, path) for call in _calls_near(opened.call))
+    sites = [site for site in (opened.call, opened.through) if site]
+    return not _is_new(opened, path) and not any(
+        _moves(call, path) for site in sites for call in _calls_near(site)
+    )

@@ -148,7 +148,10 @@ def _rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank
         return None if is_wait else Rank.LIKELY
     if catalogue["safe-methods"].has_any(words) or (name in ("get", "set") and is_bare):
         return None
-    if catalogue["io-methods"].has_any(words):
+    is_test = call is not None and isinstance(
+        parent(call), cst.If | cst.UnaryOperation | cst.BooleanOperation
+    )
+    if catalogue["io-methods"].has_any(words[:1] if is_test else words):
         return Rank.LIKELY
     if name in _NEED_ARGUMENTS and not (call and call.args):
         return Rank.UNKNOWN

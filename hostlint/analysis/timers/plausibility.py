@@ -1,6 +1,7 @@
 """How seriously to take a way of raising, judging by where it stands."""
 
 import sys
+from itertools import islice
 
 import libcst as cst
 
@@ -11,8 +12,7 @@ from hostlint.analysis.timers.operations import Hazard, Rank, is_bookkeeping, ro
 from hostlint.analysis.timers.registrations import registration
 from hostlint.resolve.bindings import home_of, is_variable, reaching
 from hostlint.resolve.classes import decorator_names, self_class
-from hostlint.resolve.context import project
-from hostlint.resolve.inference import value_of
+from hostlint.resolve.context import current, project
 from hostlint.resolve.modules import all_imports
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import (
@@ -22,10 +22,11 @@ from hostlint.resolve.scopes import (
     function_of,
     scope_of,
 )
+from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import assigned, call_of, conditions, is_name, last_name, statements, targets
 from hostlint.source.tree import contains, enclosing, executed, find, parent
 
-_FEW_CALLS = 5
+MOST_NAMESAKES = 3
 _MISUSE = {
     "TypeError",
     "AssertionError",
@@ -63,8 +64,12 @@ def rank_of_call(callee: cst.BaseExpression, hazard: Hazard, depth: int) -> Rank
     if rank == Rank.LIKELY:
         counts = depth <= 2
     else:
-        reach = _is_injected(callee) * (2 if _is_statement(callee) and self_class(root_of(callee)) else 1)
-        counts = depth <= reach and not _may_guard_itself(callee)
+        if _is_injected(callee):
+            counts = depth <= (
+                2 if _is_statement(callee) and self_class(root_of(callee)) else 1
+            ) and not _is_work_item(callee)
+        else:
+            counts = depth == 0 and (call is None or is_main_work(call, 2))
     handler = handler_around(callee)
     is_aside = handler and not is_idle(handler) and call and not _is_statement(callee)
     return rank if counts and not is_aside and not _has_fitting_handler(callee) else Rank.POSSIBLE
@@ -94,12 +99,12 @@ def _is_injected(node: cst.BaseExpression) -> bool:
     return isinstance(node, cst.Attribute | cst.Subscript) and _is_injected(node.value)
 
 
-def is_main_work(call: cst.Call) -> bool:
+def is_main_work(call: cst.Call, most: int = 5) -> bool:
     """Whether it is one of the few calls of its loop or function, bookkeeping aside."""
     function = enclosing_function(call)
     block = enclosing(call, cst.While) or (function.node.body if function else call)
     others = (one for one in find(block, cst.Call) if not is_logging(one) and not reports_error(one))
-    return sum(not is_bookkeeping(one) for one in others) <= _FEW_CALLS
+    return sum(not is_bookkeeping(one) for one in others) <= most
 
 
 def _has_fitting_handler(callee: cst.BaseExpression) -> bool:
@@ -120,18 +125,31 @@ def _has_fitting_handler(callee: cst.BaseExpression) -> bool:
     return False
 
 
-def _may_guard_itself(callee: cst.BaseExpression) -> bool:
-    """An unknown `item.run()` may be an executor's work item, or the guarded `run` of a class nearby."""
-    module, root = module_of(callee), callee.value if type(callee) is cst.Attribute else callee
-    is_taken = any(last_name(getattr(assigned(one), "func", None)) == "get" for one in stores_of(root))
-    if is_taken and _is_statement(callee) and any("concurrent" in one.module for one in all_imports(module)):
-        return True
-    if type(callee) is not cst.Attribute or value_of(callee):
-        return False
-    named = map(parent, module.names(callee.attr.value, rf"(?<=def {callee.attr.value})"))
-    methods = [function_of(node) for node in named if type(node) is cst.FunctionDef]
-    others = [one for one in methods if one.cls and one.cls is not enclosing_class(callee)]
-    return any(is_broad(handler) for one in others for handler in find(one.node.body, cst.ExceptHandler))
+def _is_work_item(callee: cst.BaseExpression) -> bool:
+    """What an executor takes from its queue keeps its errors in a future."""
+    is_taken = any(
+        last_name(getattr(assigned(one), "func", None)) == "get" for one in stores_of(root_of(callee))
+    )
+    return is_taken and any("concurrent" in one.module for one in all_imports(module_of(callee)))
+
+
+def namesakes(callee: cst.Attribute) -> list[Function]:
+    """The methods of the project's other classes that an unresolved `thing.method` may stand for."""
+    workspace, word = project().workspace, callee.attr.value
+    current().searches.add(word)
+    paths = (
+        path
+        for path in dict.fromkeys((module_of(callee).path, *workspace.files))
+        if workspace.mentions(path, f"def {word}(")
+    )
+    modules = (project().module(path) for path in paths if not is_test_file(path))
+    named = (parent(name) for module in modules for name in module.names(word, rf"(?<=def {word})"))
+    methods = (function_of(node) for node in named if type(node) is cst.FunctionDef)
+    return list(
+        islice(
+            (one for one in methods if one.cls and one.cls is not enclosing_class(callee)), MOST_NAMESAKES + 1
+        )
+    )
 
 
 def reports_error(node: cst.CSTNode) -> bool:

@@ -29,8 +29,10 @@ from hostlint.analysis.timers.operations import (
     raise_hazard,
 )
 from hostlint.analysis.timers.plausibility import (
+    MOST_NAMESAKES,
     is_abstract,
     is_main_work,
+    namesakes,
     rank_of_call,
     rank_of_raise,
     reports_error,
@@ -98,9 +100,10 @@ def worst(risks: Iterable[Risk], least: Rank = Rank.POSSIBLE) -> Risk | None:
     """The first risk that is at least likely; failing that, the first of the best-founded."""
     best = None
     for risk in risks:
-        if risk.rank >= least and (best is None or risk.rank > best.rank) and not _is_given_safe(risk):
-            best = risk
-            if risk.rank >= Rank.LIKELY:
+        if risk.rank >= least and (best is None or risk.rank > best.rank):
+            checked = _checked(risk)
+            best = checked if checked and (best is None or checked.rank > best.rank) else best
+            if best and best.rank >= Rank.LIKELY:
                 break
     return best
 
@@ -232,9 +235,18 @@ def _summary(function: Function, depth: int) -> list[Risk]:
     return list(kept.values())
 
 
-@memoised(False)
-def _is_given_safe(risk: Risk) -> bool:
-    """Whether it calls an injected function, and all that the project injects there is harmless."""
-    parameter = parameter_behind(risk.origin.func) if type(risk.origin) is cst.Call else None
-    given = given_for(parameter) if parameter else []
-    return bool(given) and all(one.rank < Rank.UNKNOWN for arg in given for one in risks_of_calling(arg))
+@memoised()
+def _checked(risk: Risk) -> Risk | None:
+    """Looks in the project for what an unknown call may run: the functions injected, or methods of that name."""
+    callee = risk.origin.func if type(risk.origin) is cst.Call else risk.origin
+    if risk.rank not in (Rank.UNKNOWN, Rank.LIKELY) or not isinstance(callee, cst.Name | cst.Attribute):
+        return risk
+    if (parameter := parameter_behind(callee)) and callee is not risk.origin:
+        given = given_for(parameter)
+        is_safe = given and all(one.is_strict for arg in given for one in risks_of_calling(arg))
+        return None if is_safe else risk
+    if risk.rank == Rank.LIKELY or type(callee) is not cst.Attribute or parameter or value_of(callee):
+        return risk
+    methods = [one for one in namesakes(callee) if not is_abstract(one)]
+    can_fail = (any(not one.is_strict for one in _summary(method, 1)) for method in methods)
+    return risk if len(methods) <= MOST_NAMESAKES and all(can_fail) else risk._replace(rank=Rank.POSSIBLE)

@@ -11,6 +11,7 @@ from hostlint.errors import HostlintError, suggestion
 from hostlint.resolve import classes, members
 from hostlint.resolve.bindings import bindings_in, bound_names
 from hostlint.resolve.context import memoised, project
+from hostlint.resolve.importers import module_stem
 from hostlint.resolve.modules import all_imports, import_module
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, Module
@@ -111,13 +112,34 @@ def chosen(hosts: list[Host], module: Module) -> Host | None:
     return hosts[0] if len(hosts) == 1 else None
 
 
+@memoised(())
+def _namespaces() -> list[str]:
+    """The folders of the hosts' top-level packages that have no `__init__.py`."""
+    return [path for path in map(project().locate, sorted(project().host_packages)) if path.endswith(os.sep)]
+
+
+def _full_name(module: Module) -> str:
+    """Unlike `qualname`, it starts with the host's namespace package."""
+    for folder in _namespaces():
+        if module.path.startswith(folder):
+            above = os.path.dirname(folder.rstrip(os.sep))
+            return os.path.relpath(module_stem(module.path), above).replace(os.sep, ".")
+    return module.qualname
+
+
+def package_of(module: Module) -> str:
+    return _full_name(module).partition(".")[0]
+
+
 @memoised({})
 def _owners() -> dict[object, Host]:
     """The classes that are hosts, and the names of the modules and packages that are."""
     found: dict[object, Host] = {}
     for host in project().catalogue.hosts:
         for api in filter(None, (*map(named, host.api), handwritten(host))):
-            name = api.qualname if isinstance(api, Module) else api.name if isinstance(api, External) else ""
+            name = (
+                _full_name(api) if isinstance(api, Module) else api.name if isinstance(api, External) else ""
+            )
             found[name or (api.cls if isinstance(api, Instance) else api)] = host
     return found
 
@@ -138,7 +160,7 @@ def _holder(value: Module | Class | Function) -> Host | None:
     owners = _owners()
     if value in owners:
         return owners[value]
-    name = (value if isinstance(value, Module) else value.module).qualname
+    name = _full_name(value if isinstance(value, Module) else value.module)
     while name and name not in owners:
         name = name.rpartition(".")[0]
     return owners.get(name) or _exporter(value)
@@ -148,7 +170,7 @@ def _exporter(value: Module | Class | Function) -> Host | None:
     """The host whose module passes on a definition from elsewhere in its package."""
     if isinstance(value, Module) or value.outer:
         return None
-    package = value.module.qualname.partition(".")[0]
+    package = package_of(value.module)
     for name, host in _owners().items():
         api = named(name) if isinstance(name, str) and name.partition(".")[0] == package else None
         if api and members.member(api, value.name) is value:

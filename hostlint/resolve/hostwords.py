@@ -75,7 +75,11 @@ def _word_around(text: str, offset: int) -> str:
 
 @cache
 def receiver_words(checked: "Project") -> frozenset[str]:
-    return frozenset(one.rpartition(".")[2] for host in checked.catalogue.hosts for one in host.receivers)
+    return frozenset(
+        one.rpartition(".")[2]
+        for host in checked.catalogue.hosts
+        for one in (*host.receivers, *host.injected)
+    )
 
 
 @memoised(frozenset())
@@ -116,7 +120,7 @@ def is_near_a_host(module: Module) -> bool:
     """Whether the module, or one that it imports from within two steps, names a declared host."""
     if not project().catalogue.hosts:
         return False
-    if names_a_host(module.path) or module.qualname.partition(".")[0] in project().host_packages:
+    if names_a_host(module.path) or declared.package_of(module) in project().host_packages:
         return True
     near = sorted(neighbours(module))
     if any(map(names_a_host, near)):

@@ -15,6 +15,7 @@ from hostlint.analysis.hosts.literals import literal
 from hostlint.analysis.hosts.membership import class_behind, is_hosts
 from hostlint.config.names import Names
 from hostlint.resolve.declared import by_hand, is_compiled, named
+from hostlint.resolve.environment import is_locked
 from hostlint.resolve.modules import import_module, star_imports
 from hostlint.semantic import (
     Class,
@@ -57,6 +58,8 @@ def does_not_declare(receiver: Value | None, name: str, is_called: bool) -> bool
     """Whether a host's own declarations rule a member out. That is much cheaper to ask than `lacks`."""
     if name.startswith("__"):
         return False
+    if name.startswith("_") and any(map(_is_handwritten_stub, _homes(receiver))):
+        return False
     if isinstance(receiver, Module):
         return not _module_may_have(receiver, name) and not _is_declared(receiver, name, is_called)
     cls = class_behind(receiver)
@@ -65,6 +68,17 @@ def does_not_declare(receiver: Value | None, name: str, is_called: bool) -> bool
     if isinstance(receiver, Class) and (hasattr(ABCMeta, name) or _metaclass_has(cls, name)):
         return False
     return not _is_declared(cls, name, is_called) and not _is_open(cls, is_called)
+
+
+def _homes(receiver: Value | None) -> list[Module]:
+    if cls := class_behind(receiver):
+        return [one.module for one in mro(cls) if isinstance(one, Class)]
+    return [receiver] if isinstance(receiver, Module) else []
+
+
+def _is_handwritten_stub(module: Module) -> bool:
+    """Such stubs leave out private names."""
+    return module.is_stub and not is_locked(project().settings, module.path)
 
 
 def lacks(receiver: Value, name: str, is_called: bool) -> bool:

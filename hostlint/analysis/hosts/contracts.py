@@ -189,8 +189,10 @@ def _of_function(function: Function, method: Method | None) -> Contract | None:
 def _forwarded(own: Contract, function: Function, method: Method | None) -> Contract | None:
     """The signature of a function whose `*args` and `**kwargs` go straight to another one."""
     call = forwarded_call(function)
-    target = contract_of(_target(call.func, method)) if call and is_unconditional(call) else None
-    if call is None or target is None:
+    callee = _target(call.func, method) if call and is_unconditional(call) else None
+    if call is None or (target := contract_of(callee)) is None:
+        return None
+    if isinstance(callee, Class) and not _names_a_class(call.func):
         return None
     signature, given = own.signatures[0], arguments_of(call.args)
     stars = [arg.star for arg in call.args if not arg.keyword]

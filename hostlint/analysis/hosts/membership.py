@@ -1,5 +1,6 @@
 """Which values and expressions are a host's."""
 
+from hostlint.resolve.declared import package_of
 from hostlint.resolve.hostwords import is_service
 from hostlint.semantic import (
     Class,
@@ -26,7 +27,7 @@ def class_behind(value: Value | None) -> Class | None:
 def is_hosts(definition: Module | Class | Function) -> bool:
     """Whether a host wrote it: it stands in a host's package, in a library behind one, or in a service."""
     module = definition if isinstance(definition, Module) else definition.module
-    if not module.is_own or module.qualname.partition(".")[0] in project().host_packages:
+    if not module.is_own or package_of(module) in project().host_packages:
         return True
     cls = definition.cls if isinstance(definition, Function) else definition
     return isinstance(cls, Class) and (is_service(cls) or _is_api(cls))

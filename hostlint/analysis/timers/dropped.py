@@ -8,7 +8,7 @@ from hostlint.analysis.timers.callbacks import partial_of
 from hostlint.analysis.timers.guards import is_plain
 from hostlint.analysis.timers.jobs import jobs_of
 from hostlint.analysis.timers.registrations import Registration
-from hostlint.analysis.timers.works import works_of
+from hostlint.analysis.timers.works import callbacks_of
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.values import Coroutine, Method
@@ -19,7 +19,7 @@ def dropped_coroutines(start: Registration) -> Iterator[tuple[cst.CSTNode, Funct
     """Each `async def` that this timer or thread fails to run, with the place that names it."""
     if start.timer.coroutine != "dropped" or not _discards_result(start):
         return
-    for job in jobs_of(start, works_of(start)):
+    for job in jobs_of(start, callbacks_of(start)):
         function = job.function
         if function is None or job.spawn:
             continue

@@ -1,7 +1,8 @@
 """A job is one piece of work that a timer runs later. This is where the timer rules start."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import libcst as cst
@@ -15,20 +16,18 @@ from hostlint.analysis.timers.rearming import rearms
 from hostlint.analysis.timers.registrations import Registration, registration, timer_triggers
 from hostlint.analysis.timers.restarts import is_restarted, project_uses
 from hostlint.analysis.timers.runners import runner_of
+from hostlint.analysis.timers.sketches import block_end, may_rearm
 from hostlint.analysis.timers.tasks import is_held
-from hostlint.analysis.timers.works import COROUTINE_RUNNERS, Work, direct_works, works_of
+from hostlint.analysis.timers.works import COROUTINE_RUNNERS, Work, callbacks_of, direct_works, with_tasks
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.context import memoised, project
-from hostlint.resolve.names import names_of
-from hostlint.resolve.pieces import module_of
+from hostlint.resolve.modules import all_imports
+from hostlint.resolve.pieces import module_of, span_of
 from hostlint.resolve.scopes import Function, Module, function_of
 from hostlint.source.suppressions import MARK
 from hostlint.source.syntax import STRINGS, brief, is_name, last_name, statements
-from hostlint.source.tree import contains, find
-
-_SLEEPS_FIRST = re.compile(r':\s*(?:"+\s*)?(?:try:\s*)?(?:await )?(?:\w+\.)?(sleep)\(')
-_SLEEP = re.compile(r"sleep\(")
+from hostlint.source.tree import contains, find, precedes
 
 
 class Job(NamedTuple):
@@ -62,7 +61,8 @@ class Job(NamedTuple):
 
     @property
     def is_run(self) -> bool:
-        return last_name(self.start.callback) in COROUTINE_RUNNERS
+        """Whether the timer calls `asyncio.run`, or the like, with it."""
+        return self.place is not self.start.callback and last_name(self.start.callback) in COROUTINE_RUNNERS
 
     @property
     def is_open(self) -> bool:
@@ -72,7 +72,7 @@ class Job(NamedTuple):
     @property
     def on_error(self) -> str:
         """What an error leads to, in the catalogue's words."""
-        if self.spawn:
+        if self.spawn and self.start.timer.on_error != "logged":
             return "printed" if self.spawn.on_error == "silent" and not self.held else self.spawn.on_error
         timer = self.start.timer
         if timer.by_result and not self._repeats_by_result:
@@ -118,16 +118,24 @@ class Job(NamedTuple):
 
 
 def job_triggers() -> list[Trigger]:
-    """The triggers for `jobs_at`."""
+    """The triggers for `jobs_at`. Where errors are logged, only a callback that re-arms is not strict."""
     timers = [
         one for one in project().catalogue.timers if one.kind == "timer" and one.on_error != "propagates"
     ]
-    quiet = [one for one in timers if one.repeats and one.on_error == "logged"]
+    logged = [one for one in timers if one.on_error == "logged"]
+    once = timer_triggers(one for one in logged if not one.repeats)
     return [
-        *timer_triggers(one for one in timers if one not in quiet),
-        *when_strict(timer_triggers(quiet)),
-        Trigger(r"sleep\(", spots=_sleepers),
+        *timer_triggers(one for one in timers if one not in logged),
+        *when_strict(timer_triggers(logged)),
+        *(one._replace(spots=_rearming(one)) for one in once),
+        Trigger(r"sleep\(|sleep as ", spots=_sleepers),
     ]
+
+
+@cache
+def _rearming(trigger: Trigger) -> Callable[[Module], Iterator[int]]:
+    """The places of a trigger at which a callback may arm its own next run."""
+    return lambda module: (offset for offset in trigger.offsets(module) if may_rearm(module, offset))
 
 
 def shows_strict(module: Module) -> bool:
@@ -143,13 +151,24 @@ def when_strict(triggers: Iterable[Trigger]) -> list[Trigger]:
 
 def _sleepers(module: Module) -> Iterator[int]:
     """The functions that may sleep first, or sleep and then start themselves again."""
-    for piece in module.pieces_matching(_SLEEP):
-        text = piece.masked
-        names = re.findall(r"def (\w+)", text)
-        if any(
-            _SLEEPS_FIRST.match(text, end.end() - 1) for end in re.finditer(r"(?:\)|->[^:\n]+):", text)
-        ) or any(re.search(rf"[(=,]\s*(?:\w+\.)?{name}\b", text) for name in names):
-            yield piece.cut.head
+    masked = module.source.masked
+    sleep = "|".join(sorted(_sleep_names(module)))
+    first = re.compile(
+        rf'[^:]*?(?:\((?:[^()]|\([^()]*\))*\)[^:]*):\s*(?:"+\s*)?(?:try:\s*)?(?:await )?[\w.]*(?:{sleep})\('
+    )
+    for call in re.finditer(rf"(?:{sleep})\(", masked):
+        start = masked.rfind("def ", 0, call.start())
+        name = masked[start + 4 : masked.find("(", start)].strip()
+        again = re.compile(rf"[(=,]\s*(?:\w+\.)?{re.escape(name)}\b")
+        if start >= 0 and (
+            first.match(masked, start) or again.search(masked, call.end(), block_end(module, start))
+        ):
+            yield start
+
+
+def _sleep_names(module: Module) -> set[str]:
+    renamed = all_imports(module) if "sleep as " in module.source.text else ()
+    return {"sleep", *(one.alias for one in renamed if one.member == "sleep")}
 
 
 @memoised(())
@@ -161,9 +180,10 @@ def jobs_at(node: cst.Call | cst.FunctionDef) -> list[Job]:
     if start is None or start.timer.kind != "timer" or start.timer.on_error == "propagates":
         return []
     timer, module = start.timer, module_of(node)
-    if timer.repeats and timer.on_error == "logged" and not shows_strict(module):
+    is_quiet = timer.on_error == "logged" and not shows_strict(module)
+    if is_quiet and (timer.repeats or not may_rearm(module, span_of(node)[0])):
         return []
-    return [job for job in jobs_of(start, works_of(start)) if not job.is_dropped]
+    return [job for job in jobs_of(start, with_tasks(callbacks_of(start))) if not job.is_dropped]
 
 
 def jobs_of(start: Registration, works: Iterable[Work]) -> list[Job]:
@@ -175,7 +195,7 @@ def _delayed(function: Function) -> list[Job]:
     if not sleeps or any(map(is_repeating, find(function.node.body, cst.While))):
         return []
     again = [arm for arm in rearms(function, function, 2) if arm.timer.timer.kind == "spawn"]
-    if again:
+    if again and precedes(sleeps[0], again[0].call):
         start = again[0].timer
     elif (
         contains(_first_statement(function), sleeps[0])
@@ -193,9 +213,8 @@ def _delayed(function: Function) -> list[Job]:
 
 def _is_delay(call: cst.Call) -> bool:
     """`sleep(0)` only lets other tasks run."""
-    if last_name(call.func) != "sleep" or not call.args or getattr(call.args[0].value, "value", "") == "0":
-        return False
-    return bool(names_of(call.func))
+    is_sleep = last_name(call.func) in _sleep_names(module_of(call))
+    return is_sleep and bool(call.args) and getattr(call.args[0].value, "value", "") != "0"
 
 
 def _first_statement(function: Function) -> cst.CSTNode:

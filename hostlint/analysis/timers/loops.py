@@ -8,6 +8,7 @@ import libcst as cst
 from hostlint.analysis.timers.guards import handler_around, is_idle, is_logging
 from hostlint.analysis.timers.operations import Rank
 from hostlint.analysis.timers.raising import risks_at
+from hostlint.analysis.timers.sketches import block_end
 from hostlint.config.names import glob_pattern
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.context import memoised, project
@@ -22,40 +23,45 @@ _HEADER = r"^([ \t]*)(?:while\b|for\b[^\n]*\b(?:count|cycle|iter)\()"
 _TAKE = r"\.get\(\s*(?:\)|(?:timeout|block)\s*=|True\b)|\.get,"
 _ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
 _PLAIN_PAUSE = re.compile(r"sleep\(|\.wait\(\s*\w")
-_DEFINITION = re.compile(r"([ \t]*)(?:async )?def (\w+)\([^()]*\)[^:]*:((?:[^\n]|\n+\1[ \t])*)")
-_FEW_CALLS = 3
+_LOOP_WORD = re.compile(r"\b(?:while|for)\b")
+_COUNTED = re.compile(r"while [^:\n]* [<>]=? ")
+_FEW_CALLS = 4
 
 
 def loop_triggers() -> list[Trigger]:
-    return [Trigger(_HEADER, rf"{_pause_pattern()}|{_TAKE}", _paced_loops)]
+    return [Trigger(_HEADER, rf"{_pause_pattern()}|sleep as ", _paced_loops)]
 
 
-def _pause_pattern() -> str:
+def _pause_pattern(*others: str) -> str:
     catalogue = project().catalogue
-    names = sorted(catalogue["sleeps"].words | catalogue["schedulers"].words)
-    return "|".join(glob_pattern(name.strip("*"), r"\w*") for name in names)
+    names = sorted({*catalogue["sleeps"].words, *catalogue["schedulers"].words, *others})
+    spelt = "|".join(glob_pattern(name, r"\w*") for name in names)
+    return rf"\b(?:{spelt})\s*\(|{_TAKE}"
 
 
 @memoised(frozenset())
 def _local_pauses(module: Module) -> frozenset[str]:
     """What else a pause is called in a module: imported under another name, or wrapped in a short helper."""
     sleeps, masked = project().catalogue["sleeps"], module.source.masked
-    names = {one.alias for one in all_imports(module) if one.member in sleeps}
+    names = {one.alias for one in all_imports(module) if one.member in sleeps} if " as " in masked else set()
     for pause in _PLAIN_PAUSE.finditer(masked):
         start = masked.rfind("def ", 0, pause.start())
-        found = _DEFINITION.match(masked, module.source.line_start(start)) if start >= 0 else None
-        if found and found.end() > pause.start() and found[3].count("(") <= _FEW_CALLS:
-            names.update([] if re.search(r"\b(?:while|for)\b", found[3]) else [found[2]])
+        text = masked[start : block_end(module, start)] if start >= 0 else ""
+        if (
+            start + len(text) > pause.start()
+            and text.count("(") <= _FEW_CALLS
+            and not _LOOP_WORD.search(text)
+        ):
+            names.add(text[4:].partition("(")[0].strip())
     return frozenset(names)
 
 
 def _paced_loops(module: Module) -> Iterator[int]:
     masked = module.source.masked
-    pause = re.compile("|".join((_pause_pattern(), _TAKE, *map(re.escape, sorted(_local_pauses(module))))))
+    pause = re.compile(_pause_pattern(*_local_pauses(module)))
     for header in re.finditer(_HEADER, masked, re.MULTILINE):
         start = header.end(1)
-        piece = module.piece_at(start)
-        if piece and pause.search(masked, start, piece.cut.end):
+        if not _COUNTED.match(masked, start) and pause.search(masked, start, block_end(module, start)):
             yield start
 
 

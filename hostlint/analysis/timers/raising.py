@@ -237,7 +237,7 @@ def _summary(function: Function, depth: int) -> list[Risk]:
 
 @memoised()
 def _checked(risk: Risk) -> Risk | None:
-    """Looks in the project for what an unknown call may run: the functions injected, or methods of that name."""
+    """Looks for what an unknown call may run: the functions that are injected, or methods of that name."""
     callee = risk.origin.func if type(risk.origin) is cst.Call else risk.origin
     if risk.rank not in (Rank.UNKNOWN, Rank.LIKELY) or not isinstance(callee, cst.Name | cst.Attribute):
         return risk

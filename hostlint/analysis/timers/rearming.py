@@ -4,16 +4,18 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.timers.callbacks import parameter_behind, runs
+from hostlint.analysis.timers.callbacks import is_readable, parameter_behind, runs
 from hostlint.analysis.timers.loops import is_sleep
+from hostlint.analysis.timers.operations import is_bookkeeping
 from hostlint.analysis.timers.registrations import Registration, registration
+from hostlint.analysis.timers.sketches import leads_to, sketches
 from hostlint.analysis.timers.works import direct_works
 from hostlint.resolve.calls import callee_of, passed
 from hostlint.resolve.classes import self_class
 from hostlint.resolve.context import memoised
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Function, enclosing_function
-from hostlint.source.syntax import conditions, dotted
+from hostlint.source.syntax import conditions, dotted, is_name, last_name
 from hostlint.source.tree import contains, descendants, enclosing, find
 
 _DEPTH = 2
@@ -45,17 +47,18 @@ def rearms(function: Function, callback: Function, depth: int = 0) -> list[Rearm
 
 
 def _helper(call: cst.Call, callback: Function) -> Function | None:
-    """Only a function of the same class or module, or one that is given the callback, can arm it."""
-    callee = call.func
+    """A plain function or a method of `self` may arm the callback, and so may anything that is given it."""
+    callee, module = call.func, module_of(call)
+    name = last_name(callee)
+    is_given = any(is_name(node, callback.name) for arg in call.args for node in descendants(arg))
     is_near = type(callee) is cst.Name or (type(callee) is cst.Attribute and self_class(callee.value))
-    names = (node.value for arg in call.args for node in descendants(arg) if type(node) is cst.Name)
-    is_given = callback.name in names
-    if not is_given and not is_near:
-        return None
-    if not is_given and type(callee) is cst.Name and f"def {callee.value}" not in module_of(call).source.text:
+    is_elsewhere = name not in sketches(module) and not is_bookkeeping(call)
+    if not is_given and not (is_near and (is_elsewhere or leads_to(module, name, callback.name))):
         return None
     helper = callee_of(call)
-    return helper if helper is not callback else None
+    if helper is None or helper is callback or not is_readable(helper):
+        return None
+    return helper if is_given or callback.name in helper.module.source.text else None
 
 
 def _timers_given(call: cst.Call, callback: Function) -> list[Registration]:

@@ -8,7 +8,7 @@ from hostlint.analysis.timers.callbacks import partial_of
 from hostlint.analysis.timers.guards import acts_on_error, guard_of, guards_parameter, is_guard, is_plain
 from hostlint.analysis.timers.operations import spellings
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
-from hostlint.analysis.timers.tasks import is_unwatched, is_watched, spawned_by
+from hostlint.analysis.timers.tasks import is_unwatched, is_watched, references_near, spawned_by
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS
 from hostlint.resolve.calls import function_behind, mentions_of, parameter_for, references, uses_of
 from hostlint.resolve.classes import find_method, lineage
@@ -51,7 +51,7 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
     for decorator in function.decorators:
         if not is_plain(decorator):
             return _decorated(decorator, depth)
-    near = _references_near(function)
+    near = references_near(function)
     if started := next(
         (one for node in near if (one := _used(node, function.is_async, depth)) and one.start), None
     ):
@@ -67,18 +67,6 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
         guesses = (_used(node, function.is_async, _DEPTH) for node in unresolved if value_of(node) is None)
         return next((one for one in guesses if one and one.start), None)
     return None
-
-
-def _references_near(function: Function) -> list[cst.Name | cst.Attribute]:
-    """The references in its own module, which spare most searches of the project."""
-    if isinstance(function.outer, Function):
-        return references(function)
-    names = function.module.names(function.name, f"(?<!def {function.name})")
-    nodes = (above if type(above := parent(name)) is cst.Attribute else name for name in names)
-    reads = (
-        node for node in nodes if type(node) is cst.Attribute or type(parent(node)) is not cst.FunctionDef
-    )
-    return [node for node in reads if (found := function_behind(value_of(node))) and found[0] is function]
 
 
 def _is_only_a_loop(function: Function) -> bool:

@@ -3,10 +3,12 @@
 import libcst as cst
 
 from hostlint.analysis.timers.registrations import Registration, registration
-from hostlint.resolve.calls import calls_to, parameter_for, uses_of
+from hostlint.resolve.bindings import is_variable
+from hostlint.resolve.calls import function_behind, parameter_for, references, uses_of
 from hostlint.resolve.classes import attribute_uses, self_class
 from hostlint.resolve.context import memoised
-from hostlint.resolve.scopes import enclosing_function
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.scopes import Function, enclosing_function
 from hostlint.source.syntax import SEQUENCES, call_of, is_name, last_name, receiving_call, targets
 from hostlint.source.tree import enclosing, find, owner, parent, precedes
 
@@ -33,6 +35,17 @@ def spawned_by(call: cst.Call, work: cst.CSTNode) -> Registration | None:
     return None
 
 
+@memoised(())
+def references_near(function: Function) -> list[cst.Name | cst.Attribute]:
+    """The references to a function in its own module, which spare most searches of the project."""
+    if isinstance(function.outer, Function):
+        return references(function)
+    names = function.module.names(function.name, f"(?<!def {function.name})")
+    nodes = (above if type(above := parent(name)) is cst.Attribute else name for name in names)
+    reads = (node for node in nodes if type(node) is not cst.Name or is_variable(node))
+    return [node for node in reads if (found := function_behind(value_of(node))) and found[0] is function]
+
+
 def is_held(spawn: Registration) -> bool:
     """Whether the task is stored, which puts off asyncio's own report. Other futures never report."""
     is_task = last_name(spawn.call.func) in ("create_task", "ensure_future", "Task")
@@ -47,7 +60,7 @@ def is_watched(node: cst.CSTNode, by_callers: bool = True) -> bool:
         return not _is_shutdown(node)
     if type(above) is cst.Return:
         function = enclosing_function(node) if by_callers else None
-        calls = calls_to(function) if function else None
+        calls = list(filter(None, map(call_of, references_near(function)))) if function else None
         return calls is not None and (not calls or any(map(is_watched, calls)))
     if type(above) is cst.Attribute and (call := call_of(above)):
         if above.attr.value == "add_done_callback":

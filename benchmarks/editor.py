@@ -1,8 +1,8 @@
 """Times `hostlint server` from an edit to pulled diagnostics, and follows its memory.
 
-    python -m benchmarks.editor [--file PATH] [--edits N]
+    python -m benchmarks.editor [--file PATH]... [--edits N]
 
-Statements are typed above random `return`s of one file in a copy of homeassistant, one character an edit,
+Statements are typed above random `return`s of a file in a copy of homeassistant, one character an edit,
 so many texts are half-typed and none comes twice.
 """
 
@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count, islice, product
 from pathlib import Path
 from statistics import median, quantiles
 from typing import NamedTuple
@@ -29,7 +29,14 @@ from pygls.lsp.client import LanguageClient
 from benchmarks.fetch import unpacked
 
 _PIN = "homeassistant==2026.2.3"
-_SETTINGS = {"no host": "", "homeassistant pack": 'packs = ["homeassistant"]'}
+_SETTINGS = {"off": "", "on": 'packs = ["homeassistant"]'}
+# The three files that are nearest to 2,000 lines, and one that is full of tasks and JSON.
+_FILES = (
+    "helpers/event.py",
+    "components/alexa/handlers.py",
+    "components/conversation/default_agent.py",
+    "components/backup/manager.py",
+)
 _STATEMENTS = (
     'self.hass.states.async_set("backup.state", {n})',
     'data{n} = json.loads(path.read_text())["backups"]',
@@ -133,22 +140,17 @@ def _row(label: str, figures: Figures) -> str:
 
 
 @click.command(help=__doc__)
-@click.option("--file", default="homeassistant/components/backup/manager.py", show_default=True)
+@click.option("--file", "files", multiple=True, default=_FILES, help="A path within the package.")
 @click.option("--edits", type=click.IntRange(min=_SAMPLES), default=2000, show_default=True)
-def main(file: str, edits: int) -> None:
-    folder = unpacked(_PIN)
-    if not (folder / file).is_file():
-        raise click.BadParameter(f"{folder / file} does not exist")
-    columns = ("Settings", "First answer", "Median", "p95", "Worst", "`parse_module`", "p95 / parse")
-    click.echo(f"| {' | '.join(columns)} | MB after 10%, 50%, 100% |\n{'|---' * (len(columns) + 1)}|")
+def main(files: tuple[str, ...], edits: int) -> None:
+    columns = ("File", "Pack", "First answer", "Median", "p95", "Worst", "Parse", "p95 / parse", "MB")
+    click.echo(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        shutil.copytree(
-            folder / "homeassistant", root / "homeassistant", ignore=shutil.ignore_patterns("*.json")
-        )
-        for label, settings in _SETTINGS.items():
+        root, package = Path(scratch), Path(scratch, "homeassistant")
+        shutil.copytree(unpacked(_PIN) / package.name, package, ignore=shutil.ignore_patterns("*.json"))
+        for file, (pack, settings) in product(files, _SETTINGS.items()):
             (root / "hostlint.toml").write_text(settings)
-            click.echo(_row(label, asyncio.run(measure(root, root / file, edits))))
+            click.echo(_row(f"`{file}` | {pack}", asyncio.run(measure(root, package / file, edits))))
 
 
 if __name__ == "__main__":

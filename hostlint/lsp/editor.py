@@ -1,7 +1,7 @@
 """Keeps the editor's diagnostics in step with its documents and with the disk."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -18,7 +18,8 @@ from hostlint.lsp.remote import Crash, Remote
 from hostlint.lsp.session import Session
 
 R = TypeVar("R")
-_QUIET_SECONDS = 0.1
+_BURST_SECONDS = 0.05
+_PAUSE_SECONDS = 0.3
 _POLL_SECONDS = 1.0
 
 
@@ -34,7 +35,7 @@ class Editor:
         self._thread = ThreadPoolExecutor(1)
         self._changed = asyncio.Event()
         self._shown: dict[str, list[types.Diagnostic]] = {}
-        """What the editor shows for each document that has not been edited since."""
+        """What the editor shows for each document."""
         self._problems: dict[str, Sequence[str]] = {}
         self._crashes: dict[str, Result] = {}
         """A text that crashed the worker is not tried again for every edit to another file."""
@@ -53,13 +54,15 @@ class Editor:
         """`path` is the document that the change is about, if any."""
         if snapshot.disk_changes != self.snapshot.disk_changes:
             self._crashes.clear()
-        self._shown.pop(path, None)
+        if not self.pulls:
+            self._shown.pop(path, None)  # an edit is always answered, so that the editor sees its version
         self._crashes.pop(path, None)
         self.snapshot = snapshot
         self._changed.set()
 
     def close(self, document: Document) -> None:
         self.change(self.snapshot.without(document.path), document.path)
+        self._shown.pop(document.path, None)
         self._problems.pop(document.path, None)
         if not self.pulls:
             self.server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
@@ -88,12 +91,19 @@ class Editor:
             return []
         if isinstance(result, Crash):
             result = self._crashes[path] = Result([_unchecked(path, result)])
-        for problem in result.problems:
-            if not any(problem in told for told in self._problems.values()):
-                message = types.ShowMessageParams(types.MessageType.Error, f"hostlint: {problem}")
-                self.server.window_show_message(message)
+        told = {problem for problems in self._problems.values() for problem in problems}
+        self._tell([problem for problem in result.problems if problem not in told])
         self._problems[path] = result.problems
         return result.findings
+
+    def _tell(self, problems: Sequence[str]) -> None:
+        """One message, however many problems there are; the log gets them all."""
+        for problem in problems:
+            self.server.window_log_message(types.LogMessageParams(types.MessageType.Error, problem))
+        if problems:
+            more = f" (and {len(problems) - 1} more in the server's log)" * (len(problems) > 1)
+            message = types.ShowMessageParams(types.MessageType.Error, f"hostlint: {problems[0]}{more}")
+            self.server.window_show_message(message)
 
     async def pull(self, path: str) -> list[types.Diagnostic]:
         findings = await self.findings(path)
@@ -103,14 +113,18 @@ class Editor:
         return diagnostics
 
     async def keep_in_step(self) -> None:
-        """Runs for as long as the server does."""
+        """Runs for as long as the server does. Other documents wait longer, so as not to delay typing."""
+        others_wait = False
         while True:
-            if await self._changes_within(_POLL_SECONDS):
-                while await self._changes_within(_QUIET_SECONDS):
+            if await self._changes_within(_PAUSE_SECONDS if others_wait else _POLL_SECONDS):
+                while await self._changes_within(_BURST_SECONDS):
                     pass
-            elif not self.snapshot.documents or await self.ask(Session.has_news) is not True:
-                continue
-            await self._update_all()
+                edited = () if self.pulls else self.snapshot.documents.keys() - self._shown.keys()
+                await self._update(edited)
+                others_wait = True
+            elif others_wait or (self.snapshot.documents and await self.ask(Session.has_news) is True):
+                await self._update(self._shown.keys() if self.pulls else self.snapshot.documents)
+                others_wait = False
 
     async def _changes_within(self, seconds: float) -> bool:
         try:
@@ -120,21 +134,18 @@ class Editor:
         self._changed.clear()
         return True
 
-    async def _update_all(self) -> None:
+    async def _update(self, paths: Container[str]) -> None:
         """Pushes what has changed or, to an editor that pulls, says that something has."""
         outdated = False
-        for path in reversed(list(self.snapshot.documents)):
+        for path in [path for path in reversed(list(self.snapshot.documents)) if path in paths]:
             if self._changed.is_set():
                 break
             findings = await self.findings(path)
             diagnostics, document = self.view().diagnostics(findings), self.snapshot.documents.get(path)
-            if document is None or diagnostics == self._shown.get(path):
-                continue
-            if not self.pulls:
-                params = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
-                self.server.text_document_publish_diagnostics(params)
-                self._shown[path] = diagnostics
-            elif path in self._shown:
+            if document and diagnostics != self._shown.get(path):
                 self._shown[path], outdated = diagnostics, True
-        if outdated and self.can("workspace.diagnostics.refresh_support"):
+                if not self.pulls:
+                    params = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+                    self.server.text_document_publish_diagnostics(params)
+        if outdated and self.pulls and self.can("workspace.diagnostics.refresh_support"):
             self.server.workspace_diagnostic_refresh(None)

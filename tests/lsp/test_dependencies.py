@@ -28,6 +28,9 @@ async def test_an_editor_that_pulls_is_asked_to_pull_again(editor, project):
     write(project, {"helper.py": STRONG, "caller.py": CALLER})
     caller, helper = editor.open(project / "caller.py"), editor.open(project / "helper.py")
     assert await editor.pull(caller) == []
+    editor.client.text_document_did_save(
+        types.DidSaveTextDocumentParams(types.TextDocumentIdentifier(caller))
+    )
     asked = editor.client.diagnostic_refresh_count
     editor.edit(helper, WEAK)
     await until(lambda: editor.client.diagnostic_refresh_count > asked)
@@ -36,8 +39,7 @@ async def test_an_editor_that_pulls_is_asked_to_pull_again(editor, project):
 
 async def test_a_helper_that_comes_and_goes(editor, project):
     assert [one.method for one in editor.registered] == ["workspace/didChangeWatchedFiles"]
-    write(project, {"caller.py": CALLER})
-    caller = editor.open(project / "caller.py")
+    caller = editor.open(project / "caller.py", CALLER)
     assert await editor.pull(caller) == []
     write(project, {"helper.py": WEAK})
     editor.report_change(project / "helper.py")

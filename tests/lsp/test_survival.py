@@ -80,3 +80,12 @@ async def test_a_missing_plugin_is_refused_at_the_start(project):
     done = run_hostlint(project, "server", "--plugin", "gone.py")
     assert (done.returncode, done.stdout) == (2, "")
     assert "gone.py: no such file" in done.stderr
+
+
+async def test_plugins_that_do_not_load_give_one_message_and_hide_nothing(project):
+    write(project, {"rules/one.py": "import gone", "rules/two.py": "raise SystemExit"})
+    async with started(*PLUGIN, "--plugin", str(project / "rules")) as editor:
+        assert codes(await editor.pull(editor.open(project / "a.py", "old()\n"))) == ["TOY1"]
+        (message,) = editor.messages
+        assert "one.py:1" in message and "1 more" in message
+        assert "two.py:1" in editor.client.log_messages[1].message

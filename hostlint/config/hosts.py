@@ -43,11 +43,8 @@ class Host(NamedTuple):
     """Receivers that count only as parameters of the functions in `injected_into`."""
     injected_into: tuple[str, ...]
     """Patterns of function names, or of `@decorator`."""
-
-    @property
-    def packages(self) -> list[str]:
-        """The top-level packages in which it is declared."""
-        return list(dict.fromkeys(name.partition(".")[0] for name in (*self.api, *self.hooks)))
+    packages: tuple[str, ...]
+    """The top-level packages in which it is declared."""
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -61,4 +58,8 @@ class Host(NamedTuple):
         receivers = tuple(table.get("receivers", [name]))
         rest = table.get("methods", {}), table.get("events", {}), table.get("stable", False)
         lists = (tuple(table.get(key, ())) for key in ("dynamic", "extensible", "injected", "injected-into"))
-        return cls(name, file, pack, api, hooks, receivers, *rest, *lists)
+        packages = tuple(dict.fromkeys(one.partition(".")[0] for one in (*api, *hooks)))
+        dynamic, extensible, injected, into = lists
+        return cls(
+            name, file, pack, api, hooks, receivers, *rest, dynamic, extensible, injected, into, packages
+        )

@@ -1,5 +1,7 @@
 """Inheritance, and the members that a class and its instances have."""
 
+import re
+
 import libcst as cst
 
 from hostlint.resolve import inference
@@ -14,6 +16,7 @@ UNKNOWN_BASE = External("?")
 _EMPTY_BASES = {"object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol"}
 _PROTOCOLS = (External("typing.Protocol"), External("typing_extensions.Protocol"))
 _PROPERTIES = ("property", "setter", "getter", "deleter", "reify", "lazy_attribute", "declared_attr")
+_DECORATOR = re.compile(r"^[ \t]*@[ \t]*(?:\w+\.)*(\w+)", re.MULTILINE)
 _STORE = r"(?=[ \t]*(?:[:,)\]][^\n]*?(?:=(?!=)|\bin\b)|[:,]|(?:[-+*/|&^%]|//|<<|>>)?=(?!=)|in\b))"
 
 
@@ -44,6 +47,9 @@ def lineage(cls: Class) -> list[str]:
 
 def decorator_names(function: Function) -> list[str]:
     """The last word of each decorator, called or not."""
+    if function.is_piece:  # read from the text, so that the function need not be parsed
+        cut = function.piece.cut
+        return _DECORATOR.findall(function.module.source.masked, cut.start, cut.head)
     return [last_name(one.func if type(one) is cst.Call else one) for one in function.decorators]
 
 

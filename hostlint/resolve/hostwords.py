@@ -29,6 +29,8 @@ class Services(NamedTuple):
     classes: Names
     holders: Names
     """The patterns that are spelt like variables or modules."""
+    packages: frozenset[str]
+    """The words of patterns such as `services.*`."""
     pattern: str
     """Matches somewhere in any file that names a service."""
 
@@ -44,6 +46,7 @@ def services(checked: "Project") -> Services:
         Names(pattern for one in every for pattern in (one, f"*.{one}")),
         Names(classes),
         Names(one for one in last if one not in classes),
+        frozenset(word for one, word in zip(every, last, strict=True) if one.endswith(".*")),
         "|".join(rf"{start}{word}\b" for start, word in zip(starts, words, strict=True)) or r"\x00",
     )
 

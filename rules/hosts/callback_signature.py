@@ -4,7 +4,8 @@ from hostlint import Rule, Trigger
 from hostlint.analysis.hosts.callbacks import Refusal, host_subscriptions, refusal, unoffered
 from hostlint.analysis.hosts.contracts import signature_text
 from hostlint.analysis.hosts.excuses import for_another_host, is_excused
-from hostlint.analysis.hosts.watch import is_watched, use_triggers
+from hostlint.analysis.hosts.timed import callback_triggers
+from hostlint.analysis.hosts.watch import is_watched, may_be_a_host, use_triggers
 from hostlint.analysis.hosts.wording import listed, refused, suggested
 from hostlint.analysis.timers.registrations import (
     Registration,
@@ -12,7 +13,6 @@ from hostlint.analysis.timers.registrations import (
     gives_no_callable,
     lone_argument,
     registration,
-    timer_triggers,
 )
 from hostlint.semantic import Project, function_of
 from hostlint.source.syntax import brief
@@ -76,8 +76,7 @@ class CallbackSignature(Rule):
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        timers = [timer for timer in project.catalogue.timers if timer.arguments != "unknown"]
-        return [*timer_triggers(timers), *use_triggers(project)]
+        return [*callback_triggers(project), *use_triggers(project)]
 
     def visit_Call(self, node: cst.Call) -> None:
         if (found := registration(node)) and found.timer.arguments != "unknown":
@@ -122,7 +121,7 @@ class CallbackSignature(Rule):
             self._refused(found.callback, why, f"`{caller}` calls it", help + gets)
 
     def _host(self, node: cst.Call | cst.Decorator, callee: cst.BaseExpression) -> None:
-        for found in host_subscriptions(node):
+        for found in host_subscriptions(node) if may_be_a_host(callee) else ():
             why = refusal(found.callback, node, [offer.arguments for offer in found.offers])
             call = None if why else gives_no_callable(found.callback)
             if not (why or call) or is_excused(node, "TypeError") or not is_watched(node):

@@ -12,7 +12,13 @@ from hostlint.analysis.hosts.contracts import contract_of
 from hostlint.analysis.hosts.excuses import for_type_checkers, is_excused
 from hostlint.analysis.hosts.membership import class_behind, is_host, is_hosts
 from hostlint.analysis.hosts.narrowing import is_narrowed
-from hostlint.analysis.hosts.watch import import_spots, is_checked_whole, is_watched, use_triggers
+from hostlint.analysis.hosts.watch import (
+    import_spots,
+    is_checked_whole,
+    is_watched,
+    may_be_a_host,
+    use_triggers,
+)
 from hostlint.errors import nearest
 from hostlint.semantic import Class, Project, Value, member, mro, value_names, value_of
 from hostlint.source.syntax import call_of, dotted, is_name, is_target, statement_of, string
@@ -99,7 +105,7 @@ class UnknownHostMember(Rule):
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
         is_read = not is_target(node) or type(parent(node)) is cst.AugAssign
-        if is_read and is_host(value_of(node.value)) and not _never_runs(node):
+        if is_read and may_be_a_host(node.value) and is_host(value_of(node.value)) and not _never_runs(node):
             self._read(node, node.value, node.attr.value, node.attr)
 
     def visit_Call(self, node: cst.Call) -> None:

@@ -7,6 +7,7 @@ import libcst as cst
 
 from hostlint.analysis.hosts.contracts import Contract, host_contract
 from hostlint.analysis.hosts.literals import passed_arguments
+from hostlint.analysis.hosts.watch import may_be_a_host
 from hostlint.resolve.signatures import Arguments
 from hostlint.semantic import (
     Function,
@@ -17,6 +18,7 @@ from hostlint.semantic import (
     names_of,
     value_of,
 )
+from hostlint.source.syntax import argument
 
 
 class HostCall(NamedTuple):
@@ -48,9 +50,13 @@ class HostCall(NamedTuple):
 @memoised()
 def host_call(call: cst.Call) -> HostCall | None:
     """The host's function that a call runs, directly or through `partial`."""
-    if contract := host_contract(call.func):
+    if contract := _contract(call.func):
         return HostCall(call.func, contract, call.args)
-    first = call.args[0] if call.args and not call.args[0].star and not call.args[0].keyword else None
-    if first and "functools.partial" in names_of(call.func) and (contract := host_contract(first.value)):
-        return HostCall(first.value, contract, call.args[1:], True)
-    return None
+    first = argument(call, 0)
+    is_partial = first and may_be_a_host(first) and "functools.partial" in names_of(call.func)
+    contract = _contract(first) if first and is_partial else None
+    return HostCall(first, contract, call.args[1:], True) if first and contract else None
+
+
+def _contract(callee: cst.BaseExpression) -> Contract | None:
+    return host_contract(callee) if may_be_a_host(callee) else None

@@ -7,7 +7,7 @@ import libcst as cst
 from hostlint.analysis.hosts.additions import modules_spelling
 from hostlint.analysis.hosts.membership import class_behind, is_host, is_hosts
 from hostlint.analysis.hosts.patches import assigned_patch, called_patch
-from hostlint.analysis.hosts.watch import hot_words, is_checked_whole, is_in_a_packs_host
+from hostlint.analysis.hosts.watch import is_checked_whole, is_in_a_packs_host
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.classes import is_protocol
 from hostlint.resolve.declared import named, receiver_value
@@ -49,7 +49,9 @@ _SIGNS = r"class\s|[mM]ock|setattr|SimpleNamespace"
 _CANDIDATE = re.compile(r"class[ \t]+(?!Test)\w|(?:Mock|patch|patch\.object|setattr|SimpleNamespace)\(")
 _NAMED_DOUBLE = re.compile(rf"class[ \t]+\w*(?:{_DOUBLE_WORDS})")
 _DOUBLE = re.compile(rf"_*(?:(?:{_DOUBLE_WORDS})(?:ed)?_?(\w+)|(\w+?)(?:{_DOUBLE_WORDS}))")
-_PROTOCOL = re.compile(r"_*(\w+?)(?:Protocol|Proto|Like|Interface|Contract|API|Api)?")
+_COPY_WORDS = "Protocol|Proto|Like|Interface|Contract|API|Api"
+_PROTOCOL = re.compile(rf"_*(\w+?)(?:{_COPY_WORDS})?")
+_NAMED_COPY = re.compile(rf"class[ \t]+(\w+?)(?:{_COPY_WORDS})?\([\w.]*Protocol")
 
 
 def double_triggers(checked: Project) -> list[Trigger]:
@@ -66,9 +68,9 @@ def may_hold_doubles(module: Module) -> bool:
         return True
     if is_in_a_packs_host(module):
         return False
-    return _NAMED_DOUBLE.search(module.source.text) is not None or (
-        "Protocol" in module.source.text and bool(hot_words(module))
-    )
+    patterns = services(project()).classes
+    copies = (found[1] for found in _NAMED_COPY.finditer(module.source.text))
+    return _NAMED_DOUBLE.search(module.source.text) is not None or patterns.has_any(copies)
 
 
 def _spots(module: Module) -> list[int]:

@@ -6,47 +6,15 @@ import libcst as cst
 
 from hostlint.analysis.hosts.calls import HostCall
 from hostlint.analysis.hosts.fields import Keys, typed_dict
+from hostlint.analysis.hosts.kinds import declared_types, kind_of, may_refuse
 from hostlint.analysis.hosts.literals import dict_keys, literal
-from hostlint.resolve.annotations import NONE_ANNOTATION
-from hostlint.resolve.classes import is_protocol
 from hostlint.resolve.signatures import Parameter, Signature, matched, mismatch
 from hostlint.semantic import (
-    NONE,
-    Class,
-    External,
-    Instance,
-    Value,
-    alternatives,
-    annotation_of,
-    instance_of,
-    mro,
     typing_name,
     unquoted,
 )
-from hostlint.source.syntax import STRINGS, is_name, subscripts
+from hostlint.source.syntax import subscripts
 
-KINDS = ("dict", "list", "number", "string")
-_SCALARS = {"string", "number"}
-_FITS = {
-    **dict.fromkeys(("str", "bytes", "int", "float", "complex", "bool", "Literal"), _SCALARS),
-    **dict.fromkeys(("LiteralString", "AnyStr", "pathlib.Path", "pathlib.PurePath", "os.PathLike"), _SCALARS),
-    **dict.fromkeys(("dict", "Mapping", "MutableMapping"), frozenset({"dict"})),
-    **dict.fromkeys(("list", "tuple", "set", "frozenset", "MutableSequence"), frozenset({"list"})),
-    "Sequence": {"list", "string"},
-    "Callable": {"function"},
-    "None": set(),
-}
-_KINDS: dict[type, str] = {
-    node: kind
-    for kind, nodes in {
-        "dict": (cst.DictComp,),
-        "list": (cst.List, cst.ListComp, cst.Tuple, cst.Set, cst.SetComp),
-        "number": (cst.Integer, cst.Float),
-        "string": STRINGS,
-        "function": (cst.Lambda,),
-    }.items()
-    for node in nodes
-}
 _CALLED = {cst.Tuple: "tuple", cst.Set: "set", cst.SetComp: "set"}
 
 
@@ -62,14 +30,6 @@ class Misfit(NamedTuple):
     missing: tuple[str, ...] = ()
 
 
-def _kind(node: cst.BaseExpression) -> str:
-    """Empty for what is no literal, and for empty ones, which often stand in for "nothing"."""
-    if dict_keys(node) is not None:
-        return "dict"
-    is_empty = not getattr(node, "elements", True) or getattr(node, "raw_value", None) == ""
-    return "" if is_empty else _KINDS.get(type(node), "")
-
-
 def misfits(call: HostCall) -> Misfit | None:
     """The first literal that is wrong, if each signature that the call could be bound to has one."""
     given, found = call.arguments, []
@@ -83,46 +43,14 @@ def misfits(call: HostCall) -> Misfit | None:
 
 def _misfit(argument: cst.BaseExpression, parameter: Parameter) -> Misfit | None:
     value = literal(argument, untouched=False)
-    if not (kind := _kind(value)) or not may_refuse(parameter, kind):
+    if not (kind := kind_of(value)) or not may_refuse(parameter, kind):
         return None
     found = Misfit(argument, parameter, _CALLED.get(type(value), kind))
-    typed = filter(None, map(typed_dict, _declared(parameter))) if kind == "dict" else ()
+    typed = filter(None, map(typed_dict, declared_types(parameter))) if kind == "dict" else ()
     wrong = [_wrong_keys(dict_keys(literal(argument)), found, one) for one in typed]
     if wrong:
         return wrong[0] if all(wrong) else None
     return found if dict_keys(value) != [] else None
-
-
-def _declared(parameter: Parameter) -> list[cst.BaseExpression]:
-    annotation = annotation_of(parameter.node) if parameter.node else None
-    return list(alternatives(annotation)) if annotation else []
-
-
-def _held(annotation: cst.BaseExpression) -> Value | None:
-    return NONE if annotation is NONE_ANNOTATION or is_name(annotation, "None") else instance_of(annotation)
-
-
-def may_refuse(parameter: Parameter, kind: str) -> bool:
-    """Whether no type that a parameter allows takes every literal of a kind."""
-    declared = _declared(parameter)
-    return bool(declared) and not any(_takes(one, kind) for one in declared)
-
-
-def _takes(annotation: cst.BaseExpression, kind: str) -> bool:
-    held = _held(annotation)
-    if held != NONE and typed_dict(annotation):
-        return False
-    if isinstance(held, Instance):
-        return kind != "dict" or not _is_plain_object(held.cls)
-    name = held.name.removesuffix("()") if isinstance(held, External) else ""
-    return kind in _FITS.get(name, {kind}) or (name == "bool" and kind != "dict")
-
-
-def _is_plain_object(cls: Class) -> bool:
-    """Whether a dict cannot stand in for an instance."""
-    return all(
-        isinstance(one, Class) and not is_protocol(one) and not one.names("__getitem__") for one in mro(cls)
-    )
 
 
 def _wrong_keys(
@@ -139,7 +67,7 @@ def _wrong_keys(
 def _unpacked(call: HostCall, signature: Signature) -> Misfit | None:
     """Keywords that do not fit a `**kwargs: Unpack[Options]`."""
     rest = next((one for one in signature if one.kind == "keywords"), None)
-    stated = next(iter(_declared(rest)), None) if rest else None
+    stated = next(iter(declared_types(rest)), None) if rest else None
     if rest is None or type(stated) is not cst.Subscript or typing_name(stated) != "Unpack":
         return None
     wanted = typed_dict(unquoted(subscripts(stated)[0]))

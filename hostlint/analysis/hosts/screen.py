@@ -7,7 +7,7 @@ definition that holds one which does not plainly fit is parsed, and the rules th
 import re
 from collections.abc import Iterator
 
-from hostlint.analysis.hosts.shapes import call_shape, class_bodies, def_shape, occurrences
+from hostlint.analysis.hosts.shapes import call_shape, class_bodies, def_shape, local_signatures, occurrences
 from hostlint.analysis.hosts.sketches import CALL, Path, Sketch, sketch
 from hostlint.resolve.signatures import Arguments, Signature, mismatch, slots
 from hostlint.semantic import Module, all_imports, project
@@ -102,15 +102,7 @@ class Screen:
 
     def _can_take(self, callback: str, counts: list[int]) -> bool:
         """False only for a lambda or a `def` of this file that takes none of these numbers of arguments."""
-        if callback.startswith(("lambda ", "lambda:")):
-            header = f"({callback[len('lambda') :].partition(':')[0]})"
-            signatures: list[Signature] = [def_shape(header, 0)]
-        else:
-            name = callback.removeprefix("self.")
-            starts = occurrences(self.masked, f"def {name}") if name.isidentifier() else ()
-            signatures = [
-                def_shape(self.masked, at + len(f"def {name}"))[name != callback :] for at in starts
-            ]
+        signatures = local_signatures(self.masked, callback)
         return not signatures or any(not mismatch(one, Arguments(n)) for one in signatures for n in counts)
 
     def _in_class(self, bases: list[str], start: int, end: int) -> Iterator[int]:

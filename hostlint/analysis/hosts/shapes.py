@@ -64,6 +64,16 @@ def def_shape(masked: str, opening: int) -> list[Parameter]:
     return found
 
 
+def local_signatures(masked: str, callback: str) -> list[list[Parameter]]:
+    """The parameters of a lambda, or of each `def` in the text that `name` or `self.name` may stand for."""
+    if callback.startswith(("lambda ", "lambda:")):
+        return [def_shape(f"({callback[len('lambda') :].partition(':')[0]})", 0)] if ":" in callback else []
+    name = callback.removeprefix("self.")
+    header = f"def {name}"
+    starts = occurrences(masked, header) if name.isidentifier() and f"{callback} =" not in masked else ()
+    return [def_shape(masked, masked.find("(", at))[name != callback :] for at in starts]
+
+
 def class_bodies(masked: str) -> Iterator[tuple[list[str], int, int]]:
     """For each class that has bases: their dotted names, and the range of its body."""
     for header in _CLASS.finditer(masked):

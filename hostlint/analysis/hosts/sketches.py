@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from hostlint.analysis.hosts.absence import does_not_declare
 from hostlint.analysis.hosts.contracts import contract_of
-from hostlint.analysis.hosts.expected import KINDS, may_refuse
+from hostlint.analysis.hosts.kinds import KINDS, may_refuse
 from hostlint.analysis.hosts.membership import class_behind, is_host
 from hostlint.resolve.callbacks import offers_for
 from hostlint.resolve.context import Context, checking, current

@@ -34,6 +34,7 @@ from hostlint.source.tree import descendants, find
 _SCRATCH_WORDS = {"tmp", "temp", "temporary", "draft", "partial", "staging", "scratch", "bak", "backup"}
 _EXCHANGE_WORDS = {"export", "import", "report", "output", "out", "convert"}
 _INPUT_WORDS = {"config", "conf", "setting", "package", "schema", "template", "input"}
+_TEMPLATE_WORDS = {"init", "initialize", "initialise", "generate", "scaffold", "template"}
 _PLAIN_WORDS = {"state", "cache", "cached"}
 _MOST_CALLERS = 30
 _MOST_COMPANIONS = 6
@@ -77,9 +78,12 @@ def _accesses(module: Module, writes: bool) -> Iterator[Opened]:
                 yield opened
 
 
-def _is_exchange(parts: PathParts, site: cst.CSTNode) -> bool:
+def _is_exchange(parts: PathParts, site: cst.CSTNode, writes: bool) -> bool:
+    """Whether the file is made for someone else, or comes from them."""
     function = enclosing_function(site)
-    return not _EXCHANGE_WORDS.isdisjoint(parts.own_words | words_in(function.name if function else ""))
+    words = words_in(function.name if function and function.name != "__init__" else "")
+    is_template = writes and not _TEMPLATE_WORDS.isdisjoint(words)
+    return is_template or not _EXCHANGE_WORDS.isdisjoint(parts.own_words | words)
 
 
 def _companions(module: Module) -> list[Module]:
@@ -123,10 +127,12 @@ def _counterpart(parts: PathParts, site: cst.CSTNode, writes: bool) -> Opened | 
     modules = [module, *_companions(module), *_siblings_naming(module, parts)]
     for home, name in parts.symbols:
         modules += [one for one in modules_seeing(home, name, name) if not is_test_file(one.path)]
-    for near in dict.fromkeys(modules) if parts.identities and not _is_exchange(parts, site) else ():
+    for near in dict.fromkeys(modules) if parts.identities and not _is_exchange(parts, site, writes) else ():
         for other in _accesses(near, not writes):
             theirs = _parts(other)
-            if not parts.identities.isdisjoint(theirs.identities) and not _is_exchange(theirs, other.call):
+            if not parts.identities.isdisjoint(theirs.identities) and not _is_exchange(
+                theirs, other.call, not writes
+            ):
                 return other
     return None
 
@@ -146,9 +152,8 @@ def _surroundings(site: cst.CSTNode, writes: bool) -> set[str]:
 def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role:
     if parts.is_temporary or not parts.own_words.isdisjoint(_SCRATCH_WORDS):
         return Role("scratch")
-    if _says_state(parts.own_words if parts.is_shipped else parts.words):
-        return Role("state")
-    if not parts.is_shipped and not _is_exchange(parts, site) and _says_state(_surroundings(site, writes)):
+    is_plain = not parts.is_shipped and not _is_exchange(parts, site, writes)
+    if _says_state(parts.words | _surroundings(site, writes) if is_plain else parts.own_words):
         return Role("state")
     if other := _counterpart(parts, site, writes):
         return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))

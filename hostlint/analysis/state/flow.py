@@ -1,5 +1,6 @@
 """Follows one parse to callees and callers, and through attributes and module variables."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 import libcst as cst
@@ -14,8 +15,8 @@ from hostlint.analysis.state.ranking import worth_reporting
 from hostlint.analysis.state.sources import first_of_its_kind, is_checked, is_in_source, source_of
 from hostlint.analysis.state.spots import wants_strict
 from hostlint.analysis.state.steps import Route, Step
-from hostlint.analysis.state.streams import is_own_text
-from hostlint.analysis.state.users import callers, readers, result_users
+from hostlint.analysis.state.streams import is_own_text, is_successful_answer
+from hostlint.analysis.state.users import is_private, own_callers, readers, result_users
 from hostlint.analysis.state.values import Raw, State, Value, carrying, raws
 from hostlint.resolve.pieces import piece_of
 from hostlint.semantic import Function, enclosing_function, memoised, module_of
@@ -43,7 +44,7 @@ def _route_to(user: cst.CSTNode, route: Route) -> Route | None:
 
 def _is_reached_through_callers(method: Function, read: cst.BaseExpression) -> bool:
     """A private method whose callers all read the attribute too is run from them, after their checks."""
-    calls = callers(method) if method.name.startswith("_") and own_receiver(read) else []
+    calls = own_callers(method) if is_private(method) and own_receiver(read) else []
     return bool(calls) and all(
         own_receiver(call) and last_name(read) in piece_of(call).names for call in calls
     )
@@ -65,8 +66,10 @@ class _Follower:
     def _hand_up(self, frame: Frame, function: Function, result: Value | None) -> None:
         names, facts = frame.state.names, frame.state.facts
         held = {name: carrying(names[name], facts) for name in frame.stored if "." in name and name in names}
-        is_helper = bool(held) and function.name.startswith("_") and not function.name.endswith("__")
-        users = result_users(function, bool(frame.route.file)) if _is_unchecked(result) or is_helper else []
+        is_helper = bool(held) and is_private(function)
+        users: Sequence[cst.BaseExpression] = own_callers(function) if is_helper else []
+        if _is_unchecked(result):
+            users = result_users(function, bool(frame.route.file))
         # What a private method leaves on `self` may yet be checked by the method that called it.
         if not (is_helper and users and all(map(own_receiver, users))):
             functions.keep_stores(frame)
@@ -124,7 +127,8 @@ def route_of(call: cst.Call) -> Route | None:
     file = file_parsed(call)
     role = role_of(file) if file else Role("other")
     handler = parse_handler(call, source, file is not None)
-    return None if role.kind == "shipped" else Route(call, source, file, role, handler)
+    has_contract = handler is not None and file is None and is_successful_answer(call)
+    return None if role.kind == "shipped" else Route(call, source, file, role, handler, has_contract)
 
 
 @memoised(())

@@ -103,8 +103,8 @@ class Frame:
     def use(self, node: cst.CSTNode, raw: Raw, needs: int, action: str, error: str) -> None:
         """An operation that works only on some kinds. Afterwards the value is known to be one of them."""
         if (wrong := likely(self.kinds(raw) & ~needs)) & ~NUMBER:
-            strict = self._is_strict(raw.path, wrong)
             has_default = raw.fetched and not raw.optional
+            strict = self._is_strict(raw.path, wrong, has_default and needs == OBJECT)
             self._fail(Use(node, raw.path, self.route, strict, action, wrong, needs, error, has_default))
         self.learn(raw.being(needs))
 
@@ -114,10 +114,17 @@ class Frame:
             self._fail(Use(node, raw.path, self.route, strict, action, MISSING, 0, "KeyError"))
         self.learn({raw.path: ~MISSING})
 
-    def _is_strict(self, path: Path, wrong: int) -> bool:
-        """A field that is deep, or known to be there and not null, is seldom what goes wrong."""
-        is_remote = bool(path) and not wrong & (NULL | MISSING) and self.route.role.kind != "state"
-        return not self.route.is_suspect or is_remote or len(path) > _DEEPEST_FIELD
+    def _is_strict(self, path: Path, wrong: int, has_default: bool = False) -> bool:
+        """A field that is deep, or known to be there and not null, is seldom what goes wrong.
+
+        A successful answer has the promised shape, though null may stand in for an optional part.
+        """
+        route, is_null = self.route, bool(wrong & (NULL | MISSING))
+        if not route.is_suspect or len(path) > _DEEPEST_FIELD:
+            return True
+        if route.has_contract:
+            return not (has_default and is_null)
+        return bool(path) and route.role.kind != "state" and (not is_null or len(self.calls) > 1)
 
     def _fail(self, use: Use) -> None:
         claims = [claim for claim in self.trace.claims if is_within(use.path, claim.raw.path)]

@@ -9,7 +9,7 @@ import libcst as cst
 from hostlint.analysis.state.definitions import definitions, has_body, holder_class, words_in
 from hostlint.analysis.state.sources import is_listed
 from hostlint.semantic import Module, callee_of, home_of, memoised, module_of, names_of, self_class
-from hostlint.source.syntax import STRINGS, is_name, last_name, one_line, string
+from hostlint.source.syntax import STRINGS, is_name, last_name, one_line, string, subscripts
 from hostlint.source.tree import children, find
 
 _SAME_PATH = {
@@ -135,7 +135,9 @@ def parts_of(node: cst.CSTNode) -> PathParts:
             return combined([parts_of(node.left).as_folder(), suffixed])
         return _joined(node, [node.left, node.right])
     if isinstance(node, cst.Subscript):
-        inner = combined(map(parts_of, children(node))).as_folder()
+        inner = combined(
+            [*map(parts_of, subscripts(node)), parts_of(node.value)._replace(words=frozenset())]
+        ).as_folder()
         return combined([inner, _named(last_name(node.value), (module_of(node), one_line(node)))])
     alternatives = (node.body, node.orelse) if isinstance(node, cst.IfExp) else children(node)
     return combined(map(parts_of, alternatives))

@@ -168,10 +168,7 @@ def has_fields(shape: Shape) -> bool:
 def is_detailed(shape: Shape) -> bool:
     """Whether the type has fields or typed elements, unlike `dict[str, Any]` and `list[dict]`."""
     item = shape_of(shape.item) if shape.item else Shape()
-    is_typed = not item.kinds & (OBJECT | LIST) or (
-        item.item is not None and shape_of(item.item).kinds != _ANYTHING
-    )
-    return has_fields(shape) or is_typed
+    return has_fields(shape) or not item.kinds & (OBJECT | LIST)
 
 
 def gap_of(shape: Shape, facts: Facts, path: Path, nested: bool = True) -> Gap:

@@ -38,7 +38,7 @@ def is_listed(call: cst.Call, key: str) -> bool:
 def may_name(call: cst.Call, names: Names) -> bool:
     """A test that reads no other file: the callee is spelt like one of the names, or like an alias."""
     word = last_name(call.func)
-    if word in names.words or _ALIAS_WORDS.search(word) or any("*" in one for one in names.words):
+    if word in names.words or _ALIAS_WORDS.search(word) or "*" in "".join(names.words):
         return True
     bindings = bindings_of(call.func) if type(call.func) is cst.Name else ()
     return any(

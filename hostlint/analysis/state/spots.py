@@ -30,8 +30,7 @@ _NEEDS = {
 
 def wants_strict(module: Module) -> bool:
     """Whether strict findings matter: they are shown, or may be what an ignore comment is for."""
-    settings = module.project.settings
-    return settings.strict or settings.options.eager or MARK in module.source.text
+    return module.project.settings.strict or MARK in module.source.text
 
 
 def _is_foreign(module: Module, offset: int, word: str) -> bool:

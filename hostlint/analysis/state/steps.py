@@ -25,6 +25,8 @@ class Route(NamedTuple):
     role: Role
     handler: Catcher | None
     """A clause that shows that bad data was expected."""
+    has_contract: bool = False
+    """It is another program's answer to a request that succeeded."""
     hops: tuple[Place, ...] = ()
     """The calls and attributes that it went through."""
 

@@ -10,7 +10,7 @@ from hostlint.analysis.state.definitions import definitions, has_body, literal_o
 from hostlint.analysis.state.sources import is_listed, is_writer, source_of
 from hostlint.analysis.state.users import THREAD_RUNNERS, callers
 from hostlint.semantic import callee_of, function_with, memoised, method_kind, passed
-from hostlint.source.syntax import STRINGS, argument, code, is_name, last_name, string
+from hostlint.source.syntax import STRINGS, argument, code, earlier_statements, is_name, last_name, string
 from hostlint.source.tree import find
 
 _READS = ("read_text", "read_bytes")
@@ -34,6 +34,7 @@ _OF_ARGUMENT = {
     *("str", "bytes", "list", "enumerate", "reversed", "closing", "enter_context", "fdopen", "TextIOWrapper"),
     *("decompress", "b64decode", "decrypt"),
 }
+_OUTPUTS = ("stdout", "check_output", "communicate")
 _READER_WORDS = {"read", "load", "open", "slurp", "text", "content", "line", "raw"}
 
 
@@ -145,3 +146,17 @@ def is_own_text(node: cst.CSTNode) -> bool:
         return True
     inputs = [] if isinstance(node, cst.Param | cst.Attribute | cst.Subscript) else list(_inputs(node))
     return bool(inputs) and all(map(is_own_text, inputs))
+
+
+@memoised(False)
+def _is_program_output(node: cst.CSTNode) -> bool:
+    word = last_name(node.func if type(node) is cst.Call else node)
+    return word in _OUTPUTS or any(map(_is_program_output, _inputs(node)))
+
+
+def is_successful_answer(parse: cst.Call) -> bool:
+    """Whether it parses a command's output, or a reply that `raise_for_status` has let through."""
+    if parse.args and _is_program_output(parse.args[0].value):
+        return True
+    earlier = (one.value for one in earlier_statements(parse) if type(one) is cst.Expr)
+    return any(type(call) is cst.Call and last_name(call.func) == "raise_for_status" for call in earlier)

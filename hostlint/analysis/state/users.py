@@ -29,6 +29,7 @@ from hostlint.source.syntax import call_of, is_target, last_name, receiving_call
 from hostlint.source.tree import parent
 
 THREAD_RUNNERS = ("to_thread", "run_in_executor", "async_add_executor_job", "run_sync", "run_in_threadpool")
+_SHARED_OBJECTS = ("client", "api", "session", "transport", "store", "service")
 _MOST_MODULES = 10
 _MOST_MENTIONS = 60
 
@@ -56,17 +57,23 @@ def _mentions(module: Module, top: str, word: str, is_wide: bool) -> list[cst.Ba
     return [one for one in _own_mentions(module, word) if not is_target(one)]
 
 
+def is_private(function: Function) -> bool:
+    return function.name.startswith("_") and not function.name.endswith("__")
+
+
 def _running(mention: cst.CSTNode) -> cst.Call | None:
     """The call that runs a function and gives its result: a plain one, or `asyncio.to_thread(function)`."""
     deferred = receiving_call(mention)
     return call_of(mention) or (deferred if deferred and last_name(deferred.func) in THREAD_RUNNERS else None)
 
 
-def _own_references(function: Function, word: str) -> list[cst.BaseExpression]:
-    found = (
-        (one, function_behind(value_of(one))) for one in _own_mentions(function.module, word) if _running(one)
-    )
-    return [mention for mention, behind in found if behind and behind[0] is function]
+@memoised(())
+def own_callers(function: Function) -> list[cst.Call]:
+    """The calls of a function in its own module."""
+    word = function.cls.name if function.cls and function.name == "__init__" else function.name
+    mentions = ((one, _running(one)) for one in _own_mentions(function.module, word))
+    found = ((call, function_behind(value_of(one))) for one, call in mentions if call)
+    return [call for call, behind in found if behind and behind[0] is function]
 
 
 @memoised(())
@@ -74,11 +81,10 @@ def callers(function: Function) -> list[cst.Call]:
     """The calls of a function, without those that only tests make."""
     module, cls = function.module, function.cls
     named = cls if cls and function.name == "__init__" else function
-    mentions = _own_references(function, named.name) if named.name.startswith("_") else []
-    if not mentions and not named.name.endswith("__"):
-        is_surveyable = _is_surveyable(module, (cls or function).name, named.name)
-        mentions = [*references(named)] if is_surveyable else _own_references(function, named.name)
-    return [call for call in map(_running, mentions) if call and _is_production(call, module)]
+    is_local = named.name.startswith("_") and bool(cls or own_callers(function))
+    if is_local or not _is_surveyable(module, (cls or function).name, named.name):
+        return own_callers(function)
+    return [call for call in map(_running, references(named)) if call and _is_production(call, module)]
 
 
 def _attribute_reads(cls: Class, name: str, is_wide: bool) -> Iterator[cst.BaseExpression]:
@@ -91,11 +97,12 @@ def _attribute_reads(cls: Class, name: str, is_wide: bool) -> Iterator[cst.BaseE
 
 
 def result_users(function: Function, is_wide: bool) -> list[cst.BaseExpression]:
-    """The expressions that get a function's result. `is_wide` looks for a property beyond its class."""
+    """The expressions that get a function's result. `is_wide` adds those that are costly to find."""
     if function.cls and method_kind(function) == "property":
         return list(dict.fromkeys(_attribute_reads(function.cls, function.name, is_wide)))
     found = callers(function)
-    if not found and not function.name.startswith("_"):
+    is_shared = is_wide or (function.cls is not None and function.cls.name.lower().endswith(_SHARED_OBJECTS))
+    if not found and is_shared and not function.name.startswith("_"):
         found = [call for call in likely_calls_to(function) if _is_production(call, function.module)]
     return [*found]
 

@@ -79,7 +79,9 @@ def _files_given(text: cst.CSTNode) -> list[Opened]:
 
 
 def files_written(writer: cst.Call) -> list[Opened]:
-    """The files that the JSON made by a call ends up in."""
+    """The files that the JSON made by a call ends up in. Writing an empty container saves nothing."""
+    if isinstance(value := argument(writer, 0), cst.Dict | cst.List) and not value.elements:
+        return []
     return _into_stream(argument(writer, 1, "fp", "stream")) or _files_given(writer)
 
 

@@ -74,6 +74,16 @@ def test_a_copy_in_another_file_is_reported_and_a_move_is_not(recorded, paths):
     assert recorded.found(*paths) == []
 
 
+def test_a_new_block_with_an_old_header_has_not_moved(recorded):
+    recorded.write("a.py", "while boom():\n    first()\n")
+    recorded.check("--update-baseline")
+    recorded.write("a.py", "while boom():\n    edited()\n")
+    assert recorded.found() == []
+    recorded.write("a.py", "")
+    recorded.write("new.py", "while boom():\n    other()\n")
+    assert recorded.found() == ["new.py:1 T002"]
+
+
 def test_a_renamed_file_is_hidden_once(recorded):
     (recorded.root / "a.py").rename("renamed.py")
     assert recorded.found() == recorded.found("renamed.py") == []
@@ -203,3 +213,8 @@ def test_a_baseline_of_format_1_still_hides_its_findings(project, saved_as):
     project.write("baseline.json", saved_as((data / "baseline-1.json").read_bytes()))
     assert len(project.found("--strict")) == 6
     assert project.found("--strict", "--baseline", "baseline.json") == []
+    project.write("pkg/legacy.py", project.read("pkg/legacy.py").replace(b"return", b"yield"))
+    assert project.found("--strict", "--baseline", "baseline.json") == []  # by scope and source
+    (project.root / "pkg/legacy.py").unlink()
+    project.write("moved.py", (data / "baseline-1.source").read_bytes().replace(b"Store", b"Shop"))
+    assert project.found("--strict", "--baseline", "baseline.json") == []  # by source and statement

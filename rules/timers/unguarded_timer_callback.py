@@ -2,13 +2,11 @@ import libcst as cst
 
 from hostlint import Rule, Trigger
 from hostlint.analysis.timers.fixes import guard_callback
+from hostlint.analysis.timers.guards import expects_errors
 from hostlint.analysis.timers.jobs import Job, job_triggers, jobs_at, shows_strict
-from hostlint.analysis.timers.operations import Rank
-from hostlint.analysis.timers.raising import unchecked_read
 from hostlint.analysis.timers.stories import cause, trail
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief
-from hostlint.source.tree import find
 
 OUTCOMES = {
     "exits": "the whole program ends",
@@ -105,19 +103,17 @@ class UnguardedTimerCallback(Rule):
         outcome = job.on_error
         if outcome not in OUTCOMES or (outcome == "logged" and not shows_strict(self.module)):
             return
-        is_bare = job.function and job.name != "lambda" and not find(job.function.node.body, cst.Try)
-        risk = job.risk(Rank.DOUBTFUL if is_bare else Rank.POSSIBLE)
-        risk = risk or (unchecked_read(job.function) if job.function and is_bare else None)
+        risk = job.risk() or job.slight_risk()
         if risk is None or job.ends_repeating_work():
             return
         # A delayed task that handles some errors has been thought about, and loses only its own work.
-        is_considered = job.start.timer.kind == "spawn" and not is_bare
+        is_considered = job.start.timer.kind == "spawn" and expects_errors(risk.node)
         strict = outcome == "logged" or risk.is_strict or job.is_open or is_considered
-        within = f" in `{job.name}`" if job.function and job.name != "lambda" else ""
+        work = f"`{job.name}`" if job.name != "lambda" else "this lambda"
+        failure = cause(risk) if job.function else "If it raises"
         self.report(
             job.place,
-            f"{cause(risk)}{within}, run later by `{brief(job.start.call.func)}`, nothing catches it: "
-            + OUTCOMES[outcome],
+            f"`{brief(job.start.call.func)}` runs {work} later, unguarded. {failure}, {OUTCOMES[outcome]}",
             "Wrap the callback's body in `try` / `except Exception` and log the error",
             related=[*trail(risk), ("the timer is set here", job.start.call.func)],
             severity="warning" if strict or outcome == "printed" else "error",

@@ -8,11 +8,11 @@ import libcst as cst
 from hostlint.analysis.handlers import Catcher
 from hostlint.analysis.timers.guards import acts_on_error, guard_of, is_broad, is_logging
 from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler, only_paces
-from hostlint.analysis.timers.operations import UNKNOWN, Rank
 from hostlint.analysis.timers.raising import Risk, operations_in, risks_at, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
 from hostlint.analysis.timers.registrations import registration
 from hostlint.analysis.timers.runners import Runner, runner_of
+from hostlint.analysis.timers.spelling import Rank
 from hostlint.resolve.calls import callee_of, modules_seeing
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import neighbours
@@ -93,11 +93,7 @@ def _job_risks(call: cst.Call) -> list[Risk]:
     """What the jobs behind `run_pending()` can raise. If none is to be found, they may raise anything."""
     jobs = list(_scheduled_jobs(module_of(call)))
     risks = [risk for job in jobs for risk in risks_of_calling(job)]
-    return (
-        [risk._replace(node=call) for risk in risks]
-        if jobs
-        else [Risk(call, call, Rank.KNOWN, UNKNOWN.raises)]
-    )
+    return [risk._replace(node=call) for risk in risks] if jobs else [Risk(call, call, Rank.KNOWN)]
 
 
 def _scheduled_jobs(module: Module) -> Iterator[cst.BaseExpression | cst.FunctionDef]:

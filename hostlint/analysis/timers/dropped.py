@@ -12,6 +12,7 @@ from hostlint.analysis.timers.works import callbacks_of
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.values import Coroutine, Method
+from hostlint.source.syntax import conditions, dotted
 from hostlint.source.tree import find, parent
 
 
@@ -19,7 +20,7 @@ def dropped_coroutines(start: Registration) -> Iterator[tuple[cst.CSTNode, Funct
     """Each `async def` that this timer or thread fails to run, with the place that names it."""
     if start.timer.coroutine != "dropped" or not _discards_result(start):
         return
-    for job in jobs_of(start, callbacks_of(start)):
+    for job in () if _is_dispatched(start) else jobs_of(start, callbacks_of(start)):
         function = job.function
         if function is None or job.spawn:
             continue
@@ -36,6 +37,13 @@ def dropped_coroutines(start: Registration) -> Iterator[tuple[cst.CSTNode, Funct
                 callee = callee.function if isinstance(callee, Method) else callee
                 if callee and _is_bare(callee):
                     yield job.place, callee
+
+
+def _is_dispatched(start: Registration) -> bool:
+    """Whether the callback was put to a test, such as `iscoroutinefunction`, on its way to this timer."""
+    name = dotted(start.callback)
+    asked = (call for test, _ in conditions(start.call) for call in find(test, cst.Call))
+    return name is not None and any(dotted(arg.value) == name for call in asked for arg in call.args)
 
 
 def _discards_result(start: Registration) -> bool:

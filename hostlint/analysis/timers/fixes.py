@@ -6,14 +6,13 @@ from collections.abc import Iterable, Sequence
 import libcst as cst
 
 from hostlint.analysis.edits import splice, standard_module, text_of
-from hostlint.analysis.handlers import catchers, caught_by
 from hostlint.analysis.timers.deaths import chain_risks, loop_risks
-from hostlint.analysis.timers.guards import guard_of, is_broad
+from hostlint.analysis.timers.guards import expects_errors, guard_of
 from hostlint.analysis.timers.jobs import Job
 from hostlint.analysis.timers.loops import Loop, pauses
-from hostlint.analysis.timers.operations import Rank
 from hostlint.analysis.timers.raising import Risk
 from hostlint.analysis.timers.rearming import rearms
+from hostlint.analysis.timers.spelling import Rank
 from hostlint.findings import Edit, Fix
 from hostlint.resolve.bindings import bindings_in, bindings_of
 from hostlint.resolve.names import names_of
@@ -92,8 +91,7 @@ def _has_own_exit(risks: list[Risk], scope: cst.CSTNode) -> bool:
     """Whether a new guard would come too late for a handler inside, or rob one outside of its errors."""
     if any((guard := guard_of(risk.node, risk.raises)) and contains(scope, guard) for risk in risks):
         return True
-    narrow = (name for one in catchers(scope) if not is_broad(one) for name in caught_by(one))
-    return any(not re.search("Cancel|KeyboardInterrupt|SystemExit|GeneratorExit", name) for name in narrow)
+    return expects_errors(scope)
 
 
 def _body(function: Function) -> Lines:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
-from hostlint.analysis.handlers import Catcher, Handler, catchers, catches
-from hostlint.analysis.timers.operations import spellings
+from hostlint.analysis.handlers import Catcher, Handler, catchers, catches, caught_by
+from hostlint.analysis.timers.operations import is_error
 from hostlint.analysis.timers.registrations import timer_of
+from hostlint.analysis.timers.spelling import spellings
 from hostlint.resolve.calls import function_behind, parameter_for, uses_of
 from hostlint.resolve.classes import decorator_names, find_method
 from hostlint.resolve.context import memoised, project
@@ -34,6 +35,12 @@ def handler_around(node: cst.CSTNode) -> Handler | None:
 def is_idle(handler: Handler | None) -> bool:
     """Whether a handler is for a wait that brought nothing, which is no failure."""
     return handler is not None and last_name(handler.type).endswith(("Empty", "TimeoutError"))
+
+
+def expects_errors(node: cst.CSTNode) -> bool:
+    """Whether a handler around a node names a kind of error, rather than a cancellation or an interrupt."""
+    names = (name for one in catchers(node) if not is_broad(one) for name in caught_by(one))
+    return any(is_error(name) for name in names)
 
 
 def _is_suppress(item: cst.WithItem) -> bool:

@@ -9,14 +9,16 @@ import libcst as cst
 
 from hostlint.analysis.timers.callbacks import Target, parameter_behind
 from hostlint.analysis.timers.deaths import chain_death, loop_death
+from hostlint.analysis.timers.guards import guard_of, may_be_guarded
 from hostlint.analysis.timers.loops import is_repeating
-from hostlint.analysis.timers.operations import Rank
+from hostlint.analysis.timers.operations import reads_other_object
 from hostlint.analysis.timers.raising import Risk, escaping, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
 from hostlint.analysis.timers.registrations import Registration, registration, timer_triggers
 from hostlint.analysis.timers.restarts import is_restarted, project_uses
 from hostlint.analysis.timers.runners import runner_of
 from hostlint.analysis.timers.sketches import block_end, may_rearm
+from hostlint.analysis.timers.spelling import Rank
 from hostlint.analysis.timers.tasks import is_held
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS, Work, callbacks_of, direct_works, with_tasks
 from hostlint.config.timers import Timer
@@ -108,6 +110,21 @@ class Job(NamedTuple):
 
     def risk(self, least: Rank = Rank.POSSIBLE) -> Risk | None:
         return worst(self.risks(), least)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a named function with no `try` in it."""
+        function = self.function
+        return function is not None and self.name != "lambda" and not find(function.node.body, cst.Try)
+
+    def slight_risk(self) -> Risk | None:
+        """For a bare function: anything that could raise, down to a read such as `self.peer.name`."""
+        function = self.function
+        if function is None or not self.is_bare or may_be_guarded(function):
+            return None
+        reads = (one for one in find(function.node.body, cst.Attribute) if reads_other_object(one))
+        unguarded = (Risk(one, one, Rank.DOUBTFUL) for one in reads if not guard_of(one))
+        return self.risk(Rank.DOUBTFUL) or next(unguarded, None)
 
     def ends_repeating_work(self) -> bool:
         """Whether an error in it does more than fail once."""

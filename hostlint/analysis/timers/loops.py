@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import libcst as cst
 
 from hostlint.analysis.timers.guards import handler_around, is_idle, is_logging
-from hostlint.analysis.timers.operations import Rank
 from hostlint.analysis.timers.raising import risks_at
 from hostlint.analysis.timers.sketches import block_end
+from hostlint.analysis.timers.spelling import Rank
 from hostlint.config.names import glob_pattern
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.context import memoised, project

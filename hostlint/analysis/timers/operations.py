@@ -1,21 +1,19 @@
 """Whether one operation can raise, judged without reading any function that it calls."""
 
 import builtins
-import re
 import sys
-from enum import IntEnum
 from typing import NamedTuple
 
 import libcst as cst
 
 from hostlint.analysis.handlers import ancestry, caught_by
+from hostlint.analysis.timers.spelling import Rank, is_worked_out, rank_by_spelling, root_of, words_of
 from hostlint.resolve.annotations import defining_bindings
-from hostlint.resolve.bindings import home_of, reaching
 from hostlint.resolve.classes import attribute_stores, find_member, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
-from hostlint.resolve.scopes import Class, Module, scope_of
+from hostlint.resolve.scopes import Class, Module
 from hostlint.resolve.values import External
 from hostlint.source.syntax import STRINGS, argument, assigned, conditions, is_target, last_name, subscripts
 from hostlint.source.tree import enclosing, find, parent
@@ -26,28 +24,12 @@ _CONTAINERS = ("dict", "list", "set", "queue", "collections")
 _SETTLERS = ("set_result", "set_exception")
 _REMOVERS = ("pop", "popleft", "remove")
 _INVALID_STATE = ("asyncio.InvalidStateError", "concurrent.futures.InvalidStateError")
-_NEED_ARGUMENTS = ("update", "extend", "insert", "remove", "index", "search", "match")
-_WAITS = ("put", "acquire", "join", "wait_closed", "wait_until_ready")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _RAISES = {
     "io-calls": ("OSError",),
     "parsing-calls": ("ValueError", "json.JSONDecodeError", "json.decoder.JSONDecodeError"),
     "risky-calls": ("Exception",),
 }
 _OPAQUE = ("Callable", "typing", "getattr", "next", "copy", "weakref")
-
-
-class Rank(IntEnum):
-    """How much is known to go wrong. Only `UNKNOWN` and above make a default finding."""
-
-    DOUBTFUL = 0
-    """Indexing, division, bookkeeping."""
-    POSSIBLE = 1
-    """An unknown call, far away or on an object that the code has just worked out."""
-    UNKNOWN = 2
-    LIKELY = 3
-    """An unknown call that is awaited, or named like I/O."""
-    KNOWN = 4
 
 
 class Hazard(NamedTuple):
@@ -57,25 +39,6 @@ class Hazard(NamedTuple):
 
 
 DOUBTFUL = Hazard(Rank.DOUBTFUL)
-UNKNOWN = Hazard(Rank.UNKNOWN)
-
-
-def _words(callee: cst.BaseExpression) -> list[str]:
-    """`method` and `receiver.method`, in snake case and without a leading `_` or `async_`."""
-    name = _snake(last_name(callee))
-    if type(callee) is not cst.Attribute:
-        return [name]
-    base = callee.value
-    return [name, f"{_snake(last_name(base.func if type(base) is cst.Call else base))}.{name}"]
-
-
-def _snake(name: str) -> str:
-    return _HUMP.sub("_", name).lower().lstrip("_").removeprefix("async_")
-
-
-def spellings(callee: cst.BaseExpression) -> list[str]:
-    """Its qualified names and, for a method, `receiver.method`."""
-    return [*names_of(callee), *_words(callee)[1:]]
 
 
 def listed_hazard(names: list[str], package: str = "") -> Hazard | None:
@@ -97,6 +60,8 @@ def library_hazard(callee: cst.BaseExpression, call: cst.Call | None) -> Hazard 
     path = value.name if isinstance(value, External) else ""
     if path in ("int", "float"):
         return _conversion(call and argument(call, 0))
+    if path.endswith("Signal()"):
+        return None
     if last_name(callee) in _SETTLERS:
         return _settling(callee)
     package = path.partition(".")[0].partition("(")[0]
@@ -105,11 +70,11 @@ def library_hazard(callee: cst.BaseExpression, call: cst.Call | None) -> Hazard 
     if _is_opaque(callee, path, is_standard) or (not path and type(callee) is cst.Attribute):
         is_member = type(callee) is cst.Attribute and not isinstance(value_of(callee.value), Module)
         names, package, is_standard = [] if is_member else names[: len(names) - bool(path)], "", False
-    if package not in _CONTAINERS and (listed := listed_hazard([*names, *_words(callee)[1:]], package)):
+    if package not in _CONTAINERS and (listed := listed_hazard([*names, *words_of(callee)[1:]], package)):
         return listed
     if package in _CONTAINERS and last_name(callee) in _REMOVERS and not (call and argument(call, 1)):
         return DOUBTFUL
-    rank = None if project().catalogue["safe-calls"].has_any(names) else _rank_by_spelling(callee, call)
+    rank = None if project().catalogue["safe-calls"].has_any(names) else rank_by_spelling(callee, call)
     if rank is None:
         return None
     return DOUBTFUL if is_standard else Hazard(rank, ("Exception", *_library_errors(package)))
@@ -124,51 +89,6 @@ def _is_opaque(callee: cst.BaseExpression, path: str, is_standard: bool) -> bool
     is_held = is_standard and ("()" in rest or maker.partition(".")[0] in _OPAQUE)
     is_field = "()" not in rest and rest.count(".") > 1 and self_class(root_of(callee))
     return bool(is_added or is_held or is_field) or path.endswith("()")
-
-
-def root_of(node: cst.BaseExpression) -> cst.BaseExpression:
-    """The `a` of `a.b[0].c`."""
-    while isinstance(node, cst.Attribute | cst.Subscript):
-        node = node.value
-    return node
-
-
-def is_bookkeeping(call: cst.Call) -> bool:
-    """Whether its spelling alone says that a call is not the work."""
-    is_builtin = type(call.func) is cst.Name and hasattr(builtins, call.func.value)
-    return is_builtin or _rank_by_spelling(call.func, call) in (None, Rank.DOUBTFUL)
-
-
-def _rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank | None:
-    catalogue, words = project().catalogue, _words(callee)
-    name, is_bare = words[0], not (call and argument(call, 0))
-    if call and type(parent(call)) is cst.Await:
-        # An awaited `add` or `start` is I/O, whatever the plain one is.
-        is_wait = name in _WAITS or name in catalogue["sleeps"] or (name == "get" and is_bare)
-        return None if is_wait else Rank.LIKELY
-    if catalogue["safe-methods"].has_any(words) or (name in ("get", "set") and is_bare):
-        return None
-    is_test = call is not None and isinstance(
-        parent(call), cst.If | cst.UnaryOperation | cst.BooleanOperation
-    )
-    if catalogue["io-methods"].has_any(words[:1] if is_test else words):
-        return Rank.LIKELY
-    if name in _NEED_ARGUMENTS and not (call and call.args):
-        return Rank.UNKNOWN
-    if catalogue["routine-methods"].has_any(words):
-        return Rank.DOUBTFUL
-    is_incidental = type(callee) is cst.Attribute and _is_worked_out(callee.value)
-    return Rank.POSSIBLE if is_incidental or last_name(callee)[:1].isupper() else Rank.UNKNOWN
-
-
-def _is_worked_out(receiver: cst.BaseExpression) -> bool:
-    """Whether an object is the result of a call in this function, other than taking an item of work."""
-    receiver = root_of(receiver)
-    sources: list[cst.BaseExpression | None] = [receiver]
-    if type(receiver) is cst.Name and home_of(receiver) is scope_of(receiver):
-        sources = [assigned(one) for one in reaching(receiver) if type(one) is cst.Name]
-    calls = [one for one in sources if type(one) is cst.Call]
-    return any(not last_name(one.func).startswith(("get", "pop")) or argument(one, 0) for one in calls)
 
 
 def _settling(callee: cst.BaseExpression) -> Hazard | None:
@@ -189,6 +109,10 @@ def _conversion(given: cst.BaseExpression | None) -> Hazard | None:
     return Hazard(Rank.DOUBTFUL if is_setting else Rank.UNKNOWN, ("ValueError",))
 
 
+def is_error(exception: str) -> bool:
+    return "Exception" in ancestry(exception) and not exception.endswith(("CancelledError", "Cancelled"))
+
+
 def raise_hazard(node: cst.Raise) -> Hazard | None:
     """None for what is no error: `SystemExit`, a cancellation."""
     raised = node.exc.func if type(node.exc) is cst.Call else node.exc
@@ -197,9 +121,7 @@ def raise_hazard(node: cst.Raise) -> Hazard | None:
         names = names_of(raised)
     else:
         names = caught_by(handler) if handler and not raised else ["Exception"]
-    if any(
-        name.endswith(("CancelledError", "Cancelled")) or "Exception" not in ancestry(name) for name in names
-    ):
+    if not all(map(is_error, names)):
         return Hazard(Rank.KNOWN) if names == ["BaseException"] else None
     return Hazard(Rank.KNOWN, tuple(names))
 
@@ -216,12 +138,19 @@ def expression_hazard(node: cst.CSTNode) -> Hazard | None:
             return None
         if _misses_table(node, keys[0]):
             return Hazard(Rank.KNOWN, ("KeyError",))
-        is_field = isinstance(keys[0], STRINGS) and _is_worked_out(node.value)
+        is_field = isinstance(keys[0], STRINGS) and is_worked_out(node.value)
         return Hazard(Rank.POSSIBLE, ("KeyError",)) if is_field else DOUBTFUL
     if type(node) is cst.BinaryOperation and isinstance(node.operator, _DIVISIONS):
         return None if isinstance(node.right, (cst.BaseNumber, *STRINGS)) else DOUBTFUL
     is_future = type(node) is cst.Await and type(node.expression) is not cst.Call
     return DOUBTFUL if is_future or type(node) is cst.Assert else None
+
+
+def reads_other_object(node: cst.Attribute) -> bool:
+    """`self.peer.name` fails if the peer has gone in the meantime."""
+    holder = node.value
+    is_read = not is_target(node) and not enclosing(node, (cst.Call, cst.WithItem))
+    return is_read and type(holder) is cst.Attribute and self_class(holder.value) is not None
 
 
 def _misses_table(node: cst.Subscript, key: cst.BaseExpression) -> bool:
@@ -241,8 +170,9 @@ def _misses_table(node: cst.Subscript, key: cst.BaseExpression) -> bool:
 
 
 def _is_tested(node: cst.Subscript) -> bool:
-    """Whether an `in` test, or a loop over the container, comes before it is indexed."""
+    """Whether an `in` test, or a loop over keys, comes before it is indexed."""
     tests = (target for test, _ in conditions(node) for target in find(test, cst.ComparisonTarget))
     loop = enclosing(node, cst.For)
-    is_walked = loop is not None and last_name(node.value) in map(last_name, find(loop.iter, cst.Name))
+    walked = set(map(last_name, find(loop.iter, cst.Name))) if loop else set()
+    is_walked = not walked.isdisjoint((last_name(node.value), "items", "keys"))
     return is_walked or any(isinstance(one.operator, cst.In | cst.NotIn) for one in tests)

@@ -1,15 +1,16 @@
 """How seriously to take a way of raising, judging by where it stands."""
 
 import sys
-from itertools import islice
+from collections.abc import Iterator
 
 import libcst as cst
 
 from hostlint.analysis.handlers import ancestry, catchers, catches, caught_by
 from hostlint.analysis.timers.callbacks import parameter_behind, stores_of
 from hostlint.analysis.timers.guards import error_uses, handler_around, is_broad, is_idle, is_logging
-from hostlint.analysis.timers.operations import Hazard, Rank, is_bookkeeping, root_of
+from hostlint.analysis.timers.operations import Hazard
 from hostlint.analysis.timers.registrations import registration
+from hostlint.analysis.timers.spelling import Rank, is_bookkeeping, root_of
 from hostlint.resolve.bindings import home_of, is_variable, reaching
 from hostlint.resolve.classes import decorator_names, self_class
 from hostlint.resolve.context import current, project
@@ -26,7 +27,6 @@ from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import assigned, call_of, conditions, is_name, last_name, statements, targets
 from hostlint.source.tree import contains, enclosing, executed, find, parent
 
-MOST_NAMESAKES = 3
 _MISUSE = {
     "TypeError",
     "AssertionError",
@@ -40,16 +40,19 @@ _MISUSE = {
 def rank_of_raise(node: cst.Raise, hazard: Hazard, depth: int) -> Rank:
     """A helper that checks how it is called seldom raises; one that checks what it has fetched does."""
     kinds = {kind for name in hazard.raises for kind in ancestry(name)}
-    if depth == 0 or "OSError" in kinds:
-        return Rank.KNOWN
-    if not _MISUSE.isdisjoint(kinds):
-        return Rank.DOUBTFUL
     test = next((test for test, _ in conditions(node)), None)
     names = [name for name in find(test, cst.Name) if is_variable(name)] if test else []
     own = [name for name in names if home_of(name) is scope_of(name) and not self_class(name)]
+    if depth == 0:
+        is_stop_flag = test and not own and enclosing(node, cst.While) and not find(test, cst.Call)
+        return Rank.POSSIBLE if is_stop_flag else Rank.KNOWN
+    if "OSError" in kinds:
+        return Rank.KNOWN
+    if not _MISUSE.isdisjoint(kinds):
+        return Rank.DOUBTFUL
     if any(type(one) is cst.Name for name in own for one in reaching(name)):
         return Rank.KNOWN if depth == 1 or (depth == 2 and "RuntimeError" not in kinds) else Rank.POSSIBLE
-    return Rank.UNKNOWN if depth == 1 else Rank.POSSIBLE
+    return Rank.UNKNOWN if depth == 1 and (own or hazard.raises != ("ValueError",)) else Rank.POSSIBLE
 
 
 def rank_of_call(callee: cst.BaseExpression, hazard: Hazard, depth: int) -> Rank:
@@ -61,15 +64,14 @@ def rank_of_call(callee: cst.BaseExpression, hazard: Hazard, depth: int) -> Rank
         return rank
     if _is_handle(callee):
         return Rank.DOUBTFUL
+    is_own = self_class(root_of(callee)) is not None
     if rank == Rank.LIKELY:
         counts = depth <= 2
+    elif _is_injected(callee):
+        counts = depth <= (2 if is_own and _is_statement(callee) else 1) and not _is_work_item(callee)
     else:
-        if _is_injected(callee):
-            counts = depth <= (
-                2 if _is_statement(callee) and self_class(root_of(callee)) else 1
-            ) and not _is_work_item(callee)
-        else:
-            counts = depth == 0 and (call is None or is_main_work(call, 2))
+        counts = depth == 0 and (is_main_work(call, 2) if call else is_own)
+
     handler = handler_around(callee)
     is_aside = handler and not is_idle(handler) and call and not _is_statement(callee)
     return rank if counts and not is_aside and not _has_fitting_handler(callee) else Rank.POSSIBLE
@@ -133,23 +135,15 @@ def _is_work_item(callee: cst.BaseExpression) -> bool:
     return is_taken and any("concurrent" in one.module for one in all_imports(module_of(callee)))
 
 
-def namesakes(callee: cst.Attribute) -> list[Function]:
+def namesakes(callee: cst.Attribute) -> Iterator[Function]:
     """The methods of the project's other classes that an unresolved `thing.method` may stand for."""
     workspace, word = project().workspace, callee.attr.value
     current().searches.add(word)
-    paths = (
-        path
-        for path in dict.fromkeys((module_of(callee).path, *workspace.files))
-        if workspace.mentions(path, f"def {word}(")
-    )
-    modules = (project().module(path) for path in paths if not is_test_file(path))
-    named = (parent(name) for module in modules for name in module.names(word, rf"(?<=def {word})"))
-    methods = (function_of(node) for node in named if type(node) is cst.FunctionDef)
-    return list(
-        islice(
-            (one for one in methods if one.cls and one.cls is not enclosing_class(callee)), MOST_NAMESAKES + 1
-        )
-    )
+    for path in dict.fromkeys((module_of(callee).path, *workspace.files)):
+        if workspace.mentions(path, f"def {word}(") and not is_test_file(path):
+            named = map(parent, project().module(path).names(word, rf"(?<=def {word})"))
+            methods = (function_of(node) for node in named if type(node) is cst.FunctionDef)
+            yield from (one for one in methods if one.cls and one.cls is not enclosing_class(callee))
 
 
 def reports_error(node: cst.CSTNode) -> bool:

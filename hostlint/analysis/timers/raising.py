@@ -1,6 +1,7 @@
 """Can this code raise? Follows calls into the project's functions, a few levels deep."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import libcst as cst
@@ -22,14 +23,12 @@ from hostlint.analysis.timers.guards import (
 )
 from hostlint.analysis.timers.operations import (
     DOUBTFUL,
-    Rank,
     expression_hazard,
     library_hazard,
     listed_hazard,
     raise_hazard,
 )
 from hostlint.analysis.timers.plausibility import (
-    MOST_NAMESAKES,
     is_abstract,
     is_main_work,
     namesakes,
@@ -38,23 +37,24 @@ from hostlint.analysis.timers.plausibility import (
     reports_error,
 )
 from hostlint.analysis.timers.registrations import registration, timer_of
+from hostlint.analysis.timers.spelling import Rank
 from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_of
-from hostlint.resolve.classes import self_class
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Class, Function
+from hostlint.resolve.values import Method
 from hostlint.source.syntax import (
     TRIES,
     assigned,
     is_name,
-    is_target,
     last_name,
     receiving_call,
     statement_of,
 )
-from hostlint.source.tree import enclosing, executed, find, parent
+from hostlint.source.tree import executed, parent
 
 _DEPTH = 3
+_NAMESAKES = 3
 _OPERATIONS = frozenset((cst.Call, cst.Raise, cst.Subscript, cst.BinaryOperation, cst.Await, cst.Assert))
 _AWAITERS = ("gather", "wait_for", "shield", "run", "run_until_complete")
 
@@ -84,16 +84,6 @@ def escaping(function: Function, depth: int = 0) -> Iterator[Risk]:
     for node in () if may_be_guarded(function) else operations_in(function.node.body):
         if guard_of(node) is None:
             yield from (risk for risk in risks_at(node, depth) if guard_of(node, risk.raises) is None)
-
-
-def unchecked_read(function: Function) -> Risk | None:
-    """A read such as `self.peer.name`, which fails if the object has gone in the meantime."""
-    for node in () if may_be_guarded(function) else find(function.node.body, cst.Attribute):
-        holder = node.value
-        is_read = not is_target(node) and not enclosing(node, cst.Call) and not enclosing(node, cst.WithItem)
-        if is_read and type(holder) is cst.Attribute and self_class(holder.value) and not guard_of(node):
-            return Risk(node, node, *DOUBTFUL)
-    return None
 
 
 def worst(risks: Iterable[Risk], least: Rank = Rank.POSSIBLE) -> Risk | None:
@@ -245,8 +235,10 @@ def _checked(risk: Risk) -> Risk | None:
         given = given_for(parameter)
         is_safe = given and all(one.is_strict for arg in given for one in risks_of_calling(arg))
         return None if is_safe else risk
-    if risk.rank == Rank.LIKELY or type(callee) is not cst.Attribute or parameter or value_of(callee):
+    if risk.rank == Rank.LIKELY or type(callee) is not cst.Attribute or parameter:
         return risk
-    methods = [one for one in namesakes(callee) if not is_abstract(one)]
+    if isinstance(value_of(callee), Function | Method):
+        return risk
+    methods = list(islice((one for one in namesakes(callee) if not is_abstract(one)), _NAMESAKES + 1))
     can_fail = (any(not one.is_strict for one in _summary(method, 1)) for method in methods)
-    return risk if len(methods) <= MOST_NAMESAKES and all(can_fail) else risk._replace(rank=Rank.POSSIBLE)
+    return risk if len(methods) <= _NAMESAKES and all(can_fail) else risk._replace(rank=Rank.POSSIBLE)

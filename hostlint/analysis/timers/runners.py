@@ -6,8 +6,8 @@ import libcst as cst
 
 from hostlint.analysis.timers.callbacks import partial_of
 from hostlint.analysis.timers.guards import acts_on_error, guard_of, guards_parameter, is_guard, is_plain
-from hostlint.analysis.timers.operations import spellings
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
+from hostlint.analysis.timers.spelling import spellings
 from hostlint.analysis.timers.tasks import is_unwatched, is_watched, references_near, spawned_by
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS
 from hostlint.resolve.calls import function_behind, mentions_of, parameter_for, references, uses_of
@@ -51,10 +51,8 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
     for decorator in function.decorators:
         if not is_plain(decorator):
             return _decorated(decorator, depth)
-    near = references_near(function)
-    if started := next(
-        (one for node in near if (one := _used(node, function.is_async, depth)) and one.start), None
-    ):
+    near = (_used(node, function.is_async, depth) for node in references_near(function))
+    if started := next((one for one in near if one and one.start), None):
         return started
     named = [*references(function), *_overridden(function)]
     found = [runner for node in named if (runner := _used(node, function.is_async, depth))]
@@ -72,7 +70,8 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
 def _is_only_a_loop(function: Function) -> bool:
     """A function that is passed on may be an event's handler, whose loop ends with the event."""
     loops = [one for one in statements(function.node.body) if isinstance(one, (*LOOPS, *TRIES, cst.With))]
-    return type(function.node) is cst.Lambda or bool(loops) or len(statements(function.node.body)) < 3
+    is_short = len(statements(function.node.body)) < 3
+    return type(function.node) is cst.Lambda or (not function.returned and (bool(loops) or is_short))
 
 
 def _is_thread_method(cls: Class, name: str) -> bool:
@@ -139,27 +138,31 @@ def _passed(node: cst.BaseExpression, depth: int) -> Runner | None:
         return None if partial_of(call) is not node else _passed(call, depth)
     if start := registration(call):
         return _started(start, node, depth)
+    if type(parent(call)) is cst.WithItem or last_name(call.func) == "start_soon":
+        return None  # a scope that owns the task raises its error
     if start := spawned_by(call, node):
         return Runner(call, start)
     if parameter := parameter_for(node):
-        if guards_parameter(parameter) and any(enclosing(use, LOOPS) for use in uses_of(parameter)):
-            return None
-        found = _through(parameter, depth + 1) if depth < _DEPTH else None
-        is_run = any(call_of(use) or type(parent(use)) is cst.Await for use in uses_of(parameter))
-        is_started = any((outer := receiving_call(use)) and registration(outer) for use in uses_of(parameter))
-        return (
-            found._replace(place=call)
-            if found
-            else None
-            if is_run or is_started or is_watched(call)
-            else Runner(call)
-        )
+        return _given(call, parameter, depth)
+
     if (
         project().catalogue["foreground-calls"].has_any(spellings(call.func))
         or type(parent(call)) is cst.Await
     ):
         return _called(call, depth)
     return None if _is_builtin(call.func) or is_watched(call) else Runner(call)
+
+
+def _given(call: cst.Call, parameter: cst.Param, depth: int) -> Runner | None:
+    """A function of the project may supervise what it is given, start it, run it, or keep it for later."""
+    uses = uses_of(parameter)
+    if guards_parameter(parameter) and any(enclosing(use, LOOPS) for use in uses):
+        return None
+    if found := _through(parameter, depth + 1) if depth < _DEPTH else None:
+        return found._replace(place=call)
+    is_run = any(call_of(use) or type(parent(use)) is cst.Await for use in uses)
+    is_started = any((outer := receiving_call(use)) and registration(outer) for use in uses)
+    return None if is_run or is_started or is_watched(call) else Runner(call)
 
 
 def _is_builtin(callee: cst.BaseExpression) -> bool:

@@ -9,13 +9,13 @@ import libcst as cst
 from hostlint.resolve.bindings import home_of, is_variable
 from hostlint.resolve.classes import find_method, function_with, mro
 from hostlint.resolve.context import current, memoised, project
-from hostlint.resolve.importers import module_stem
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import all_imports, imports_named
 from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Class, Function, Module, word_pattern
 from hostlint.resolve.signatures import Parameter, matched, parameters_of
 from hostlint.resolve.values import Instance, Method, Value
+from hostlint.resolve.workspace import PASSED_ON
 from hostlint.source.syntax import call_of, is_target, last_name, receiving_call
 from hostlint.source.tree import parent
 
@@ -65,14 +65,7 @@ def arguments_for(parameter: cst.Param) -> list[cst.BaseExpression]:
 
 def _passes_on(path: str, name: str) -> bool:
     """Whether a file that imports from a name's module does so for others to import the name from it."""
-    data = project().workspace.data(path)
-    count = data.count(name.encode())
-    is_package = path.endswith("__init__.py")
-    if (
-        not (is_package and (count or b"import *" in data))
-        and count != 1
-        and not (count and b"__all__" in data)
-    ):
+    if not project().workspace.may_pass_on(path, name):
         return False
     module = project().module(path)
     return any(one.member == name for one in imports_named(module, name)) or "import *" in module.source.text
@@ -87,7 +80,7 @@ def modules_seeing(module: Module, name: str, word: str) -> list[Module]:
     workspace, searches = project().workspace, current().searches
     found, exporters = set[str](), [module.path]
     for exporter in exporters if module.is_own else ():
-        searches.update((word, os.path.basename(module_stem(exporter))))
+        searches.update((word, PASSED_ON + name))
         for path in workspace.importers(exporter):
             if workspace.mentions(path, word):
                 found.add(path)

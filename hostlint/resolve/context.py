@@ -57,6 +57,19 @@ def checking(project: "Project", path: str = "") -> Iterator[Context]:
             _stack.pop().memo.clear()
 
 
+def per_project(function: Callable[["Project"], R]) -> Callable[["Project"], R]:
+    """Remembers an answer that depends on a project's settings alone, for as long as the project lives."""
+
+    @wraps(function)
+    def remembered(checked: "Project") -> R:
+        if function not in checked.facts:
+            checked.facts[function] = function(checked)
+        answer: R = checked.facts[function]
+        return answer
+
+    return remembered
+
+
 def memoised(fallback: Any = None) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Remembers answers, by positional arguments, while one file is checked.
 

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import libcst as cst
 
@@ -27,6 +28,7 @@ class Project:
         self.own_folders = [settings.root, os.path.join(settings.root, "src")]
         self.search_folders = search_folders(settings)
         self.host_folders = host_folders(settings, locked)
+        self.facts: dict[object, Any] = {}
         self.parsed_characters = 0
         self.spare_nodes: dict[tuple[str, bool], cst.CSTNode] = {}
         self._modules: dict[str, Module] = {}

@@ -10,7 +10,7 @@ import libcst as cst
 
 from hostlint.resolve.context import memoised
 from hostlint.resolve.pieces import Piece, piece_of, span_of
-from hostlint.source.outline import body_start, cut, outline
+from hostlint.source.outline import body_start, cut, has_closed_brackets, outline
 from hostlint.source.parse import parse_module
 from hostlint.source.positions import spans
 from hostlint.source.syntax import last_name
@@ -90,6 +90,8 @@ class Module:
         if self._tried_whole:
             return False
         self._tried_whole = True
+        if not has_closed_brackets(self.source.masked):  # as while typing; parsing would only say so slowly
+            return False
         try:
             whole = parse_module(self.source.text)
         except Unreadable:

@@ -9,6 +9,9 @@ from hostlint.config.settings import Locator, Settings
 from hostlint.resolve.importers import ImportIndex, Imports, imports_of
 from hostlint.source.text import Unreadable, read
 
+PASSED_ON = "passed on: "
+"""Starts a search for the files that re-export a name."""
+
 
 def digest(data: bytes) -> str:
     return sha1(data, usedforsecurity=False).hexdigest()[:20]
@@ -141,6 +144,19 @@ class Workspace:
             self._few = few, ImportIndex((file, self._imports_of(file)) for file in included)
         found = self._few[1].importers(path) if few else set()
         return sorted(found if self.focus else found | self._importers.importers(path))
+
+    def may_pass_on(self, path: str, name: str) -> bool:
+        """Whether a file may import a name only so that others can import it from there."""
+        data = self.data(path)
+        count = data.count(name.encode())
+        if path.endswith("__init__.py"):
+            return bool(count) or b"import *" in data
+        return count == 1 or (count > 0 and b"__all__" in data)
+
+    def is_found_by(self, path: str, search: str) -> bool:
+        """Whether a file matters to one of an outcome's `searches`."""
+        name = search.removeprefix(PASSED_ON)
+        return self.mentions(path, search) if name == search else self.may_pass_on(path, name)
 
     def mentions(self, path: str, word: str) -> bool:
         """Whether a file may spell `word`. How accents are spelt depends on its encoding."""

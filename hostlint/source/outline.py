@@ -38,6 +38,10 @@ def _open_brackets(text: str) -> int:
     return count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
 
 
+def has_closed_brackets(masked: str) -> bool:
+    return not _open_brackets(masked)
+
+
 def outline(masked: str, start: int, end: int) -> list[Cut]:
     """The statements of the block in `masked[start:end]`.
 

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.detached.spelling import is_called, stored_as
+from hostlint.analysis.detached.spelling import chain_start, is_called, stored_as
 from hostlint.analysis.detached.storage import Taken
 from hostlint.config.names import Names, glob_pattern
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.classes import self_class
-from hostlint.resolve.context import memoised, project
+from hostlint.resolve.context import memoised, per_project, project
 from hostlint.resolve.declared import host_of
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.modules import imports_named
 from hostlint.resolve.names import spelled_names, value_names
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.projects import Project
@@ -34,10 +35,13 @@ class _Words(NamedTuple):
 
     holders: str
     classes: str
-    proxies: tuple[tuple[str, str], ...]
+    proxies: list[tuple[str, str]]
+    """The package and the name of each proxy that is imported ready made."""
+    factories: list[tuple[str, str]]
+    """The same for the calls that make one."""
 
 
-@cache
+@per_project
 def _words(checked: Project) -> _Words:
     hosts = [host for host in checked.catalogue.hosts if not host.stable]
     patterns = [
@@ -47,31 +51,59 @@ def _words(checked: Project) -> _Words:
     holders = [one for one in patterns if one not in classes]
     holders += [re.escape(receiver.rpartition(".")[2]) for host in hosts for receiver in host.receivers]
     classes += [re.escape(part) for host in hosts for api in host.api for part in api.split(".")]
-    proxies = [re.findall(r"\w+", name.partition("(")[0]) for name in checked.catalogue["proxies"].patterns]
+    proxies: dict[bool, list[tuple[str, str]]] = {False: [], True: []}
+    for name in checked.catalogue["proxies"].patterns:
+        parts = re.findall(r"\w+", name.partition("(")[0]) or [""]
+        proxies["(" in name].append((parts[0], parts[-1]))
     never = [r"\x00"]
-    return _Words(
-        "|".join(holders or never), "|".join(classes or never), tuple((one[0], one[-1]) for one in proxies)
-    )
+    return _Words("|".join(holders or never), "|".join(classes or never), *proxies.values())
 
 
 def triggers(checked: Project) -> list[Trigger]:
     words = _words(checked)
-    named = rf"\b(?:{words.holders})(?:\.\w+)?{_UNCALLED}|getattr\([\w.]*(?:{words.holders})\b"
-    found = [Trigger(named, spots=spots), Trigger(rf"\b(?:{words.classes})\b", _UNCALLED, spots)]
-    return found + [Trigger(rf"\b{word}\b", rf"\b{package}\b", spots) for package, word in words.proxies]
+    held = rf"(?:\.\w+){{0,2}}{_UNCALLED}"
+    named = rf"\b(?:{words.holders}){held}|getattr\([\w.]*(?:{words.holders})\b"
+    return [
+        Trigger(named, spots=spots),
+        Trigger(rf"\b(?:{words.classes})\b", _UNCALLED, spots),
+        *(
+            Trigger(rf"\b{word}(?:{held}| as )|getattr\([\w.]*{word},", rf"\b{package}\b", spots)
+            for package, word in words.proxies
+        ),
+        *(Trigger(rf"\b{word}(?:[(\[]| as )", rf"\b{package}\b", spots) for package, word in words.factories),
+    ]
+
+
+def _imported_proxies(module: Module) -> set[str]:
+    """How the module spells the proxies that it imports."""
+    text, found = module.source.text, set[str]()
+    for package, word in _words(project()).proxies:
+        if word in text and package in text:
+            found.update(word_pattern(word, r" as (\w+)").findall(text))
+            found.update([word] if imports_named(module, word) else ())
+            modules = {package, *word_pattern(package, r"(?:\.\w+)* (?:as|import) (\w+)").findall(text)}
+            for match in word_pattern(word, r"[.,]").finditer(text):
+                chain = text[chain_start(text, match.start()) : match.end() - 1]
+                found.update([re.escape(chain)] * (chain.partition(".")[0] in modules))
+    return found
+
+
+@lru_cache(maxsize=256)
+def _ending(pattern: str) -> re.Pattern[str]:
+    """A leading `\\w*` would make the search try every letter."""
+    return re.compile(pattern.removeprefix(r"\w*") + r"\b")
 
 
 def _typed_words(module: Module, classes: Iterable[str]) -> set[str]:
     """The names that get one of some classes, by annotation or from a constructor."""
     text, found = module.source.text, set[str]()
-    # A leading `\w*` would make the search try every letter.
-    for match in (match for one in classes for match in re.finditer(one.removeprefix(r"\w*") + r"\b", text)):
+    for match in (match for one in classes for match in _ending(one).finditer(text)):
         typed = _TYPED.search(text, module.source.line_start(match.start()), match.start())
         found.update(typed.groups() if typed else ())
     return found
 
 
-@cache
+@per_project
 def _host_receivers(checked: Project) -> frozenset[str]:
     hosts = (host for host in checked.catalogue.hosts if not host.stable)
     return frozenset(receiver.rpartition(".")[2] for host in hosts for receiver in host.receivers)
@@ -80,9 +112,7 @@ def _host_receivers(checked: Project) -> frozenset[str]:
 def _taken_from(module: Module, ending: str) -> Iterator[int]:
     """Where an attribute is read, and not called, on a name with this ending or just below it."""
     for match in _after(ending).finditer(module.source.text):
-        start = match.start()
-        while start and (module.source.text[start - 1].isalnum() or module.source.text[start - 1] in "_."):
-            start -= 1
+        start = chain_start(module.source.text, match.start())
         by_getattr = module.source.text.endswith("getattr(", 0, start)
         if by_getattr == bool(match[1]):
             yield start - len("getattr(") * by_getattr
@@ -104,12 +134,14 @@ def spots(module: Module) -> list[int]:
     """Where a method may be stored: the name that gets it is called, or its receiver has a known class."""
     source, words = module.source, _words(project())
     typed = _typed_words(module, words.classes.split("|")) | _host_receivers(project())
-    proxies = {word for package, word in words.proxies if word in source.text and package in source.text}
-    proxies |= {alias for word in proxies for alias in re.findall(rf"{word} as (\w+)", source.text)}
-    holders = {one.removeprefix(r"\w*") for one in words.holders.split("|")} | proxies
+    holders = {one.removeprefix(r"\w*") for one in words.holders.split("|")} | _imported_proxies(module)
     named = {at for ending in holders for at in _taken_from(module, ending)}
     of_class = {at for word in typed if word in source.text for at in _taken_from(module, word)}
-    aliased = {match.end() for match in _ALIASED.finditer(source.text)}
+    may_be_typed = any(_ending(one).search(source.text) for one in words.classes.split("|")) or any(
+        package in source.text and word_pattern(word, r"[(\[ ]").search(source.text)
+        for package, word in words.factories
+    )
+    aliased = {match.end() for match in _ALIASED.finditer(source.text)} if may_be_typed else set()
     found = []
     for at in filter(source.is_code, sorted(named | of_class | aliased)):
         if at not in named and at not in of_class:  # the common case needs no closer look
@@ -124,7 +156,7 @@ def spots(module: Module) -> list[int]:
     return found
 
 
-@cache
+@per_project
 def _services(checked: Project) -> Names:
     return Names(checked.settings.services)
 

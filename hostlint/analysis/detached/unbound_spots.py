@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hostlint.analysis.detached.spelling import chain_start
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.classes import find_method
 from hostlint.resolve.context import memoised, project
@@ -43,9 +44,7 @@ def class_spots(module: Module) -> list[int]:
     """Where `Name.word` may be an instance method. Only files that define such a method are outlined."""
     text, found = module.source.text, []
     for match in _FROM_CLASS.finditer(text):
-        start = match.start()
-        while start and (text[start - 1].isalnum() or text[start - 1] in "_."):
-            start -= 1
+        start = chain_start(text, match.start())
         spelt = text[start : match.end(1)]
         if not spelt.startswith(("self.", ".")) and _may_be_method(module, spelt, match[2]):
             found += [start] * module.source.is_code(start)

@@ -37,7 +37,8 @@ def _aliases(module: Module) -> Iterator[int]:
         if not line.startswith((" ", "\t")):
             is_kept = f"global {root}" in source.text
         elif root == "self":
-            is_kept = bool(match[2])
+            attribute = match[0].partition("self.")[2].partition(".")[0]
+            is_kept = bool(match[2]) and ("self." in line or _is_assigned_later(module, attribute))
         else:
             is_kept = line.lstrip().startswith("self.") and (bool(match[2]) or f" = {root}\n" in source.text)
         if is_kept and is_called(module, line.partition(":")[0].rpartition(".")[2].strip()):

@@ -37,7 +37,7 @@ from hostlint.analysis.timers.plausibility import (
     reports_error,
 )
 from hostlint.analysis.timers.registrations import registration, timer_of
-from hostlint.analysis.timers.spelling import Rank
+from hostlint.analysis.timers.spelling import Rank, is_io_chain
 from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
@@ -51,7 +51,7 @@ from hostlint.source.syntax import (
     receiving_call,
     statement_of,
 )
-from hostlint.source.tree import executed, parent
+from hostlint.source.tree import executed, find, parent
 
 _DEPTH = 3
 _NAMESAKES = 3
@@ -198,6 +198,8 @@ def _of_callee(callee: cst.BaseExpression, call: cst.Call | None, depth: int) ->
             return [Risk(node, node, *listed)]
         if found[0].qualname in project().catalogue["safe-calls"]:
             return []
+        if depth >= _DEPTH and is_io_chain(callee) and not find(found[0].node.body, cst.Try):
+            return [Risk(node, node, Rank.LIKELY)]
         if is_readable(found[0]) and not is_abstract(found[0]):
             return _moved(_summary(found[0], depth + 1), node)
     makers = [made for one in stores_of(callee) if type(made := assigned(one)) is cst.Call]

@@ -9,7 +9,7 @@ import libcst as cst
 from hostlint.resolve.bindings import home_of, reaching
 from hostlint.resolve.context import project
 from hostlint.resolve.names import names_of
-from hostlint.resolve.scopes import scope_of
+from hostlint.resolve.scopes import enclosing_function, scope_of
 from hostlint.source.syntax import argument, assigned, last_name
 from hostlint.source.tree import parent
 
@@ -55,6 +55,12 @@ def root_of(node: cst.BaseExpression) -> cst.BaseExpression:
     while isinstance(node, cst.Attribute | cst.Subscript):
         node = node.value
     return node
+
+
+def is_io_chain(callee: cst.BaseExpression) -> bool:
+    """Whether a function named like I/O calls another such, as `send` does `send_frame`."""
+    function, verbs = enclosing_function(callee), project().catalogue["io-methods"]
+    return function is not None and _snake(function.name) in verbs and words_of(callee)[0] in verbs
 
 
 def is_bookkeeping(call: cst.Call) -> bool:

@@ -9,8 +9,17 @@ from hostlint.resolve.classes import attribute_uses, self_class
 from hostlint.resolve.context import memoised
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Function, enclosing_function
-from hostlint.source.syntax import SEQUENCES, call_of, is_name, last_name, receiving_call, targets
-from hostlint.source.tree import enclosing, find, owner, parent, precedes
+from hostlint.source.syntax import (
+    SEQUENCES,
+    argument,
+    assigned,
+    call_of,
+    is_name,
+    last_name,
+    receiving_call,
+    targets,
+)
+from hostlint.source.tree import enclosing, executed, parent, precedes
 
 _WAITERS = ("gather", "wait", "wait_for", "shield", "as_completed", "run_until_complete", "wrap_future")
 _READERS = ("result", "exception", "get", "link_exception")
@@ -65,14 +74,15 @@ def is_watched(node: cst.CSTNode, by_callers: bool = True) -> bool:
     if type(above) is cst.Attribute and (call := call_of(above)):
         if above.attr.value == "add_done_callback":
             return not all(map(_only_tidies, (arg.value for arg in call.args)))
-        return above.attr.value in _READERS or (above.attr.value == "values" and is_watched(call))
+        is_read = above.attr.value in _READERS and not (above.attr.value == "get" and argument(call, 0))
+        return is_read or (above.attr.value == "values" and is_watched(call))
     if call := receiving_call(node):
         return _is_watched_as_argument(node, call)
     if isinstance(above, cst.For | cst.CompFor) and above.iter is node:
         return _holder_is_watched(above.target)
     if isinstance(above, (cst.Element, cst.StarredElement, cst.DictElement)):
         return (holder := parent(above)) is not None and is_watched(holder)
-    if isinstance(above, (cst.BaseComp, cst.IfExp, *SEQUENCES)):
+    if isinstance(above, (cst.BaseComp, cst.IfExp, cst.Subscript, *SEQUENCES)):
         return is_watched(above)
     return any(_holder_is_watched(target, by_callers) for target in targets(node))
 
@@ -92,7 +102,7 @@ def _is_watched_as_argument(node: cst.CSTNode, call: cst.Call) -> bool:
 @memoised(False)
 def _holder_is_watched(holder: cst.BaseExpression, by_callers: bool = True) -> bool:
     if type(holder) is cst.Subscript:
-        return _holder_is_watched(holder.value)
+        return _holder_is_watched(holder.value, False)
     if type(holder) is cst.Name:
         return any(is_watched(use, by_callers) for use in uses_of(holder))
     cls = self_class(holder.value) if type(holder) is cst.Attribute else None
@@ -108,18 +118,15 @@ def _only_tidies(callback: cst.BaseExpression) -> bool:
 def _is_shutdown(wait: cst.CSTNode) -> bool:
     """Whether the task is waited for only after it was told to stop, which may be days after it died."""
     function = enclosing_function(wait)
-    if function is None:
-        return False
-    body = function.node.body
-    stops: list[cst.CSTNode] = [
-        one for one in find(body, cst.Call) if last_name(one.func) in ("cancel", "set")
-    ]
-    stops += [
-        one
-        for one in find(body, cst.Assign)
-        if is_name(one.value, "False") and type(one.targets[0].target) is cst.Attribute
-    ]
-    return any(
-        precedes(stop, wait) and owner(stop) is owner(wait) and not enclosing(stop, cst.ExceptHandler)
-        for stop in stops
-    )
+    before = [one for one in executed(function.node.body) if precedes(one, wait)] if function else []
+    has_flag = False
+    for node in reversed([one for one in before if not enclosing(one, cst.ExceptHandler)]):
+        if type(node) is cst.Call and registration(node):
+            return False
+        if type(node) is cst.Call and last_name(node.func) == "cancel":
+            return True
+        is_set = type(node) is cst.Call and last_name(node.func) == "set"
+        has_flag = (
+            has_flag or is_set or (type(node) is cst.Attribute and is_name(assigned(node), "True", "False"))
+        )
+    return has_flag

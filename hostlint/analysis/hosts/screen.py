@@ -6,19 +6,29 @@ definition that holds one which does not plainly fit is parsed, and the rules th
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from hostlint.analysis.hosts.shapes import call_shape, class_bodies, def_shape, local_signatures, occurrences
-from hostlint.analysis.hosts.sketches import CALL, Path, Sketch, sketch
+from hostlint.analysis.hosts.sketches import CALL, SIGNATURE, Path, sketch
 from hostlint.resolve.signatures import Arguments, Signature, mismatch, slots
 from hostlint.semantic import Module, all_imports, project
 
 _CHAIN = re.compile(r"(?:\.\w+)*")
-_TYPED = re.compile(r"(\w+): (?:\w+\.)?\Z")
+_TYPED = re.compile(r"(?:\w+\()?(\w+): \Z")
 _ASSIGNED = re.compile(r" *(\w+) = (?:await )?(?:self\.)?\Z")
 _SELF_CALL = re.compile(r"(?:self|super\(\))\.(\w+)\(")
 _DEF = re.compile(r"def (\w+)\(")
 _LITERALS = {"{": "dict", "[": "list", '"': "string", "'": "string", **dict.fromkeys("0123456789", "number")}
-_LITERAL = re.compile(r"""\d+|"+|f'+|\{.*\}|\[.*\]""", re.DOTALL)
+_LITERAL = re.compile(r"""\d+|"+|f'+|\{(?:.*:.*|)\}|\[.*\]""", re.DOTALL)
+
+
+class _Root(NamedTuple):
+    """A word that stands for `path` in a range of the text."""
+
+    word: str
+    path: Path
+    start: int = 0
+    end: int | None = None
 
 
 class Screen:
@@ -29,61 +39,65 @@ class Screen:
             for one in all_imports(module)
             if not one.level and one.module.partition(".")[0] in project().host_packages
         }
-        self.roots: list[tuple[str, Path]] = [
-            (receiver.rpartition(".")[2], (host.api[0], CALL))
+        self.roots = [
+            _Root(receiver.rpartition(".")[2], (host.api[0], CALL))
             for host in project().catalogue.hosts
             for receiver in host.receivers * bool(host.api)
         ]
-        self.roots += [(word, path) for word, path in self.imported.items() if not word.isupper()]
+        self.receivers = {root.word for root in self.roots}
+        self.roots += [_Root(word, path) for word, path in self.imported.items() if not word.isupper()]
 
     def suspects(self) -> Iterator[int]:
-        for word, path in self.roots:
-            yield from self._uses(word, path)
+        for root in self.roots:
+            yield from self._uses(root)
         for bases, start, end in class_bodies(self.masked):
             yield from self._in_class(bases, start, end)
 
-    def _add(self, word: str, path: Path) -> None:
-        if (word, path) not in self.roots and all(
-            known != word or len(one) == 1 for known, one in self.roots
+    def _add_local(self, word: str, path: Path, at: int) -> None:
+        """A variable is followed up to the next `def`."""
+        end = self.masked.find("def ", at)
+        end = len(self.masked) if end < 0 else end
+        if (
+            word not in self.receivers
+            and self.masked.find(f"{word}.", at, end) > 0
+            and sketch(path[:1]).leads_on
         ):
-            self.roots.append((word, path))
+            self.roots.append(_Root(word, path, at, end))
 
-    def _uses(self, word: str, root: Path) -> Iterator[int]:
-        masked = self.masked
-        for at in occurrences(masked, word):
+    def _uses(self, root: _Root) -> Iterator[int]:
+        masked, (word, path, start, stop) = self.masked, root
+        for at in occurrences(masked, word, start, stop):
             end = at + len(word)
-            if masked[at - 1] == "." and (len(root) == 1 or not masked.endswith("self.", 0, at)):
+            if masked[at - 1] == "." and (word not in self.receivers or not masked.endswith("self.", 0, at)):
                 continue
             if masked[end : end + 1] in (".", "("):
-                if self._is_suspect(root, at, end):
+                if self._is_suspect(path, at, end):
                     yield at
-            elif len(root) == 1 and masked[at - 2 : at] == ": ":
-                self._typed(root, at)
-
-    def _typed(self, path: Path, at: int) -> None:
-        if typed := _TYPED.search(self.masked, self.masked.rfind("\n", 0, at) + 1, at):
-            self._add(typed[1], (*path, CALL))
+            elif len(path) == 1 and masked[at - 2 : at] == ": ":
+                typed = _TYPED.match(masked, masked.rfind(" ", 0, at - 2) + 1, at)
+                if typed:
+                    self._add_local(typed[1], (*path, CALL), end)
 
     def _is_suspect(self, path: Path, at: int, end: int) -> bool:
         masked, found = self.masked, sketch(path)
         chain = _CHAIN.match(masked, end)
-        for step in chain[0].split(".")[1:] if chain else ():
-            if not found.leads_on:
-                return False
-            if (found := sketch(path := (*path, step))).is_missing:
-                return True
-        end = chain.end() if chain else end
-        if (
-            not found.leads_on
-            or not masked.startswith("(", end)
-            or masked.endswith(("def ", "class "), 0, at)
-        ):
+        if not found.leads_on or not chain:
+            return False
+        steps, end = chain[0].split(".")[1:], chain.end()
+        for left, step in zip(range(len(steps), 0, -1), steps, strict=True):
+            path = (*path, step)
+            if left == 1 and step in found.members:
+                break
+            if not (found := sketch(path)).leads_on:
+                return found.is_missing
+        if not masked.startswith("(", end) or masked.endswith(("def ", "class "), 0, at):
             return False
         if assigned := _ASSIGNED.match(masked, masked.rfind("\n", 0, at) + 1, at):
-            self._add(assigned[1], (*path, CALL))
-        return not self._fits(found, end)
+            self._add_local(assigned[1], (*path, CALL), end)
+        return not self._fits(path, end)
 
-    def _fits(self, callee: Sketch, opening: int) -> bool:
+    def _fits(self, path: Path, opening: int) -> bool:
+        callee = sketch((*path, SIGNATURE))
         if not callee.signatures:
             return True
         given, plain, named = call_shape(self.masked, opening)
@@ -111,23 +125,32 @@ class Screen:
             for first, *rest in (base.split(".") for base in bases)
             if first in self.imported
         ]
-        paths = [path for path in paths if sketch(path).leads_on]
+        paths = [path for path in paths if sketch(path[:1]).leads_on and sketch(path).leads_on]
         if not paths:
             return
         masked = self.masked
         for use in _SELF_CALL.finditer(masked, start, end):
-            name = use[1]
+            if (name := use[1]) == "__init__" and len(paths) < len(bases):
+                continue
             if path := next((path for path in paths if name in sketch(path).methods), None):
-                if not self._fits(sketch((*path, name)), use.end() - 1):
+                if not self._fits((*path, name), use.end() - 1):
                     yield use.start()
-            elif len(paths) == len(bases) and f"def {name}(" not in masked and f".{name} =" not in masked:
+            elif len(paths) == len(bases) and f"def {name}(" not in masked and f"{name} =" not in masked:
                 yield from [use.start()] * all(sketch((*path, name)).is_missing for path in paths)
         for header in _DEF.finditer(masked, start, end):
             path = next((path for path in paths if header[1] in sketch(path).methods), None)
-            theirs = sketch((*path, header[1])).signatures if path and header[1] != "__init__" else ()
-            if theirs and _outline(def_shape(masked, header.end() - 1)[1:]) not in map(_outline, theirs):
+            theirs = (
+                sketch((*path, header[1], SIGNATURE)).signatures if path and header[1] != "__init__" else ()
+            )
+            if theirs and _outline(_without_self(def_shape(masked, header.end() - 1))) not in map(
+                _outline, theirs
+            ):
                 yield header.start()
 
 
 def _outline(signature: Signature) -> list[tuple[str, bool]]:
     return [(one.kind if one.kind != "keyword" else one.name, one.required) for one in signature]
+
+
+def _without_self(signature: Signature) -> Signature:
+    return signature[1:] if signature and signature[0].name in ("self", "cls") else signature

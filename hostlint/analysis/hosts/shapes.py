@@ -13,14 +13,14 @@ _WORD = re.compile(r"\w+")
 _CLASS = re.compile(r"class[ \t]+\w+(?:\[[^:\n]*\])?\(")
 
 
-def occurrences(text: str, word: str) -> Iterator[int]:
+def occurrences(text: str, word: str, start: int = 0, stop: int | None = None) -> Iterator[int]:
     """Where a whole word starts. Unlike a pattern, this costs nothing to set up."""
-    at = text.find(word)
+    at = text.find(word, start, stop)
     while at >= 0:
         end = at + len(word)
         if not (at and _WORD.match(text, at - 1, at)) and not _WORD.match(text, end, end + 1):
             yield at
-        at = text.find(word, end)
+        at = text.find(word, end, stop)
 
 
 def items(masked: str, opening: int) -> list[str]:

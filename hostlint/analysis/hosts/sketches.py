@@ -18,6 +18,7 @@ from hostlint.semantic import (
     Function,
     Instance,
     Method,
+    Module,
     Project,
     Value,
     host_of,
@@ -28,21 +29,26 @@ from hostlint.semantic import (
 )
 
 CALL = "()"
+SIGNATURE = "(?)"
+"""As the last step: what the callable takes, which is worked out only where it is called."""
 Path = tuple[str, ...]
 """A dotted name, then attributes and calls: `("host.Site", "()", "events", "send")`."""
-_DEFINED = re.compile(r"def[ \t]+(\w+)")
+_IN_MODULE = re.compile(r"\n(?:(?:async )?def (\w+)|(?:class )?(\w+)(?: =|[:(]))")
+_IN_CLASS = re.compile(r"def (\w+)|(?:\n    |self\.)(\w+)(?: =|:)")
 
 
 class Sketch(NamedTuple):
     is_missing: bool = False
     leads_on: bool = False
     """Whether its members or its result may be a host's."""
+    methods: frozenset[str] = frozenset()
+    members: frozenset[str] = frozenset()
+    """Some of its members, which need no sketch of their own to be known to be there."""
     signatures: Sequence[Signature] = ()
     refusals: Mapping[str, frozenset[str]] = {}
     """For each parameter, the kinds of literal that may be wrong for it."""
     callbacks: Mapping[str, Sequence[int]] = {}
     """For each parameter that is a callback, the numbers of arguments that it may be passed."""
-    methods: frozenset[str] = frozenset()
 
 
 class _Kept(NamedTuple):
@@ -87,27 +93,39 @@ def _step(value: Value | None, step: str) -> Value | None:
     return result_of(value) if isinstance(value, Function | Method) else None
 
 
+def _declared(scope: Class | Module) -> tuple[frozenset[str], frozenset[str]]:
+    """The functions, and all the names, that a class or module plainly declares."""
+    facts = scope.facts if isinstance(scope, Module) else scope.piece.facts
+    if (key := ("declared", getattr(scope, "name", ""))) not in facts:
+        text = scope.source.masked if isinstance(scope, Module) else scope.piece.masked
+        found = (_IN_MODULE if isinstance(scope, Module) else _IN_CLASS).findall(text)
+        facts[key] = frozenset(one for one, _ in found), frozenset(one or other for one, other in found)
+    names: tuple[frozenset[str], frozenset[str]] = facts[key]
+    return names
+
+
 def _sketched(path: Path) -> Sketch:
     before, value = None, named(path[0])
-    if not host_of(value):
+    if value is None or (len(path) == 1 and not host_of(value)):
         return Sketch()
-    for step in path[1:]:
+    for step in path[1 : -1 if path[-1] == SIGNATURE else None]:
         before, value = value, _step(value, step)
+    if path[-1] == SIGNATURE:
+        return _signed(value)
     if value is None:
-        return Sketch(
-            bool(before) and path[-1] != CALL and is_host(before) and does_not_declare(before, path[-1], True)
-        )
+        return Sketch(path[-1] != CALL and is_host(before) and does_not_declare(before, path[-1], True))
     cls = class_behind(value)
-    known = [one for one in mro(cls) if isinstance(one, Class)] if cls else []
-    methods = frozenset(
-        name for one in known for name in _DEFINED.findall(one.module.source.masked, *one.span)
-    )
-    found = Sketch(False, is_host(value) or isinstance(value, Function | Method), methods=methods)
-    if not found.leads_on or (contract := contract_of(value)) is None:
-        return found
+    declared = [_declared(one) for one in (mro(cls) if cls else [value]) if isinstance(one, Class | Module)]
+    methods, members = (frozenset[str]().union(*(one[index] for one in declared)) for index in (0, 1))
+    return Sketch(False, is_host(value) or isinstance(value, Function | Method), methods, members)
+
+
+def _signed(value: Value | None) -> Sketch:
+    if (contract := contract_of(value)) is None:
+        return Sketch()
     first = contract.signatures[0]
     offers = {one.name: [offer.arguments.positional for offer in offers_for(one)] for one in first}
-    return found._replace(
+    return Sketch(
         signatures=[[one._replace(node=None) for one in signature] for signature in contract.signatures],
         refusals={one.name: frozenset(kind for kind in KINDS if may_refuse(one, kind)) for one in first},
         callbacks={name: counts for name, counts in offers.items() if counts},

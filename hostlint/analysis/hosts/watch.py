@@ -4,6 +4,7 @@ A module near a declared host is checked whole. In the source of a pack's own ho
 definitions. Elsewhere those are checked that use a name which may hold one of the project's services.
 """
 
+import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -29,6 +30,8 @@ from hostlint.semantic import (
 )
 from hostlint.source.syntax import is_name, last_name
 from hostlint.source.tree import parent
+
+_CHAIN = re.compile(r"(?:super\(\))?[\w.]*")
 
 
 def use_triggers(checked: Project) -> list[Trigger]:
@@ -100,13 +103,19 @@ def may_be_a_host(node: cst.BaseExpression) -> bool:
     if not _has_a_spot(piece):
         return False
     if is_in_a_packs_host(piece.module):
-        return True
+        return last_name(node.func if type(node) is cst.Call else node) in _suspect_words(piece.module)
     words, at = hot_words(piece.module), node
     while isinstance(at, cst.Attribute | cst.Call | cst.Await) and last_name(at) not in words:
         if type(at) is cst.Attribute and is_name(at.value, "self", "cls"):
             return at is node
         at = at.func if isinstance(at, cst.Call) else at.expression if isinstance(at, cst.Await) else at.value
     return last_name(at) in words or is_name(at, "self", "cls", "super")
+
+
+@memoised(frozenset())
+def _suspect_words(module: Module) -> frozenset[str]:
+    chains = (_CHAIN.match(module.source.masked, at) for at in spots(module))
+    return frozenset(word for chain in chains if chain for word in chain[0].replace("()", "").split("."))
 
 
 @memoised(False)

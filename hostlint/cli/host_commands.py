@@ -105,11 +105,11 @@ def lock(settings: Settings, check: bool) -> int:
 
     _require_hosts(settings)
     folder = settings.path(LOCK_FOLDER)
-    old, (new, versions, problems) = read_lock(folder), make_lock(settings)
+    old, (new, modules, versions, problems) = read_lock(folder), make_lock(settings)
     _say((f"warning: {shown(problem)}; this is locked as unknown" for problem in problems), sys.stderr)
     place, changed = shown(folder), changed_files(old, new)
     named = ", ".join(f"{name} {version}" for name, version in versions.items() if name[0] != "_")
-    contents = _counted(len(new) - 1, "module") + (f" ({named})" if named else "")
+    contents = _counted(modules, "module") + (f" ({named})" if named else "")
     if not changed:
         _say(
             [

@@ -9,7 +9,8 @@ from hostlint.config.settings import Settings
 from hostlint.lock.closure import Closure
 from hostlint.lock.manifest import GENERATED, MANIFEST, manifest_text
 from hostlint.lock.opening import ask, open_project
-from hostlint.lock.remainder import UNLOCKED, added_members, modules_of, unlocked_submodules, without_crowds
+from hostlint.lock.remainder import added_members, modules_of, unlocked_submodules, without_crowds
+from hostlint.lock.usage import method_calls
 from hostlint.lock.versions import host_version
 from hostlint.resolve.context import checking
 from hostlint.resolve.declared import verify_hosts
@@ -19,12 +20,16 @@ from hostlint.resolve.projects import Project
 # Other tools leave a file with this head alone, so that they cause no drift.
 _HEAD = (GENERATED, "# fmt: off", "# isort: skip_file", "# ruff: noqa", "# mypy: ignore-errors")
 _TYPE = re.compile(r"[^\W\d]\w*(?:\.\w+)+")
-_UNLOCKED_NOTE = "# Members that the modules without a stub define or set. No class is taken to lack these."
+_NOTES = {
+    "__unlocked__": "# What the modules without a stub define or set. No class is taken to lack these.",
+    "__calls__": "# How the package calls its methods. An override must take these calls.",
+}
 
 
 class Lock(NamedTuple):
     files: dict[str, str]
     """Texts by path within the lock, with `/` as the separator."""
+    modules: int
     versions: dict[str, str]
     problems: list[str]
     """The places in the hosts that could not be read. They are locked as unknown."""
@@ -78,11 +83,19 @@ def make_lock(settings: Settings) -> Lock:
                 *(f"from . import {one}" for one in others),
             ]
     for top, modules in packages.items():
-        if members := added_members(project, (path for name, path in modules.items() if name not in stubs)):
-            bodies[f"{top}/{UNLOCKED}.pyi"] = [_UNLOCKED_NOTE, *(f"_.{name} = ..." for name in members)]
+        members = added_members(project, (path for name, path in modules.items() if name not in stubs))
+        own = [stub for name, stub in stubs.items() if name in modules]
+        calls = ask(project, partial(method_calls, own, modules.values()))
+        for name, lines in (("__unlocked__", [f"_.{one} = ..." for one in members]), ("__calls__", calls)):
+            if lines and f"{top}.pyi" in bodies:
+                bodies[f"{top}.pyi"] += ["", _NOTES[name], *lines]
+            elif lines:
+                bodies[f"{top}/{name}.pyi"] = [_NOTES[name], *lines]
     files = {name: "\n".join([*_HEAD, *lines, ""]) for name, lines in bodies.items()}
     stated = {top: ask(project, partial(host_version, top)) for top in sorted(tops & project.host_packages)}
     versions = {package: version for package, version in stated.items() if version}
     if files:
         files[MANIFEST] = manifest_text(versions)
-    return Lock(files, versions, [problem for stub in stubs.values() for problem in stub.problems])
+    return Lock(
+        files, len(stubs), versions, [problem for stub in stubs.values() for problem in stub.problems]
+    )

@@ -10,6 +10,8 @@ from hostlint.source.syntax import dotted, last_name, one_line, string
 Detail = Literal["callee", "arguments", "data"]
 """How much of a call is kept: only what is called, its arguments too, or also the small tables in them."""
 HOLE = "..."
+_SOME = "*..."
+"""Any number of arguments."""
 _LONGEST_DATA = 120
 _TYPED_BY_ARGUMENTS = {
     *("cast", "getattr", "type", "super", "partial", "partialmethod", "__new__"),
@@ -80,7 +82,7 @@ def _call(node: cst.Call, detail: Detail) -> str:
         return HOLE
     if last_name(node.func) in _TYPED_BY_ARGUMENTS:
         return f"{callee}({arguments(node.args)})"
-    return f"{callee}({HOLE if detail == 'callee' and node.args else arguments(node.args, detail)})"
+    return f"{callee}({_SOME if detail == 'callee' and node.args else arguments(node.args, detail)})"
 
 
 def reduced(node: cst.BaseExpression, detail: Detail) -> str:

@@ -11,7 +11,6 @@ from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.context import project
 from hostlint.resolve.projects import Project
 
-UNLOCKED = "__unlocked__"
 CROWD = 1000
 """A subpackage with more modules than this, such as `homeassistant.components`, is locked only where used."""
 _MODULE_FILE = re.compile(r"(\w+)(?:\.pyi?|(?:\.[\w-]+)?\.(?:so|pyd))")

@@ -4,10 +4,7 @@ import libcst as cst
 
 from hostlint.analysis.state import claims, comprehensions, expressions, functions
 from hostlint.analysis.state.conditions import Operand, type_test
-from hostlint.analysis.state.definitions import words_in
-from hostlint.analysis.state.facts import EVERY, LIST, OBJECT, TRUSTED
-from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.operations import (
+from hostlint.analysis.state.containers import (
     SET_METHODS,
     SIZED,
     as_number,
@@ -17,6 +14,10 @@ from hostlint.analysis.state.operations import (
     raw_method,
     set_method,
 )
+from hostlint.analysis.state.definitions import words_in
+from hostlint.analysis.state.facts import EVERY, LIST, OBJECT, TRUSTED
+from hostlint.analysis.state.frames import Frame
+from hostlint.analysis.state.leads import has_sink, has_typed_dicts, may_build
 from hostlint.analysis.state.sources import first_of_its_kind, is_listed
 from hostlint.analysis.state.unpacking import is_record, record, unpack
 from hostlint.analysis.state.values import (
@@ -71,7 +72,7 @@ def _builtin(frame: Frame, call: cst.Call, name: str, args: list[Operand]) -> Va
     if name in _TO_DICT:
         if isinstance(value, Raw):
             frame.use(call, value, OBJECT | LIST, f"`{brief(call.func)}()`", "TypeError")
-        return value if len(args) == 1 and isinstance(value, Raw) and frame.kinds(value) == OBJECT else None
+        return carrying(value, value.being(OBJECT)) if len(args) == 1 and isinstance(value, Raw) else None
     if name in ("int", "float"):
         as_number(frame, call, value, f"`{name}()`")
     elif name == "bool" or (name == "len" and not isinstance(value, Raw)):
@@ -130,6 +131,9 @@ def _given(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
     if (opens := is_listed(call, "file-openers")) or is_listed(call, "path-functions"):
         _as_paths(frame, call, args, 1 if opens else len(args))
         return None
+    trusted = {raw.path: TRUSTED for _, value in args for raw in raws(value)}
+    if not frame.is_thorough and all(trusted) and not may_build(call):
+        return Verdict(trusted, trusted)
     callee = value_of(call.func)
     if isinstance(callee, External) and (callee.name.isidentifier() or callee.name in _LIBRARY):
         return _builtin(frame, call, callee.name, args)
@@ -137,13 +141,19 @@ def _given(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
         if arg.star == "**" and isinstance(value, Raw):
             unpack(frame, call, arg, value)
             frame.trust(value)
-    trusted = {raw.path: TRUSTED for _, value in args for raw in raws(value)}
     if is_listed(call, "validators"):
         frame.learn(trusted)
         return None
     if isinstance(callee, Class) and is_record(callee):
         return record(frame, call, callee, args)
     if function := callee_of(call):
+        if (
+            not frame.is_thorough
+            and all(trusted)
+            and not has_sink(function.piece.masked)
+            and not has_typed_dicts(function)
+        ):
+            return Verdict(trusted, trusted)
         if _is_type_guard(function):
             return Verdict(trusted, {})
         if any(_is_empty_list(value) for _, value in args):  # it collects the errors there
@@ -175,7 +185,9 @@ def _is_own_method(call: cst.Call, held: Value | None, args: list[Operand]) -> b
 
 def evaluate_call(frame: Frame, call: cst.Call) -> Value | None:
     func, first = call.func, argument(call, 0)
-    if is_name(func, "all", "any") and isinstance(first, cst.GeneratorExp | cst.ListComp):
+    if is_name(func, "all", "any") and isinstance(
+        first, cst.GeneratorExp | cst.ListComp | cst.List | cst.Tuple
+    ):
         return comprehensions.quantified(frame, first, is_name(func, "all"))
     receiver = expressions.operand(frame, func.value if type(func) is cst.Attribute else func)
     args = [expressions.operand(frame, arg.value) for arg in call.args]

@@ -1,14 +1,15 @@
 """Comprehensions: what they collect, and what `all`, `any` and an empty result tell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
 from hostlint.analysis.state import expressions
-from hostlint.analysis.state.facts import EVERY, Facts, both, either
+from hostlint.analysis.state.containers import items_of
+from hostlint.analysis.state.facts import EVERY, MISSING, Facts, both, either
 from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.operations import items_of
-from hostlint.analysis.state.values import Pack, State, Value, Verdict, carrying, joined, raws
+from hostlint.analysis.state.values import Pack, Raw, State, Value, Verdict, carrying, joined, raws
+from hostlint.source.syntax import last_name
 
 
 def _rounds(frame: Frame, clause: cst.CompFor) -> Iterator[list[State]]:
@@ -33,7 +34,15 @@ def _facts(states: list[State]) -> Facts:
     return either(state.facts for state in states if state.is_reached) or {}
 
 
-def collected(frame: Frame, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp) -> Pack:
+def _keeps_every_entry(node: cst.BaseComp) -> bool:
+    """`{rename(key): value for key, value in data.items()}` is the same object with other keys."""
+    clause = node.for_in
+    is_items = type(clause.iter) is cst.Call and last_name(clause.iter.func) == "items"
+    is_whole = is_items and not clause.ifs and not clause.inner_for_in
+    return type(node) is cst.DictComp and type(node.value) is cst.Name and is_whole
+
+
+def collected(frame: Frame, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp) -> Value:
     item: Value | None = None
     if_empty: Facts = {}
     for rejected in _rounds(frame, node.for_in):
@@ -43,13 +52,22 @@ def collected(frame: Frame, node: cst.ListComp | cst.SetComp | cst.GeneratorExp 
         if item is None and value is not None and raws(value) and frame.state.is_reached:
             item = carrying(value, frame.state.facts)
         if_empty = both(if_empty, _facts(rejected))
+    if isinstance(item, Raw) and item.path[-1:] == (EVERY,) and _keeps_every_entry(node):
+        return carrying(item._replace(path=item.path[:-1]), {item.path: ~MISSING})
     return Pack({} if item is None else {EVERY: item}, isinstance(node, cst.DictComp), if_empty)
 
 
-def quantified(frame: Frame, node: cst.GeneratorExp | cst.ListComp, is_all: bool) -> Verdict:
+def quantified(
+    frame: Frame, node: cst.GeneratorExp | cst.ListComp | cst.List | cst.Tuple, is_all: bool
+) -> Verdict:
+    rounds: Iterable[tuple[cst.BaseExpression, list[State]]]
+    if isinstance(node, cst.List | cst.Tuple):
+        rounds = ((element.value, []) for element in node.elements)
+    else:
+        rounds = ((node.elt, rejected) for rejected in _rounds(frame, node.for_in))
     throughout: Facts = {}
-    for rejected in _rounds(frame, node.for_in):
-        outcomes = expressions.test(frame, node.elt)
+    for condition, rejected in rounds:
+        outcomes = expressions.test(frame, condition)
         throughout = both(throughout, _facts([outcomes[not is_all], *rejected]))
         frame.state = joined(outcomes)
     return Verdict(throughout, {}) if is_all else Verdict({}, throughout)

@@ -20,7 +20,7 @@ from hostlint.analysis.state.facts import (
 )
 from hostlint.analysis.state.frames import Frame
 from hostlint.analysis.state.shapes import tested_kinds
-from hostlint.analysis.state.values import UNDECIDED, Constant, Keys, Pack, Raw, Value, Verdict, verdict
+from hostlint.analysis.state.values import UNDECIDED, Constant, Keys, Pack, Raw, Value, Verdict, raws, verdict
 from hostlint.source.syntax import SEQUENCES, is_name, one_line, string
 
 Operand = tuple[cst.BaseExpression, Value | None]
@@ -79,6 +79,8 @@ def _membership(item: Operand, container: Operand) -> Verdict:
         key = key_of(item)
         path = (*holder.path, key)
         return Verdict({path: ANY & ~MISSING}, {} if key == EVERY else {path: MISSING})
+    if isinstance(holder, Pack) and is_name(item[0], "None"):
+        return Verdict({}, {raw.path: ANY & ~NULL & ~MISSING for raw in raws(holder)})
     if isinstance(value, Keys) and value.path is not None:
         return Verdict(closed := {(*value.path, EXTRA): TRUSTED}, closed)
     if not isinstance(value, Raw):

@@ -5,9 +5,9 @@ from typing import Any
 
 import libcst as cst
 
-from hostlint.analysis.state import calls, claims, comprehensions, functions
-from hostlint.analysis.state.conditions import Operand, compared, key_of, subset_facts, type_test
-from hostlint.analysis.state.definitions import words_in
+from hostlint.analysis.state import calls, claims, comprehensions, functions, operators
+from hostlint.analysis.state.conditions import Operand, key_of
+from hostlint.analysis.state.containers import SIZED, indexed, items_of, store_item
 from hostlint.analysis.state.facts import (
     ANY,
     EVERY,
@@ -20,7 +20,6 @@ from hostlint.analysis.state.facts import (
     Key,
 )
 from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.operations import SIZED, as_number, indexed, items_of, store_item
 from hostlint.analysis.state.values import (
     FALSE,
     TRUE,
@@ -31,33 +30,15 @@ from hostlint.analysis.state.values import (
     Raw,
     State,
     Value,
-    Verdict,
     carrying,
     joined,
     merged,
     part_of,
     raws,
-    verdict,
 )
-from hostlint.semantic import Module, home_of, names_of
-from hostlint.source.syntax import COMPREHENSIONS, SEQUENCES, STRINGS, dotted, is_name, last_name, subscripts
+from hostlint.semantic import Module, home_of
+from hostlint.source.syntax import COMPREHENSIONS, SEQUENCES, dotted, subscripts
 from hostlint.source.tree import children
-
-_ARITHMETIC = (cst.Add, cst.Subtract, cst.Multiply, cst.Divide, cst.FloorDivide)
-_ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
-_FILE_WORDS = ("dir", "directory", "folder", "path", "file", "name")
-_FOLDER_WORDS = {
-    "dir",
-    "directory",
-    "folder",
-    "path",
-    "root",
-    "home",
-    "parent",
-    "workdir",
-    "cwd",
-    "workspace",
-}
 
 
 def evaluate(frame: Frame, node: cst.CSTNode) -> Value | None:
@@ -142,25 +123,6 @@ def _subscript(frame: Frame, node: cst.Subscript) -> Value | None:
     return indexed(frame, node, value, indexes[0]) if indexes else value if raws(value) else None
 
 
-def _comparison(frame: Frame, node: cst.Comparison) -> Value | None:
-    left, first = node.left, node.comparisons[0]
-    if type(left) is cst.Call and is_name(left.func, "type") and len(left.args) == 1:
-        tested = evaluate(frame, left.args[0].value)
-        found = type_test(tested, operand(frame, first.comparator)) if isinstance(tested, Raw) else None
-        return (
-            found.negated()
-            if found and isinstance(first.operator, cst.IsNot | cst.NotEqual | cst.NotIn)
-            else found
-        )
-    operands = [operand(frame, one) for one in (left, *(one.comparator for one in node.comparisons))]
-    if isinstance(first.operator, cst.In | cst.NotIn) and isinstance(holder := operands[1][1], Raw):
-        frame.use(node, holder, SIZED, "`in`", "TypeError")
-    for _, value in operands if isinstance(first.operator, _ORDERINGS) else ():
-        if isinstance(value, Raw):
-            as_number(frame, node, value, "comparing it")
-    return compared(first.operator, *operands) if len(operands) == 2 else None
-
-
 def _branches(frame: Frame, branches: list[tuple[State, Callable[[], Value | None]]]) -> Value | None:
     ends = []
     for frame.state, result in branches:
@@ -185,41 +147,6 @@ def _conditional(frame: Frame, node: cst.IfExp) -> Value | None:
         frame,
         [(if_true, lambda: evaluate(frame, node.body)), (if_false, lambda: evaluate(frame, node.orelse))],
     )
-
-
-def _unary(frame: Frame, node: cst.UnaryOperation) -> Value | None:
-    value = evaluate(frame, node.expression)
-    if isinstance(value, Raw) and type(node.operator) is not cst.Not:
-        frame.trust(value)
-    return verdict(value).negated() if type(node.operator) is cst.Not else None
-
-
-def _names_a_file(raw: Raw) -> bool:
-    key = raw.path[-1] if raw.path else None
-    return isinstance(key, str) and key.lower().endswith(_FILE_WORDS)
-
-
-def _is_folder(node: cst.BaseExpression) -> bool:
-    if type(node) is cst.BinaryOperation and type(node.operator) is cst.Divide:
-        return isinstance(node.right, STRINGS) or _is_folder(node.left)
-    word = last_name(node.func if type(node) is cst.Call else node)
-    return not words_in(word).isdisjoint(_FOLDER_WORDS) or any("pathlib." in one for one in names_of(node))
-
-
-def _binary(frame: Frame, node: cst.BinaryOperation) -> Value | None:
-    left, right = operand(frame, node.left), operand(frame, node.right)
-    if (
-        type(node.operator) is cst.Divide
-        and isinstance(part := right[1], Raw)
-        and (_names_a_file(part) or _is_folder(node.left))
-    ):
-        frame.use_as_path(node, part, "`/`")
-    if type(node.operator) is cst.Subtract and Keys in (type(left[1]), type(right[1])):
-        return Verdict({}, subset_facts(left, right))
-    for _, value in (left, right) if isinstance(node.operator, _ARITHMETIC) else ():
-        if isinstance(value, Raw):
-            as_number(frame, node, value, "arithmetic")
-    return None
 
 
 def _sequence(frame: Frame, node: cst.Tuple | cst.List | cst.Set) -> Value:
@@ -273,11 +200,11 @@ _HANDLERS: dict[type, Callable[[Frame, Any], Value | None]] = {
     cst.Attribute: _attribute,
     cst.Subscript: _subscript,
     cst.Call: lambda frame, node: calls.evaluate_call(frame, node),
-    cst.Comparison: _comparison,
+    cst.Comparison: lambda frame, node: operators.comparison(frame, node),
     cst.BooleanOperation: _boolean,
     cst.IfExp: _conditional,
-    cst.UnaryOperation: _unary,
-    cst.BinaryOperation: _binary,
+    cst.UnaryOperation: lambda frame, node: operators.unary(frame, node),
+    cst.BinaryOperation: lambda frame, node: operators.binary(frame, node),
     cst.Dict: _dict,
     cst.NamedExpr: _named,
     cst.Yield: _yield,

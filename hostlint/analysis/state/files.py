@@ -12,7 +12,7 @@ from hostlint.analysis.state.paths import PathParts, combined, parts_of
 from hostlint.analysis.state.sources import is_writer, source_of
 from hostlint.analysis.state.spots import access_offsets
 from hostlint.analysis.state.streams import Opened, file_behind
-from hostlint.analysis.state.users import callers
+from hostlint.analysis.state.users import callers, own_callers
 from hostlint.analysis.state.writes import files_written, final_file
 from hostlint.resolve.calls import modules_seeing
 from hostlint.resolve.context import current
@@ -121,6 +121,13 @@ def _age_test(site: cst.CSTNode) -> cst.Name | None:
     return next((name for name in names if name.value in ("st_mtime", "getmtime")), None)
 
 
+def _identities(parts: PathParts) -> frozenset[object]:
+    """Those of a path and, if it is a parameter, of what the module's calls pass for it."""
+    calls = (call for parameter in parts.parameters for call in own_callers(function_with(parameter)))
+    given = (parts_of(one) for call in calls for one in _arguments(parts, call))
+    return parts.identities.union(*(one.identities for one in given if not one.parameters))
+
+
 def _counterpart(parts: PathParts, site: cst.CSTNode, writes: bool) -> Opened | None:
     """Where the program reads the file that it writes at `site`, or writes the one that it reads."""
     module = module_of(site)
@@ -130,7 +137,7 @@ def _counterpart(parts: PathParts, site: cst.CSTNode, writes: bool) -> Opened | 
     for near in dict.fromkeys(modules) if parts.identities and not _is_exchange(parts, site, writes) else ():
         for other in _accesses(near, not writes):
             theirs = _parts(other)
-            if not parts.identities.isdisjoint(theirs.identities) and not _is_exchange(
+            if not parts.identities.isdisjoint(_identities(theirs)) and not _is_exchange(
                 theirs, other.call, not writes
             ):
                 return other
@@ -142,10 +149,10 @@ def _says_state(words: frozenset[str] | set[str]) -> bool:
 
 
 def _surroundings(site: cst.CSTNode, writes: bool) -> set[str]:
-    """The words around an access. A module's name and a writer's count only if they leave no doubt."""
+    """The words around an access. A module's name, and a writer's that does not say `save`, must be plain."""
     names = " ".join(one.name for one in (enclosing_function(site), enclosing_class(site)) if one)
     near, far = words_in(names.replace("state_dict", "")), words_in(os.path.basename(module_of(site).path))
-    return (near | far) & _PLAIN_WORDS | (set() if writes else near)
+    return (near | far) & _PLAIN_WORDS | (set() if writes and near.isdisjoint(("save", "persist")) else near)
 
 
 @memoised(Role("other"))

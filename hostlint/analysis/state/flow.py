@@ -7,10 +7,11 @@ import libcst as cst
 
 from hostlint.analysis.state import claims, functions, statements
 from hostlint.analysis.state.definitions import own_receiver
-from hostlint.analysis.state.facts import LIST, OBJECT, Facts
+from hostlint.analysis.state.facts import LIST, MISSING, OBJECT, Facts
 from hostlint.analysis.state.files import Role, file_parsed, role_for, role_of
 from hostlint.analysis.state.frames import Frame, Store, Trace
 from hostlint.analysis.state.guards import parse_handler
+from hostlint.analysis.state.leads import has_sink, returns_a_scalar
 from hostlint.analysis.state.ranking import worth_reporting
 from hostlint.analysis.state.sources import first_of_its_kind, is_checked, is_in_source, source_of
 from hostlint.analysis.state.spots import wants_strict
@@ -30,6 +31,10 @@ _MOST_PLACES = 40
 
 def _is_unchecked(value: Value | None) -> bool:
     return any(raw.kinds({}) for raw in raws(value))
+
+
+def _may_matter_above(function: Function, result: Value | None) -> bool:
+    return not returns_a_scalar(function) or any(raw.kinds({}) & MISSING for raw in raws(result))
 
 
 def _route_to(user: cst.CSTNode, route: Route) -> Route | None:
@@ -68,7 +73,7 @@ class _Follower:
         held = {name: carrying(names[name], facts) for name in frame.stored if "." in name and name in names}
         is_helper = bool(held) and is_private(function)
         users: Sequence[cst.BaseExpression] = own_callers(function) if is_helper else []
-        if _is_unchecked(result):
+        if _is_unchecked(result) and (frame.is_thorough or _may_matter_above(function, result)):
             users = result_users(function, bool(frame.route.file))
         # What a private method leaves on `self` may yet be checked by the method that called it.
         if not (is_helper and users and all(map(own_receiver, users))):
@@ -90,6 +95,9 @@ class _Follower:
     def spread(self, store: Store) -> None:
         """Runs the functions that read an attribute or a module variable."""
         target, value, route, writer = store
+        home = target[0].module if isinstance(target, tuple) else module_of(target)
+        if not Frame(self.trace, route, writer).is_thorough and not has_sink(home.source.masked):
+            return
         for read in readers(target, bool(route.file)) if _is_unchecked(value) else ():
             function, name = enclosing_function(read), dotted(read)
             if not name or not function or function is writer or _is_reached_through_callers(function, read):

@@ -26,6 +26,7 @@ from hostlint.analysis.state.values import Raw, State, Value, raws, verdict
 from hostlint.semantic import Class, Function
 
 _MOST_CALLS = 60
+_MOST_ROUNDS = 200
 _DEEPEST_FIELD = 3
 
 
@@ -47,6 +48,8 @@ class Trace:
     claims: list[OpenClaim] = field(default_factory=list)
     stores: list[Store] = field(default_factory=list)
     calls_left: int = _MOST_CALLS
+    rounds_left: int = _MOST_ROUNDS
+    """For running a loop once for each element of a constant."""
 
 
 @dataclass(eq=False)
@@ -66,8 +69,8 @@ class Frame:
     """For each open loop, the states at `break` and at `continue`."""
     stored: dict[str, cst.BaseExpression] = field(default_factory=dict)
     """The attributes and module variables that have been given a part of the document."""
-    inner: set[str] = field(default_factory=set)
-    """The names of the functions that it has defined."""
+    inner: dict[str, Function] = field(default_factory=dict)
+    """The functions that it has defined."""
 
     def learn(self, facts: Facts | None) -> None:
         self.state = self.state.knowing(facts)
@@ -99,6 +102,15 @@ class Frame:
             type(step) is kind and step.strict <= strict and step.route.hops[:1] == self.route.hops[:1]
             for step in self.trace.steps
         )
+
+    @property
+    def is_thorough(self) -> bool:
+        """Whether a plain use could still be reported, so that any code may matter."""
+        return self.trace.wants_strict or (self.route.is_suspect and self.is_wanted(Use, False))
+
+    def is_worth_carrying(self, raw: Raw) -> bool:
+        """Into an object's attribute: a field that `.get` may have made None, or a suspect document."""
+        return bool(self.kinds(raw) & MISSING) or (not raw.path and self.route.is_suspect)
 
     def use(self, node: cst.CSTNode, raw: Raw, needs: int, action: str, error: str) -> None:
         """An operation that works only on some kinds. Afterwards the value is known to be one of them."""

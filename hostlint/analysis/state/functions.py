@@ -5,7 +5,7 @@ import libcst as cst
 from hostlint.analysis.state import claims, expressions, statements
 from hostlint.analysis.state.conditions import Operand, constant
 from hostlint.analysis.state.definitions import has_body, own_receiver, words_in
-from hostlint.analysis.state.facts import EVERY, MISSING, Computed, Key
+from hostlint.analysis.state.facts import EVERY, Computed, Key
 from hostlint.analysis.state.frames import Frame, Store
 from hostlint.analysis.state.values import (
     FALSE,
@@ -27,10 +27,11 @@ from hostlint.semantic import (
     function_behind,
     memoised,
     passed,
+    references,
     typing_name,
     value_of,
 )
-from hostlint.source.syntax import brief, is_name, last_name
+from hostlint.source.syntax import brief, call_of, is_name, last_name
 from hostlint.source.syntax import statements as statements_of
 from hostlint.source.tree import find
 
@@ -81,6 +82,16 @@ def leave(frame: Frame, node: cst.CSTNode, value: Value | None) -> None:
     frame.state = UNREACHED
 
 
+def _run_closures(frame: Frame) -> None:
+    """An inner function that is only handed out runs later, with the variables as they were left."""
+    names = {name: value for name, value in frame.state.names.items() if raws(value)}
+    for function in frame.inner.values() if names else ():
+        if not any(map(call_of, references(function))):
+            own = {one.name.value for one in function.parameters}
+            seen = {name: value for name, value in names.items() if name not in own}
+            run_function(Frame(frame.trace, frame.route, function, State(seen, frame.state.facts)), function)
+
+
 def run_function(frame: Frame, function: Function) -> Value | None:
     """Returns the result. The frame is left in the state that holds however the function returned."""
     body = function.node.body
@@ -91,6 +102,7 @@ def run_function(frame: Frame, function: Function) -> Value | None:
         leave(frame, body, FALSE)
     claims.close_all(frame)
     frame.state = joined([state for _, state in frame.exits])
+    _run_closures(frame)
     if frame.yielded:
         item = merged([(one, {}) for one in frame.yielded])
         return None if item is None else Pack({EVERY: item})
@@ -141,12 +153,12 @@ def _enter(frame: Frame, node: cst.Call, function: Function, given: Given) -> Va
 
 
 def _instance(frame: Frame) -> Pack | None:
-    """What a constructor made, if it stored a field that `.get` may have turned into None."""
+    """What a constructor made, if it stored something that is worth following."""
     held = {name.rpartition(".")[2]: frame.state.names.get(name) for name in frame.stored}
     parts: dict[Key, Value] = {
         Computed(name): carrying(raw, frame.state.facts)
         for name, raw in held.items()
-        if isinstance(raw, Raw) and frame.kinds(raw) & MISSING
+        if isinstance(raw, Raw) and frame.is_worth_carrying(raw)
     }
     return Pack(parts, True) if parts else None
 
@@ -192,7 +204,7 @@ def call_sharing(frame: Frame, node: cst.Call, args: list[Operand]) -> Value | N
         name.partition(".")[2] for name, value in frame.state.names.items() if "." in name and raws(value)
     ]
     if type(node.func) is cst.Name:
-        function = callee_of(node) if node.func.value in frame.inner else None
+        function = frame.inner.get(node.func.value)
     else:
         method = callee_of(node) if attributes and own_receiver(node) else None
         function = method if method and any(name in method.piece.masked for name in attributes) else None

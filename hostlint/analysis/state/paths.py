@@ -57,17 +57,24 @@ def _named(text: str, *identities: object) -> PathParts:
     return PathParts(words, words, frozenset(identities))
 
 
+def _member_of(folder: PathParts) -> PathParts:
+    """A file whose name is computed goes by its folder."""
+    return folder.as_folder()._replace(identities=frozenset(("in", one) for one in folder.identities))
+
+
 def _joined(node: cst.BaseExpression, parts: list[cst.BaseExpression]) -> PathParts:
     *folders, last = map(parts_of, parts)
     same_code = _named("", (module_of(node), one_line(node)))
-    return combined([*(folder.as_folder() for folder in folders), last, same_code])
+    is_named = any(isinstance(one, str) for one in last.identities)
+    member = [] if is_named or not folders else [_member_of(folders[-1])]
+    return combined([*(folder.as_folder() for folder in folders), last, same_code, *member])
 
 
 def _text(node: cst.BaseExpression) -> PathParts:
     fields = [field.expression for field in find(node, cst.FormattedStringExpression)]
     text = string(node) or "*".join(part.value for part in find(node, cst.FormattedStringText))
     name = re.split(r"[/\\]", text)[-1]
-    file_name = _FILE_NAME.search(name)
+    file_name = _FILE_NAME.search(name) or (not fields and name.strip("."))
     own = _named(
         name, *([name] if file_name else []), *([(module_of(node), one_line(node))] if fields else [])
     )
@@ -103,6 +110,10 @@ def _call(node: cst.Call) -> PathParts:
         return parts_of((args or receiver)[0])
     if name in ("join", "joinpath", "with_name", "Path") and args:
         return _joined(node, [*receiver, *args])
+    if name in ("glob", "rglob", "iterdir") and receiver and "glob.glob" not in names_of(node.func):
+        return _member_of(parts_of(receiver[0]))
+    if name in ("sorted", "list") and args:
+        return parts_of(args[0])
     if name in ("with_suffix", "format") and receiver:
         return combined([parts_of(receiver[0]), *(_named(string(arg) or "") for arg in args)])
     if (helper := callee_of(node)) and has_body(helper):

@@ -1,5 +1,7 @@
 """Reads a type as a claim about JSON, and says what a value still lacks to live up to it."""
 
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import libcst as cst
@@ -84,7 +86,7 @@ def tested_kinds(node: cst.BaseExpression) -> int | None:
             [one.value for one in node.elements] if isinstance(node, SEQUENCES) else [node.left, node.right]
         )
         found = list(map(tested_kinds, parts))
-        return None if None in found else sum({kinds or 0 for kinds in found})
+        return None if None in found else reduce(or_, filter(None, found), 0)
     if type(node) is cst.Call and is_name(node.func, "type") and is_name(argument(node, 0), "None"):
         return NULL
     if kinds := _KINDS.get(last_name(node)) or _KINDS.get(typing_name(node)):
@@ -147,9 +149,7 @@ def _member_shape(node: cst.BaseExpression) -> Shape:
 def shape_of(annotation: cst.BaseExpression) -> Shape:
     """An alias for any JSON, a union of containers and whatever is not understood ask for nothing."""
     shapes = list(map(_member_shape, alternatives(annotation)))
-    kinds = 0
-    for shape in shapes:
-        kinds |= shape.kinds
+    kinds = reduce(or_, (shape.kinds for shape in shapes), 0)
     solid = [shape for shape in shapes if shape.kinds != NULL]
     if not solid or (kinds & OBJECT and kinds & (LIST | STRING)):
         return Shape()

@@ -7,13 +7,13 @@ import libcst as cst
 
 from hostlint.analysis.state import claims, expressions, functions
 from hostlint.analysis.state.conditions import key_of, matched
+from hostlint.analysis.state.containers import drop_key, items_of
 from hostlint.analysis.state.definitions import targets_of
 from hostlint.analysis.state.facts import EVERY
 from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.operations import drop_key, items_of
 from hostlint.analysis.state.shapes import is_detailed, shape_of
 from hostlint.analysis.state.values import FALSE, UNREACHED, Pack, Raw, State, Value, joined, raws
-from hostlint.semantic import annotation_of
+from hostlint.semantic import annotation_of, function_of
 from hostlint.source.syntax import brief, is_name, statements, subscripts
 from hostlint.source.tree import children
 
@@ -175,7 +175,7 @@ def _match(frame: Frame, node: cst.Match) -> None:
 
 
 def _define(frame: Frame, node: cst.FunctionDef) -> None:
-    frame.inner.add(node.name.value)
+    frame.inner[node.name.value] = function_of(node)
 
 
 _HANDLERS: dict[type, Callable[[Frame, Any], object]] = {

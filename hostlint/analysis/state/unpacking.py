@@ -77,10 +77,10 @@ def is_record(cls: Class) -> bool:
 
 
 def record(frame: Frame, call: cst.Call, cls: Class, args: list[Operand]) -> Pack | None:
-    """An instance, if it is given a field that `.get` may have turned into None."""
+    """An instance, if it is given something that is worth following."""
     parts: dict[Key, Value] = {}
     for position, (arg, (_, value)) in enumerate(zip(call.args, args, strict=True)):
-        if isinstance(value, Raw) and not arg.star and frame.kinds(value) & MISSING:
+        if isinstance(value, Raw) and not arg.star and frame.is_worth_carrying(value):
             names = [arg.keyword.value] if arg.keyword else [one.name for one in _fields(cls)[position:]]
             for name in names[:1]:
                 parts[Computed(name)] = held = carrying(value, frame.state.facts)

@@ -30,7 +30,15 @@ from hostlint.source.syntax import (
 from hostlint.source.tree import find, parent, tree_of
 
 _WRITER_WORDS = {"write", "save", "store", "persist", "dump", "flush", "put"}
-_PASS_ON = (cst.BinaryOperation, cst.FormattedStringExpression, cst.FormattedString, cst.IfExp, cst.Await)
+_PASS_ON = (
+    cst.BinaryOperation,
+    cst.FormattedStringExpression,
+    cst.FormattedString,
+    cst.IfExp,
+    cst.Await,
+    cst.GeneratorExp,
+    cst.ListComp,
+)
 _MOVES = ("replace", "rename", "renames", "link", "move")
 _RENAMES = {"os.replace", "os.rename", "os.renames", "os.link", "shutil.move"}
 
@@ -47,7 +55,7 @@ def _into_call(text: cst.CSTNode, call: cst.Call) -> list[Opened]:
     if type(call.func) is cst.Attribute and not is_name(call.func.value, "self"):
         if name in ("write_text", "write_bytes"):
             return [Opened(call, call.func.value, "w")]
-        if name == "write" and (found := _into_stream(call.func.value)):
+        if name in ("write", "writelines") and (found := _into_stream(call.func.value)):
             return found
     for method in (arg.value for arg in call.args):
         if type(method) is cst.Attribute and method.attr.value in ("write_text", "write_bytes"):
@@ -65,7 +73,9 @@ def _into_call(text: cst.CSTNode, call: cst.Call) -> list[Opened]:
 def _files_given(text: cst.CSTNode) -> list[Opened]:
     above = parent(text)
     if call := receiving_call(text):
-        return _into_call(text, call)
+        return (
+            _files_given(call) if last_name(call.func) in ("join", "bytes", "str") else _into_call(text, call)
+        )
     onward: list[cst.CSTNode] = []
     if isinstance(above, _PASS_ON):
         onward = [above]
@@ -91,8 +101,11 @@ def _calls_near(node: cst.CSTNode) -> list[cst.Call]:
 
 
 def _is_rename(call: cst.Call) -> bool:
-    """`str.replace` has two arguments and `datetime.replace` keywords; `Path.replace` has neither."""
-    is_method = type(call.func) is cst.Attribute and [arg.keyword for arg in call.args] == [None]
+    """`str.replace` has two arguments and `datetime.replace` keywords; `Path.replace` has one target."""
+    is_method = type(call.func) is cst.Attribute and [last_name(arg.keyword) for arg in call.args] in (
+        [""],
+        ["target"],
+    )
     if last_name(call.func) in ("replace", "rename") and is_method:
         return True
     may_be_one = type(call.func) is cst.Name or last_name(call.func) in _MOVES

@@ -92,12 +92,17 @@ def items_of(frame: Frame, iterable: Operand, unroll: bool = True) -> list[Value
     if isinstance(value, Raw):
         frame.use(node, value, SIZED, "iterating over it", "TypeError")
         return [value.child(EVERY) if frame.kinds(value) & LIST else Keys(value.path)]
-    if isinstance(value, Pack) and value.parts:
-        return [Keys()] if value.is_mapping else [*value.parts.values()]
     if isinstance(value, Keys):
         return [value]
-    found = elements(iterable) if unroll else None
-    return [Constant(one) for one in found] if found and len(found) <= _MOST_UNROLLED else [Keys()]
+    found: list[Value | None] = []
+    if isinstance(value, Pack):
+        found = [] if value.is_mapping else [*value.parts.values()]
+    elif unroll:
+        found = [Constant(one) for one in elements(iterable) or ()]
+    if len(found) > max(1, min(_MOST_UNROLLED, frame.trace.rounds_left)):
+        return [Keys()]
+    frame.trace.rounds_left -= len(found)
+    return found or [Keys()]
 
 
 def _fetched(frame: Frame, call: cst.Call, raw: Raw, name: str, args: list[Operand]) -> Raw:

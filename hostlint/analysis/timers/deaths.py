@@ -175,10 +175,18 @@ def _is_other_branch(first: cst.CSTNode, second: cst.CSTNode) -> bool:
     return False
 
 
+def _is_deferral(arm: cst.Call) -> bool:
+    """Whether the callback only puts off its one piece of work: it arms itself and returns."""
+    branch = enclosing(arm, (cst.If, cst.Else))
+    return isinstance(branch, cst.If | cst.Else) and leaves(branch.body)
+
+
 def _goes_on(guard: Catcher, arms: list[cst.Call]) -> bool:
     """Whether the chain survives an error that this guard catches, or is ended on purpose."""
     statement = parent(guard)
     if statement is None or not is_broad(guard) or any(contains(guard, arm) for arm in arms):
+        return True
+    if all(_is_deferral(arm) for arm in arms):
         return True
     stays = isinstance(guard, cst.WithItem) or type(statements(guard.body)[-1]) is not cst.Return
     return (stays and any(precedes(statement, arm) for arm in arms)) or acts_on_error(guard)

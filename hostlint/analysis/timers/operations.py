@@ -60,7 +60,8 @@ def library_hazard(callee: cst.BaseExpression, call: cst.Call | None) -> Hazard 
     path = value.name if isinstance(value, External) else ""
     if path in ("int", "float"):
         return _conversion(call and argument(call, 0))
-    if path.endswith("Signal()"):
+    is_copy = path == "json.loads" and last_name(getattr(call and argument(call, 0), "func", None)) == "dumps"
+    if is_copy or path.endswith("Signal()"):
         return None
     if last_name(callee) in _SETTLERS:
         return _settling(callee)

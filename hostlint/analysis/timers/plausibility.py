@@ -10,7 +10,7 @@ from hostlint.analysis.timers.callbacks import parameter_behind, stores_of
 from hostlint.analysis.timers.guards import error_uses, handler_around, is_broad, is_idle, is_logging
 from hostlint.analysis.timers.operations import Hazard
 from hostlint.analysis.timers.registrations import registration
-from hostlint.analysis.timers.spelling import Rank, is_bookkeeping, is_io_chain, root_of
+from hostlint.analysis.timers.spelling import Rank, is_bookkeeping, root_of
 from hostlint.resolve.bindings import home_of, is_variable, reaching
 from hostlint.resolve.classes import decorator_names, self_class
 from hostlint.resolve.context import current, project
@@ -66,7 +66,7 @@ def rank_of_call(callee: cst.BaseExpression, hazard: Hazard, depth: int) -> Rank
         return Rank.DOUBTFUL
     is_own = self_class(root_of(callee)) is not None
     if rank == Rank.LIKELY:
-        counts = depth <= 2 or is_io_chain(callee)
+        counts = depth <= 2
     elif _is_injected(callee):
         counts = depth <= (2 if is_own and _is_statement(callee) else 1) and not _is_work_item(callee)
     else:
@@ -93,7 +93,9 @@ def _is_handle(callee: cst.BaseExpression) -> bool:
 def _is_injected(node: cst.BaseExpression) -> bool:
     """Whether a callable, or its receiver, is handed in: as an argument, or as an item of work."""
     stores = stores_of(node)
-    if parameter_behind(node) or any(type(parent(one)) in (cst.For, cst.Element) for one in stores):
+    if parameter := parameter_behind(node):
+        return parameter.default is None or is_name(parameter.default, "None")
+    if any(type(parent(one)) in (cst.For, cst.Element) for one in stores):
         return True
     taken = [made for one in stores if type(made := assigned(one)) in (cst.Call, cst.Await, cst.Subscript)]
     if taken and type(node) is cst.Name:

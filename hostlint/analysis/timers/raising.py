@@ -37,7 +37,7 @@ from hostlint.analysis.timers.plausibility import (
     reports_error,
 )
 from hostlint.analysis.timers.registrations import registration, timer_of
-from hostlint.analysis.timers.spelling import Rank, is_io_chain
+from hostlint.analysis.timers.spelling import Rank, is_io_chain, words_of
 from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
@@ -51,7 +51,7 @@ from hostlint.source.syntax import (
     receiving_call,
     statement_of,
 )
-from hostlint.source.tree import executed, find, parent
+from hostlint.source.tree import executed, parent
 
 _DEPTH = 3
 _NAMESAKES = 3
@@ -198,10 +198,10 @@ def _of_callee(callee: cst.BaseExpression, call: cst.Call | None, depth: int) ->
             return [Risk(node, node, *listed)]
         if found[0].qualname in project().catalogue["safe-calls"]:
             return []
-        if depth >= _DEPTH and is_io_chain(callee) and not find(found[0].node.body, cst.Try):
-            return [Risk(node, node, Rank.LIKELY)]
         if is_readable(found[0]) and not is_abstract(found[0]):
-            return _moved(_summary(found[0], depth + 1), node)
+            # Layers of I/O, as from `ping` to `send` to `send_frame`, count as one call.
+            is_layer = depth == 1 and is_io_chain(callee)
+            return _moved(_summary(found[0], depth + (not is_layer)), node)
     makers = [made for one in stores_of(callee) if type(made := assigned(one)) is cst.Call]
     if makers and depth <= _DEPTH and all(partial_of(one) or is_guard(one.func) for one in makers):
         return _moved(risks_of_calling(callee, depth + 1), node)
@@ -237,10 +237,13 @@ def _checked(risk: Risk) -> Risk | None:
         given = given_for(parameter)
         is_safe = given and all(one.is_strict for arg in given for one in risks_of_calling(arg))
         return None if is_safe else risk
-    if risk.rank == Rank.LIKELY or type(callee) is not cst.Attribute or parameter:
+    if type(callee) is not cst.Attribute or parameter:
         return risk
+    if risk.rank == Rank.LIKELY and "_" not in words_of(callee)[0]:
+        return risk  # a namesake of `send` is no evidence
     if isinstance(value_of(callee), Function | Method):
         return risk
     methods = list(islice((one for one in namesakes(callee) if not is_abstract(one)), _NAMESAKES + 1))
     can_fail = (any(not one.is_strict for one in _summary(method, 1)) for method in methods)
-    return risk if len(methods) <= _NAMESAKES and all(can_fail) else risk._replace(rank=Rank.POSSIBLE)
+    stands = risk.rank == Rank.LIKELY if len(methods) > _NAMESAKES else all(can_fail)
+    return risk if stands else risk._replace(rank=Rank.POSSIBLE)

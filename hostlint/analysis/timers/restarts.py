@@ -10,6 +10,7 @@ from hostlint.resolve.calls import callee_of
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Function, enclosing_class, enclosing_function, function_of
+from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import assigned, call_of, last_name
 from hostlint.source.tree import descendants, enclosing, find, parent
 
@@ -18,15 +19,15 @@ _DECISIONS = ("start", "restart", "exit", "_exit")
 
 @memoised(False)
 def project_uses(name: str) -> bool:
-    """Whether any file of the project assigns or calls something, such as `sys.excepthook`."""
+    """Whether the project, tests aside, sets a hook such as `sys.excepthook`, or calls a class's method."""
     workspace = project().workspace
     holder, _, word = name.rpartition(".")
     current().searches.add(word)
-    pattern = re.compile(
-        rf"{re.escape(holder.rpartition('.')[2])}\w*\.{re.escape(word)}\s*(?:=(?!=)|\((?!\*))"
-    )
-    files = dict.fromkeys((current().path, *workspace.files))
-    return any(project().module(path).offsets(pattern) for path in files if workspace.mentions(path, word))
+    is_method = holder.rpartition(".")[2][:1].isupper()
+    use = rf"{re.escape(name)}\(" if is_method else rf"(?<!threading)\.{re.escape(word)}\s*=(?!=)"
+    others = (path for path in workspace.files if not is_test_file(path))
+    files = (path for path in (current().path, *others) if workspace.mentions(path, word))
+    return any(project().module(path).offsets(re.compile(use)) for path in files)
 
 
 def is_restarted(start: Registration) -> bool:

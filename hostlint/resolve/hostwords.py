@@ -9,7 +9,7 @@ import re2
 
 from hostlint.config.names import Names, glob_pattern
 from hostlint.resolve import declared
-from hostlint.resolve.context import current, memoised, project
+from hostlint.resolve.context import current, memoised, per_project, project
 from hostlint.resolve.modules import neighbours
 from hostlint.resolve.scopes import Class, Module
 from hostlint.source.discover import is_test_file
@@ -35,7 +35,7 @@ class Services(NamedTuple):
     """Matches somewhere in any file that names a service."""
 
 
-@cache
+@per_project
 def services(checked: "Project") -> Services:
     every = checked.settings.services
     last = [one.removesuffix(".*").rpartition(".")[2] for one in every]
@@ -76,7 +76,7 @@ def _word_around(text: str, offset: int) -> str:
     return word[0] if (word := _WORD.match(text, start)) else ""
 
 
-@cache
+@per_project
 def receiver_words(checked: "Project") -> frozenset[str]:
     return frozenset(
         one.rpartition(".")[2]
@@ -152,5 +152,5 @@ def _importers(path: str) -> list[str]:
 
 def is_test_code(path: str) -> bool:
     """A test file, or any other file in a folder of tests."""
-    folders = path.removeprefix(project().settings.root).split(os.sep)[:-1]
+    folders = path.removeprefix(project().outside_folder(path) or project().settings.root).split(os.sep)[:-1]
     return is_test_file(path) or not {"test", "tests", "testing"}.isdisjoint(folders)

@@ -57,6 +57,16 @@ class Contract(NamedTuple):
     declarations: Sequence[tuple[str, cst.CSTNode]]
     """Where it is declared, and then the places to which its arguments are passed on."""
     function: Function | None = None
+    written: Sequence[Signature] = ()
+    """For a function that passes its arguments on, what its own `def` says."""
+
+    @property
+    def as_written(self) -> "Contract":
+        return (
+            self._replace(signatures=self.written, declarations=self.declarations[:1])
+            if self.written
+            else self
+        )
 
     @property
     def node(self) -> cst.CSTNode:
@@ -206,7 +216,7 @@ def _forwarded(own: Contract, function: Function, method: Method | None) -> Cont
         rest = [one for one in remaining(theirs, given) if one.name not in {mine.name for mine in named}]
         merged.append(sorted([*named, *rest], key=lambda one: _ORDER.get(one.kind, 0)))
     places = [*own.declarations, ("which passes its arguments on to this", target.declarations[-1][1])]
-    return own._replace(signatures=merged, declarations=places)
+    return own._replace(signatures=merged, declarations=places, written=own.signatures)
 
 
 _ORDER = {"rest": 1, "keyword": 2, "keywords": 3}

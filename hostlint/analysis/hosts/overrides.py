@@ -54,7 +54,7 @@ def _replaced(cls: Class, definer: Class, name: str) -> tuple[Class, Contract] |
             found = member(Instance(base), name)
             is_method = isinstance(found, Method | Function)
             contract = contract_of(found) if is_declared and is_method else None
-            return contract and (base, contract)
+            return contract and (base, contract.as_written)
     return None
 
 
@@ -73,9 +73,9 @@ def overriding(function: Function, cls: Class | None = None) -> Override | None:
     own = None if "property" in kinds else contract_of(member(Instance(definer), name))
     if own is None:
         return None
-    found = [cannot_take(one, host, host_of(base) is not None) for one in own.signatures]
+    found = [cannot_take(one, host, host_of(base) is not None) for one in own.as_written.signatures]
     difference = found[0] if all(found) else _not_awaitable(function, host)
-    return difference and Override(own, host, difference)
+    return difference and Override(own.as_written, host, difference)
 
 
 def _not_awaitable(function: Function, host: Contract) -> Difference | None:

@@ -45,7 +45,12 @@ class Screen:
             for receiver in host.receivers * bool(host.api)
         ]
         self.receivers = {root.word for root in self.roots}
-        self.roots += [_Root(word, path) for word, path in self.imported.items() if not word.isupper()]
+        apis = tuple(f"{api}." for host in project().catalogue.hosts for api in host.api)
+        self.roots += [
+            _Root(word, path)
+            for word, path in self.imported.items()
+            if not word.isupper() and f"{path[0]}.".startswith(apis)
+        ]
 
     def suspects(self) -> Iterator[int]:
         for root in self.roots:

@@ -17,8 +17,8 @@ from hostlint.resolve.signatures import (
     parameters_of,
     slots,
 )
-from hostlint.resolve.values import External, Instance, Method
-from hostlint.source.syntax import assigned, code, last_name, one_line, string, subscripts
+from hostlint.resolve.values import Instance, Method
+from hostlint.source.syntax import argument, assigned, call_of, code, last_name, one_line, string, subscripts
 from hostlint.source.tree import parent
 
 ANY_EVENT = "*"
@@ -49,8 +49,10 @@ def subscriptions(node: cst.Call | cst.Decorator) -> list[Subscription]:
     callee, args = (node.func, node.args) if isinstance(node, cst.Call) else (node.decorator, ())
     above = parent(node) if type(node) is cst.Call else node
     below = parent(above) if type(above) is cst.Decorator else None
-    event = _event(callee, args, below if type(below) is cst.FunctionDef else None)
-    typed = _typed(callee, args) if args else []
+    definition = below if type(below) is cst.FunctionDef else None
+    applied = call_of(node)
+    event = _event(callee, args, definition or (applied and argument(applied, 0)))
+    typed = _typed(callee, args) if args else _decorating(callee, definition) if above is node else []
     if event is None:
         return typed
     found, is_packs = event
@@ -72,7 +74,7 @@ def _offer(function: Function, bound: bool) -> Offer:
 
 
 def _event(
-    callee: cst.BaseExpression, args: Sequence[cst.Arg], below: cst.FunctionDef | None
+    callee: cst.BaseExpression, args: Sequence[cst.Arg], below: cst.BaseExpression | cst.FunctionDef | None
 ) -> tuple[Subscription, bool] | None:
     """What `events` says about a call, and whether a pack says it."""
     hosts = [host for host in project().catalogue.hosts if host.events]
@@ -86,15 +88,20 @@ def _event(
     owner = value.receiver if isinstance(value, Method) else value
     name = next(filter(None, (text_of(arg.value) for arg in args if not arg.star)), "")
     plain = [arg.value for arg in args if not arg.star and text_of(arg.value) is None]
-    callback = below or next(
-        (one for one in plain if not isinstance(inference.value_of(one), External) or type(one) is cst.Call),
-        None,
-    )
+    callback = below or max(filter(_likeness, plain), key=_likeness, default=None)
     for host in (host for host in hosts if declared.belongs_to(owner, host)):
         event = name if name in host.events[method] else ANY_EVENT
         if callback and (signature := declared.event_signature(host, method, event)):
             return Subscription(callback, [_offer(signature, False)], name), host.pack is not None
     return None
+
+
+def _likeness(node: cst.BaseExpression) -> int:
+    """How much an argument looks like the callback."""
+    value = inference.value_of(node)
+    if isinstance(value, Function | Method):
+        return 2
+    return int(type(node) is cst.Call or isinstance(value, Instance | Class))
 
 
 @memoised()
@@ -134,6 +141,16 @@ def _typed(callee: cst.BaseExpression, args: Sequence[cst.Arg]) -> list[Subscrip
         if all(offers):
             found.append(Subscription(arg.value, [one for some in offers for one in some or ()], event))
     return found
+
+
+def _decorating(decorator: cst.BaseExpression, below: cst.FunctionDef | None) -> list[Subscription]:
+    value = inference.value_of(decorator)
+    function = value.function if isinstance(value, Method) else value
+    if below is None or not isinstance(function, Function) or len(classes.variants(function)) > 1:
+        return []
+    first = slots(parameters_of(function.node.params, value is not function))[:1]
+    offers = offers_for(first[0]) if first and "*" not in [one.star for one in function.parameters] else []
+    return [Subscription(below, offers)] if offers else []
 
 
 def _literal_met(pairs: _Pairs) -> str | None:

@@ -11,6 +11,7 @@ from hostlint.source.syntax import assigned, is_name, subscripts
 from hostlint.source.tree import parent
 
 _SEQUENCES = {"list", "set", "frozenset", "Sequence", "Iterable", "Iterator", "Collection", "Generator"}
+_SEQUENCES |= {"AsyncIterable", "AsyncIterator", "AsyncGenerator"}
 _MAPPINGS = {"dict", "Mapping", "MutableMapping"}
 _SAME_ELEMENTS = ("list", "sorted", "reversed", "tuple")
 
@@ -66,6 +67,10 @@ def looked_up(container: cst.BaseExpression) -> Value | None:
     return _held(container, _MAPPINGS, 1) or _held(container, {"list", "Sequence"}, 0)
 
 
+def iterated(container: cst.BaseExpression) -> Value | None:
+    return _held(container, _SEQUENCES, 0)
+
+
 def looped_over(target: cst.CSTNode) -> Value | None:
     """What the variable of a `for` holds; in `for key, value in table.items()`, the second one."""
     above, is_second = parent(target), False
@@ -80,5 +85,5 @@ def looped_over(target: cst.CSTNode) -> Value | None:
     if type(callee) is cst.Attribute and callee.attr.value == ("items" if is_second else "values"):
         return _held(callee.value, _MAPPINGS, 1)
     if is_second:
-        return _held(args[0].value, _SEQUENCES, 0) if args and is_name(callee, "enumerate") else None
-    return _held(source, _SEQUENCES, 0)
+        return iterated(args[0].value) if args and is_name(callee, "enumerate") else None
+    return iterated(source)

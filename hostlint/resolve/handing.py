@@ -8,7 +8,7 @@ from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, class_of, word_pattern
 from hostlint.resolve.signatures import matched, parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value
-from hostlint.source.syntax import call_of, receiving_call
+from hostlint.source.syntax import argument, call_of, receiving_call
 from hostlint.source.tree import find, parent
 
 _MOST_MENTIONS = 40
@@ -84,9 +84,14 @@ def _given(parameter: cst.Param, function: Function, node: cst.CSTNode) -> Value
         return inference.value_of(given.value) if given else None
     if (call := receiving_call(node)) is None:
         return None
+    packed = argument(call, None, "args")
+    elements = packed.elements if isinstance(packed, cst.Tuple | cst.List) else ()
+    later = [cst.Arg(one.value, star="" if type(one) is cst.Element else "*") for one in elements]
     if call.args[0].value is node and inference.value_of(call.func) == External("functools.partial"):
+        later = [*call.args[1:]]
+    if later:
         signature = parameters_of(function.node.params, not isinstance(inference.value_of(node), Function))
-        given = next((arg for arg, one in matched(signature, call.args[1:]) if one.node is parameter), None)
+        given = next((arg for arg, one in matched(signature, later) if one.node is parameter), None)
         return inference.value_of(given.value) if given else None
     return _offered(parameter, function, call, node)
 

@@ -12,8 +12,8 @@ from hostlint.resolve.modules import import_module, star_imports, submodule
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, function_of
 from hostlint.resolve.values import NONE, Coroutine, External, Instance, Method, Super, Value
-from hostlint.source.syntax import argument, assigned, is_name, string
-from hostlint.source.tree import owner, parent
+from hostlint.source.syntax import argument, assigned, code, is_name, last_name, string
+from hostlint.source.tree import find, owner, parent
 
 _BUILTINS = frozenset(vars(builtins)) - {"_"}
 _LITERALS: dict[type, Value] = {
@@ -51,7 +51,7 @@ def value_of(node: cst.CSTNode) -> Value | None:
         base = value_of(node.value)
         return receivers.as_receiver(node, base and members.member(base, node.attr.value))
     if type(node) is cst.Call:
-        return _call(node)
+        return _call(node) or receivers.fetched(node)
     if type(node) is cst.Await:
         awaited = value_of(node.expression)
         if isinstance(awaited, Coroutine):
@@ -68,7 +68,8 @@ def value_of(node: cst.CSTNode) -> Value | None:
     if type(node) is cst.Subscript:
         if isinstance(generic := value_of(node.value), Class):
             return generic if _is_generic(generic) else None
-        return elements.looked_up(node.value) if type(node.slice[0].slice) is cst.Index else None
+        is_key = type(node.slice[0].slice) is cst.Index
+        return (elements.looked_up(node.value) or receivers.fetched(node)) if is_key else None
     return _LITERALS.get(type(node))
 
 
@@ -135,8 +136,20 @@ def _target_value(target: Binding | cst.Attribute) -> Value | None:
         return value_of(value)
     above = parent(target)
     if type(above) is cst.AsName and type(item := parent(above)) is cst.WithItem:
-        return _entered(value_of(item.item))
+        return _yielded(item.item) or _entered(value_of(item.item))
     return elements.looped_over(target)
+
+
+def _yielded(manager: cst.BaseExpression) -> Value | None:
+    """What a host's `@contextmanager` gives to its `with`."""
+    callee = value_of(manager.func) if type(manager) is cst.Call and project().catalogue.hosts else None
+    function = callee.function if isinstance(callee, Method) else callee
+    if not isinstance(function, Function):
+        return None
+    if not any(name.endswith("contextmanager") for name in classes.decorator_names(function)):
+        return None
+    yielded = (one.value for one in find(function.node.body, cst.Yield) if one.value)
+    return elements.iterated(manager) or agreed(map(value_of, yielded))
 
 
 def _entered(manager: Value | None) -> Value | None:
@@ -156,6 +169,17 @@ def _imported(binding: Imported) -> Value | None:
     return submodule(importer, what.module, what.level, what.member)
 
 
+def _looked_up_by_class(call: cst.Call, function: Function) -> Value | None:
+    """The result of `get(Mailer)` for a `def get(kind: type[T]) -> T`."""
+    returns = getattr(function.node, "returns", None)
+    if len(call.args) != 1 or returns is None or not (variable := last_name(returns.annotation)):
+        return None
+    wanted = (f"type[{variable}]", f"Type[{variable}]")
+    if not any(one.annotation and code(one.annotation.annotation) in wanted for one in function.parameters):
+        return None
+    return Instance(cls) if isinstance(cls := value_of(call.args[0].value), Class) else None
+
+
 def _is_plain_decorator(function: Function) -> bool:
     plain = project().catalogue["plain-decorators"]
     return function.name in plain.words and function.qualname in plain
@@ -169,7 +193,9 @@ def _call(node: cst.Call) -> Value | None:
         return wrapped if isinstance(wrapped := value_of(node.args[0].value), Function) else None
     if isinstance(callee, Function | Method):
         function = callee.function if isinstance(callee, Method) else callee
-        return Coroutine(callee) if function.is_async and not function.is_generator else result_of(callee)
+        if function.is_async and not function.is_generator:
+            return Coroutine(callee)
+        return _looked_up_by_class(node, function) or result_of(callee)
     if not isinstance(callee, External) or callee in (NONE, _CALLABLE):
         return None
     first = argument(node, 0)

@@ -12,7 +12,10 @@ from hostlint.resolve.context import memoised, project
 from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value
-from hostlint.source.syntax import assigned, is_name
+from hostlint.source.syntax import argument, assigned, is_name, last_name, string, subscripts
+
+_CONTEXTS = ("ctx", "context", "services", "registry", "container")
+"""Other names are more likely to hold data, in which the same key means something else."""
 
 
 def as_receiver(node: cst.Name | cst.Attribute, value: Value | None) -> Value | None:
@@ -23,6 +26,24 @@ def as_receiver(node: cst.Name | cst.Attribute, value: Value | None) -> Value | 
     if host is None or not (_is_unread(node, value, host) if value else _is_untold(node, host)):
         return value
     return declared.receiver_value(host) or value
+
+
+def fetched(node: cst.Call | cst.Subscript) -> Value | None:
+    """The host that `getattr(ctx, "app")`, `ctx.get("app")` or `ctx["app"]` takes from an unknown object."""
+    hosts = [host for host in project().catalogue.hosts if host.receivers and not host.pack]
+    holder = key = None
+    if isinstance(node, cst.Subscript):
+        holder, key = node.value, next(iter(subscripts(node)), None)
+    elif is_name(node.func, "getattr"):
+        holder, key = argument(node, 0), argument(node, 1)
+    elif type(node.func) is cst.Attribute and node.func.attr.value == "get":
+        holder, key = node.func.value, argument(node, 0)
+    if not hosts or holder is None or not (name := string(key)):
+        return None
+    spellings = (name, f"{last_name(holder)}.{name}")
+    host = next((host for host in hosts if any(one in host.receivers for one in spellings)), None)
+    is_context = last_name(holder).lstrip("_") in _CONTEXTS or is_name(getattr(node, "func", None), "getattr")
+    return declared.receiver_value(host) if host and is_context and not inference.value_of(holder) else None
 
 
 def _is_unread(node: cst.Name | cst.Attribute, value: External, host: Host) -> bool:

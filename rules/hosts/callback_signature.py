@@ -3,7 +3,7 @@ import libcst as cst
 from hostlint import Rule, Trigger
 from hostlint.analysis.hosts.callbacks import Refusal, host_subscriptions, refusal, unoffered
 from hostlint.analysis.hosts.contracts import signature_text
-from hostlint.analysis.hosts.excuses import for_another_host, is_excused
+from hostlint.analysis.hosts.excuses import is_excused
 from hostlint.analysis.hosts.timed import callback_triggers
 from hostlint.analysis.hosts.watch import is_watched, may_be_a_host, use_triggers
 from hostlint.analysis.hosts.wording import listed, refused, suggested
@@ -90,7 +90,7 @@ class CallbackSignature(Rule):
 
     def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
         found = unoffered(function_of(node))
-        if found is None or for_another_host(node) or not is_watched(node):
+        if found is None or is_excused(node) or not is_watched(node):
             return
         spec, parameters = found
         names, offered = [one.name.value for one in parameters], [one.name.value for one in spec.parameters]

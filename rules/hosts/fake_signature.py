@@ -2,7 +2,7 @@ import libcst as cst
 
 from hostlint import Rule, Trigger
 from hostlint.analysis.hosts.doubles import double_triggers, imitated, may_hold_doubles, wanted_at
-from hostlint.analysis.hosts.excuses import for_another_host
+from hostlint.analysis.hosts.excuses import is_excused
 from hostlint.analysis.hosts.fakes import Disagreement, of_class, of_namespace, of_patch
 from hostlint.analysis.hosts.patches import called_patch
 from hostlint.semantic import Project, class_of
@@ -97,6 +97,6 @@ class FakeSignature(Rule):
             self._report(one, [])
 
     def _report(self, found: Disagreement, related: list[tuple[str, cst.CSTNode]]) -> None:
-        if not for_another_host(found.node):
+        if not is_excused(found.node):
             message = f"{found.what}: code that passes against it can fail on the real host"
-            self.report(found.node, message, found.help, related=[*found.related, *related])
+            self.report(found.node, message, found.help, related=[*found.related, *related], fault=found.what)

@@ -1,11 +1,13 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.excuses import for_another_host
-from hostlint.analysis.hosts.overrides import Override, mixed_in, overriding, patching
+from hostlint.analysis.hosts.excuses import is_excused
+from hostlint.analysis.hosts.overrides import Override, assigning, mixed_in, overriding, patching
 from hostlint.analysis.hosts.patches import assigned_patch, called_patch
-from hostlint.analysis.hosts.watch import is_watched, use_triggers
+from hostlint.analysis.hosts.watch import has_a_spot, is_watched, use_triggers
 from hostlint.semantic import Project, class_of, function_of
+
+_FUNCTIONS = (cst.Name, cst.Attribute, cst.Lambda, cst.Call)
 
 
 class OverrideSignature(Rule):
@@ -95,14 +97,16 @@ class OverrideSignature(Rule):
 
     def visit_Assign(self, node: cst.Assign) -> None:
         for target in node.targets:
-            self._check(node.value, patching(assigned_patch(target.target, node.value)))
+            if isinstance(node.value, _FUNCTIONS) and has_a_spot(node):
+                patch = assigned_patch(target.target, node.value)
+                self._check(node.value, patching(patch) or assigning(target.target, node.value))
 
     def visit_Call(self, node: cst.Call) -> None:
-        if (patch := called_patch(node)) and patch.new and not patch.by_mock:
+        if has_a_spot(node) and (patch := called_patch(node)) and patch.new and not patch.by_mock:
             self._check(patch.new, patching(patch))
 
     def _check(self, node: cst.CSTNode, found: Override | None) -> None:
-        if found is None or for_another_host(node) or not is_watched(node):
+        if found is None or is_excused(node) or not is_watched(node):
             return
         own, host, difference = found
         self.report(

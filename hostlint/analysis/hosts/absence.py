@@ -63,11 +63,19 @@ def does_not_declare(receiver: Value | None, name: str, is_called: bool) -> bool
     if isinstance(receiver, Module):
         return not _module_may_have(receiver, name) and not _is_declared(receiver, name, is_called)
     cls = class_behind(receiver)
+    if isinstance(receiver, Class) and name.isupper() and _is_enum(receiver):
+        return not find_member(receiver, name) and not _metaclass_has(receiver, name)
     if cls is None or _class_has(cls, name, is_called, isinstance(receiver, Super)):
         return False
     if isinstance(receiver, Class) and (hasattr(ABCMeta, name) or _metaclass_has(cls, name)):
         return False
     return not _is_declared(cls, name, is_called) and not _is_open(cls, is_called)
+
+
+def _is_enum(cls: Class) -> bool:
+    unread = {one.name for one in mro(cls) if not isinstance(one, Class)} - {"str", "int"}
+    is_plain = not _COMPUTED_GLOBAL.search(cls.piece.masked) and not cls.node.decorators
+    return bool(unread) and all(name.startswith("enum.") for name in unread) and is_plain
 
 
 def _homes(receiver: Value | None) -> list[Module]:
@@ -124,6 +132,8 @@ def _module_may_have(module: Module, name: str) -> bool:
         return True
     if not all(_refuses(one, name) for one in bindings_in(module, "__getattr__")):
         return True
+    if any(piece.error and name in piece.text for piece in module.pieces):
+        return True
     if module.is_package and (member(module, name) or is_compiled(f"{module.qualname}.{name}")):
         return True
     if _COMPUTED_GLOBAL.search(module.source.masked) or bindings_in(module, "__path__"):
@@ -171,6 +181,8 @@ def _class_has(cls: Class, name: str, is_called: bool, skip: int = 0) -> bool:
                 return True
             continue
         if bindings_in(one, name) or by_hand(one, name) or attribute_stores(one, name):
+            return True
+        if any(piece.error and name in piece.text for piece in one.pieces):
             return True
         private = name.removeprefix(f"_{one.name.lstrip('_')}")
         if private.startswith("__") and word_pattern(private).search(_text(one)):

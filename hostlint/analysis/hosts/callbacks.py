@@ -53,6 +53,13 @@ def callable_behind(node: cst.BaseExpression) -> tuple[Contract, Arguments] | No
     if type(call) is cst.Call and "functools.partial" in names_of(call.func) and (inner := argument(call, 0)):
         found = callable_behind(inner)
         return found and (found[0], _joined(found[1], passed_arguments(call.args[1:])))
+    if (
+        type(call) is cst.Call
+        and len(call.args) == 1
+        and _decorates(call)
+        and (found := callable_behind(call.args[0].value))
+    ):
+        return found
     value = value_of(node)
     if (
         isinstance(value, Function)
@@ -62,6 +69,10 @@ def callable_behind(node: cst.BaseExpression) -> tuple[Contract, Arguments] | No
         return None
     contract = contract_of(value)
     return contract and (contract, Arguments(0))
+
+
+def _decorates(call: cst.Call) -> bool:
+    return isinstance(value_of(call.func), Function) and keeps_signature(call.func)
 
 
 def _joined(first: Arguments, second: Arguments) -> Arguments:

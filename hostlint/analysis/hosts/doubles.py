@@ -192,7 +192,9 @@ def _as_result(function: Function) -> Value | None:
         return None
     places: list[cst.CSTNode] = [*calls_to(function)]
     if function.decorators:
-        holders = (parent(name) for name in function.module.names(function.name))
+        is_shared = function.module.path.endswith("conftest.py")
+        modules = modules_spelling(function.name) if is_shared else [function.module]
+        holders = (parent(name) for module in modules for name in module.names(function.name))
         parameters = [one for one in holders if type(one) is cst.Param and function_with(one) is not function]
         places += [use for parameter in parameters for use in uses_of(parameter)]
     return _received(node.name) or next(filter(None, map(wanted_at, places)), None)

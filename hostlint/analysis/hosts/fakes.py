@@ -25,11 +25,12 @@ from hostlint.semantic import (
     Instance,
     Method,
     Value,
-    bindings_in,
     bound_names,
+    find_method,
     member,
     method_kind,
     module_of,
+    mro,
     value_names,
     value_of,
 )
@@ -85,8 +86,9 @@ def _of_host(host: Value, name: str) -> Contract | None:
 
 
 def of_class(cls: Class, host: Value) -> Iterator[Disagreement]:
-    for name in bound_names(cls):
-        function = bindings_in(cls, name)[-1]
+    known = (one for one in mro(cls) if isinstance(one, Class) and one.module.is_own)
+    for name in dict.fromkeys(name for one in known for name in bound_names(one)):
+        function = find_method(cls, name)
         if not isinstance(function, Function) or name.startswith("_") or method_kind(function) == "property":
             continue
         own, theirs = contract_of(member(Instance(cls), name)), _of_host(host, name)

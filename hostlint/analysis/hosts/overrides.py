@@ -25,8 +25,10 @@ from hostlint.semantic import (
     method_kind,
     module_of,
     mro,
+    scope_of,
     value_of,
 )
+from hostlint.source.syntax import last_name
 from hostlint.source.tree import find
 
 
@@ -86,6 +88,13 @@ def _not_awaitable(function: Function, host: Contract) -> Difference | None:
     if function.is_async or function.is_generator or function.returned or raises:
         return None
     return Difference("is not `async`, so its result cannot be awaited", "Write it with `async def`", True)
+
+
+def assigning(target: cst.BaseExpression, value: cst.BaseExpression) -> Override | None:
+    """What is wrong with `method = function` in the body of a subclass."""
+    cls = scope_of(target) if type(target) is cst.Name else None
+    replaced = _replaced(cls, cls, last_name(target)) if isinstance(cls, Class) else None
+    return patching(Patch(replaced[0], last_name(target), value)) if replaced else None
 
 
 def mixed_in(cls: Class) -> Iterator[tuple[cst.BaseExpression, Override]]:

@@ -107,6 +107,9 @@ def _part(whole: Version | None, index: cst.BaseSlice) -> Version | None:
 def _converted(call: cst.Call) -> Version | None:
     """`Version(text)`, `metadata.version(name)`, or a text split at its dots and turned into numbers."""
     name, first = last_name(call.func), argument(call, 0)
+    if name == "int" and type(first) is cst.Subscript and type(split := first.value) is cst.Call:
+        whole = _version(split.func.value) if type(split.func) is cst.Attribute else None
+        return _part(_numbers(whole), first.slice[0].slice) if type(whole) is str else None
     if name == "version" and (package := string(first)):
         return _installed(package.lower().replace("-", "_"), "version")
     if name in _PARSERS and first and type(text := _version(first)) is str:
@@ -127,6 +130,9 @@ def _converted(call: cst.Call) -> Version | None:
 
 def decided(test: cst.CSTNode) -> bool | None:
     """The outcome of a comparison of versions, if it can be known."""
+    if type(test) is cst.Call and type(test.func) is cst.Attribute and test.func.attr.value == "startswith":
+        text, start = _version(test.func.value), string(argument(test, 0))
+        return text.startswith(start) if type(text) is str and start is not None else None
     if type(test) is not cst.Comparison:
         return None
     values = [_version(one) for one in (test.left, *(target.comparator for target in test.comparisons))]

@@ -100,7 +100,7 @@ def may_be_a_host(node: cst.BaseExpression) -> bool:
     piece = piece_of(node)
     if is_checked_whole(piece.module):
         return True
-    if not _has_a_spot(piece):
+    if not _holds_a_spot(piece):
         return False
     if is_in_a_packs_host(piece.module):
         return last_name(node.func if type(node) is cst.Call else node) in _suspect_words(piece.module)
@@ -118,6 +118,11 @@ def _suspect_words(module: Module) -> frozenset[str]:
     return frozenset(word for chain in chains if chain for word in chain[0].replace("()", "").split("."))
 
 
+def has_a_spot(node: cst.CSTNode) -> bool:
+    """A cheap first test for `is_watched`."""
+    return is_checked_whole(module_of(node)) or _holds_a_spot(piece_of(node))
+
+
 @memoised(False)
-def _has_a_spot(piece: Piece) -> bool:
+def _holds_a_spot(piece: Piece) -> bool:
     return any(piece.cut.start <= at < piece.cut.end for at in spots(piece.module))

@@ -1,9 +1,9 @@
 """Findings as the protocol's diagnostics."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from lsprotocol import types
-from pygls.uris import from_fs_path
 
 from hostlint.engine.outcome import UNUSED_SUPPRESSION
 from hostlint.findings import Finding, Related
@@ -35,7 +35,7 @@ class View:
         return self.lines(place.filename).range(place.location, place.end_location)
 
     def uri(self, path: str) -> str:
-        return self.documents[path].uri if path in self.documents else from_fs_path(path)
+        return self.documents[path].uri if path in self.documents else Path(path).as_uri()
 
     def diagnostic(self, finding: Finding) -> types.Diagnostic:
         related = [

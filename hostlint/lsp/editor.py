@@ -122,9 +122,14 @@ class Editor:
                 edited = () if self.pulls else self.snapshot.documents.keys() - self._shown.keys()
                 await self._update(edited)
                 others_wait = True
-            elif others_wait or (self.snapshot.documents and await self.ask(Session.has_news) is True):
+            elif others_wait or await self._has_news():
                 await self._update(self._shown.keys() if self.pulls else self.snapshot.documents)
                 others_wait = False
+
+    async def _has_news(self) -> bool:
+        """With nothing to check, the worker is not woken, nor one that keeps dying started again."""
+        is_needed = not all(map(self.has_crashed, self.snapshot.documents))
+        return is_needed and await self.ask(Session.has_news) is True
 
     async def _changes_within(self, seconds: float) -> bool:
         try:

@@ -1,6 +1,9 @@
 """The catalogue of timers, its keys, and the analysis as a plugin uses it."""
 
 import re
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -119,3 +122,54 @@ def test_the_documented_plugin_works(tmp_path):
                     pass
     """
     assert assert_source(source, plugins=[plugin], select=["ACME002"])
+
+
+POLLER = """\
+import threading
+import time
+
+rounds = []
+
+
+def work():
+    rounds.append(1)
+    if len(rounds) == 1:
+        raise OSError("offline")
+    if len(rounds) == 3:
+        stopped.set()
+
+
+stopped = threading.Event()
+
+
+def poll():
+{body}
+
+
+thread = threading.Thread(target=poll)
+thread.start()
+thread.join()
+assert len(rounds) == 3
+"""
+LOOPS = {
+    "bare": "work()\ntime.sleep(0)",
+    "pause-on-the-same-line": "time.sleep(0); work()",
+    "narrow": "try:\n    work()\nexcept KeyError:\n    print('no key')\ntime.sleep(0)",
+    "finally": "try:\n    work()\nfinally:\n    time.sleep(0)",
+    "leaves": "try:\n    work()\nexcept Exception as error:\n    print(error)\n    break\ntime.sleep(0)",
+}
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_a_fixed_loop_survives_its_error(tmp_path, name):
+    def run(*arguments):
+        command = [sys.executable, *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).returncode
+
+    body = "    while not stopped.is_set():\n" + textwrap.indent(LOOPS[name], " " * 8)
+    (tmp_path / "pyproject.toml").touch()
+    (tmp_path / "poller.py").write_text(POLLER.format(body=body))
+    assert run("poller.py") == 1
+    assert run("-m", "hostlint", "check", "--fix", "--unsafe-fixes") == 0
+    assert run("poller.py") == 0
+    assert (tmp_path / "poller.py").read_text().count("try:") == 1

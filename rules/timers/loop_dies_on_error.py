@@ -11,6 +11,9 @@ from hostlint.semantic import Project
 from hostlint.source.syntax import brief
 from hostlint.source.tree import contains
 
+GUARD_LOOP = "Put `try` / `except Exception` inside the loop, log the error, and let the loop go on"
+GUARD_JOBS = f"{GUARD_LOOP}. Guard each job too: one that fails stays due and holds up the others"
+
 
 class LoopDiesOnError(Rule):
     """One exception ends repeating work for good.
@@ -115,7 +118,7 @@ class LoopDiesOnError(Rule):
         self.report(
             loop,
             f"{cause(death.risk)}, {ending(death, loop)} and {work}",
-            "Put `try` / `except Exception` inside the loop, log the error, and let the loop go on",
+            GUARD_JOBS if has_jobs else GUARD_LOOP,
             related=[
                 *story(death),
                 *([("it runs in the background from here", runner.place)] if runner else []),
@@ -141,7 +144,7 @@ class LoopDiesOnError(Rule):
             arm = rearms(job.function, job.function)[-1].call
             self.report(
                 job.place,
-                f"{cause(death.risk)}, `{job.name}` never arms its next run, and {timer} stops for good",
+                f"{cause(death.risk)}, `{job.name}` misses its next {timer}, and so stops for good",
                 "Arm the next run first or in `finally`, and catch and log the error",
                 related=[*story(death), ("this is then skipped", arm)],
                 strict=death.risk.is_strict,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.handlers import Catcher
-from hostlint.analysis.timers.guards import acts_on_error, guard_of, is_broad, is_logging
+from hostlint.analysis.timers.guards import acts_on_error, guard_of, has_guard, is_broad, is_logging
 from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler, only_paces
 from hostlint.analysis.timers.raising import Risk, operations_in, risks_at, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
@@ -14,12 +14,17 @@ from hostlint.analysis.timers.registrations import registration
 from hostlint.analysis.timers.runners import Runner, runner_of
 from hostlint.analysis.timers.spelling import Rank
 from hostlint.resolve.calls import callee_of, modules_seeing
+from hostlint.resolve.classes import find_method
 from hostlint.resolve.context import memoised, project
+from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import neighbours
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Function, Module, enclosing_function
+from hostlint.resolve.values import Instance
 from hostlint.source.syntax import LOOPS, call_of, leaves, statements
 from hostlint.source.tree import ancestors, contains, enclosing, find, parent, precedes
+
+_JOB_RUNNERS = ("run_pending", "_run_job")
 
 
 class Death(NamedTuple):
@@ -91,6 +96,11 @@ def _winds_up(loop: cst.CSTNode) -> bool:
 
 def _job_risks(call: cst.Call) -> list[Risk]:
     """What the jobs behind `run_pending()` can raise. If none is to be found, they may raise anything."""
+    scheduler = value_of(call.func.value) if type(call.func) is cst.Attribute else None
+    if isinstance(scheduler, Instance) and any(
+        has_guard(find_method(scheduler.cls, one)) for one in _JOB_RUNNERS
+    ):
+        return []
     jobs = list(_scheduled_jobs(module_of(call)))
     risks = [risk for job in jobs for risk in risks_of_calling(job)]
     return [risk._replace(node=call) for risk in risks] if jobs else [Risk(call, call, Rank.KNOWN)]

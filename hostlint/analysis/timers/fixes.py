@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 import libcst as cst
 
 from hostlint.analysis.edits import splice, standard_module, text_of
+from hostlint.analysis.handlers import caught_by
 from hostlint.analysis.timers.deaths import chain_risks, loop_risks
-from hostlint.analysis.timers.guards import expects_errors, guard_of
+from hostlint.analysis.timers.guards import expects_errors, guard_of, is_broad
 from hostlint.analysis.timers.jobs import Job
 from hostlint.analysis.timers.loops import Loop, pauses
 from hostlint.analysis.timers.raising import Risk
@@ -18,9 +19,11 @@ from hostlint.resolve.bindings import bindings_in, bindings_of
 from hostlint.resolve.names import names_of
 from hostlint.resolve.pieces import module_of, span_of
 from hostlint.resolve.scopes import Function, enclosing_function
-from hostlint.source.syntax import assigned, is_target, one_line, statement_of
+from hostlint.source.syntax import assigned, is_target, last_name, one_line, statement_of, statements
+from hostlint.source.text import Source
 from hostlint.source.tree import contains, descendants, find, precedes
 
+_IN_THE_LOOP = "Catch and log errors inside the loop"
 _LOGGERS = ("logger", "log", "_logger", "LOGGER", "LOG", "_LOGGER")
 Lines = Sequence[cst.BaseStatement]
 
@@ -48,18 +51,65 @@ def guard_callback(job: Job) -> Fix | None:
 def guard_loop(loop: Loop) -> Fix | None:
     """Guards the work and leaves the pause outside, so that a lasting error cannot make the loop spin."""
     risks = _serious(loop_risks(loop))
-    if type(loop.body) is not cst.IndentedBlock or _has_own_exit(risks, loop):
+    if type(loop.body) is not cst.IndentedBlock or not risks or expects_errors(loop):
         return None
     lines = _span(loop.body.body, risks)
-    after = []
-    if all(any(contains(line, pause) for line in lines) for pause in pauses(loop)):
-        simple = [statement_of(one) for one in pauses(loop) if type(statement_of(one)) is cst.Expr]
-        if not simple or _reads_from(lines, simple[-1]):
-            return None
-        after = [text_of(simple[-1]).rstrip("; \t")]
+    is_paced = not all(any(contains(line, pause) for line in lines) for pause in pauses(loop))
     function = enclosing_function(loop)
     label = f"{function.name if function else 'a scheduled job'} failed"
-    return _guarded(lines, label, after, "Catch and log errors inside the loop")
+    only = lines[0]
+    if len(lines) == 1 and type(only) is cst.Try and all(_is_tried(risk, only) for risk in risks):
+        final = only.finalbody
+        if is_paced or (final and any(contains(final, pause) for pause in pauses(loop))):
+            return _mended(only, label)
+
+    if _has_own_exit(risks, loop):
+        return None
+    simple = [statement_of(one) for one in pauses(loop) if type(statement_of(one)) is cst.Expr]
+    if not is_paced and (not simple or _reads_from(lines, simple[-1])):
+        return None
+    return _guarded(lines, label, [] if is_paced else [_copy(simple[-1])], _IN_THE_LOOP)
+
+
+def _is_tried(risk: Risk, statement: cst.Try) -> bool:
+    """Whether the risk is in the body of a `try`, and gets as far as its handlers."""
+    guard = guard_of(risk.node, risk.raises)
+    return contains(statement.body, risk.node) and not (guard and contains(statement.body, guard))
+
+
+def _mended(statement: cst.Try, label: str) -> Fix | None:
+    """Gives a `try` the broad handler that it lacks, or keeps the one that it has from leaving the loop."""
+    module = module_of(statement)
+    source = module.source
+    broad = next(filter(is_broad, statement.handlers), None)
+    if broad is not None:
+        *kept, last = statements(broad.body)
+        if (
+            not kept
+            or not isinstance(last, cst.Break | cst.Return | cst.Raise)
+            or caught_by(broad) != ["Exception"]
+        ):
+            return None
+        start, end = (source.line_end(span_of(one)[1] - 1) for one in (kept[-1], last))
+        is_alone = start < span_of(last)[0] and "#" not in source.text[start:end]
+        logs = any(last_name(call.func) == "exception" for call in find(broad, cst.Call))
+        if not is_alone or (type(last) is cst.Raise and not logs):
+            return None
+        return Fix("Let the loop go on after an error", False, (splice(module, start, end, ""),))
+    logger, before = _logger(statement), statement.handlers[-1] if statement.handlers else statement.body
+    if logger is None:
+        return None
+    indent, end = source.indent_at(span_of(statement)[0]), source.line_end(span_of(before)[1] - 1)
+    handler = _handler(indent, _step(source, span_of(statement)[0]), [f'{logger[0]}.exception("{label}")'])
+    return Fix(_IN_THE_LOOP, False, (*logger[1], splice(module, end, end, handler)))
+
+
+def _copy(statement: cst.CSTNode) -> str:
+    return text_of(statement).rstrip("; \t")
+
+
+def _handler(indent: str, step: str, lines: Iterable[str]) -> str:
+    return f"\n{indent}except Exception:" + "".join(f"\n{indent}{step}{line}" for line in lines)
 
 
 def guard_chain(job: Job) -> Fix | None:
@@ -79,7 +129,7 @@ def guard_chain(job: Job) -> Fix | None:
         is_last = not any(precedes(statement, risk.node) for risk in _serious(job.risks()))
         if type(statement) is not cst.Expr or not is_last or _reads_from(lines, statement):
             return None
-        after = [text_of(statement).rstrip("; \t")]
+        after = [_copy(statement)]
     return _guarded(lines, f"{function.name} failed", after, "Catch and log errors, and arm the next run")
 
 
@@ -129,20 +179,23 @@ def _guarded(lines: Lines, label: str, after: list[str], message: str) -> Fix | 
     head = span_of(lines[0])[0]
     start, end = source.line_start(head), source.line_end(span_of(lines[-1])[1] - 1)
     indent = source.indent_at(head)
-    step = "\t" if "\t" in indent else " " * _step(source.masked[:start], indent)
+    step = _step(source, head)
+
     # Line ends inside strings are masked, so the text of strings stays as it is.
     breaks = re.finditer(r"\n(?![ \t]*\n)", source.text[start:end])
     rows = [start, *(start + one.end() for one in breaks if source.masked[start + one.start()] == "\n")]
     body = "".join(step + source.text[a:b] for a, b in zip(rows, [*rows[1:], end], strict=True))
-    handler = "".join(f"\n{indent}{step}{line}" for line in (f'{logger[0]}.exception("{label}")', *after))
-    edit = splice(module, start, end, f"{indent}try:\n{body}\n{indent}except Exception:{handler}")
+    handler = _handler(indent, step, (f'{logger[0]}.exception("{label}")', *after))
+    edit = splice(module, start, end, f"{indent}try:\n{body}{handler}")
     return Fix(message, False, (*logger[1], edit))
 
 
-def _step(before: str, indent: str) -> int:
-    """The width of one level of indentation, taken from the header above."""
-    outer = (len(line) - len(line.lstrip()) for line in reversed(before.split("\n")) if line.strip())
-    return len(indent) - next((width for width in outer if width < len(indent)), len(indent) - 4)
+def _step(source: Source, offset: int) -> str:
+    """One level of indentation, taken from the header above the statement at an offset."""
+    indent = source.indent_at(offset)
+    above = reversed(source.masked[: source.line_start(offset)].split("\n"))
+    widths = (len(line) - len(line.lstrip()) for line in above if line.strip())
+    return indent[next((width for width in widths if width < len(indent)), 0) :]
 
 
 def _logger(at: cst.CSTNode) -> tuple[str, list[Edit]] | None:

@@ -121,13 +121,18 @@ def is_guard(wrapper: cst.BaseExpression) -> bool:
     value = value_of(callee)
     if isinstance(value, Class | Instance):
         run = find_method(value if isinstance(value, Class) else value.cls, "__call__")
-        return run is not None and any(_ends_at_guard(one) for one in _calls_in(run))
+        return has_guard(run)
     found = function_behind(value)
     return (
         found is not None
         and found[0].module.is_own
         and any(map(guards_parameter, _parameters_within(found[0])))
     )
+
+
+def has_guard(function: Function | None) -> bool:
+    """Whether any call in a function, or in one inside it, is guarded."""
+    return function is not None and any(map(_ends_at_guard, _calls_in(function)))
 
 
 def _calls_in(function: Function) -> Iterator[cst.Call]:

@@ -123,7 +123,9 @@ def is_repeating(loop: Loop) -> bool:
             return False
     elif type(loop) is cst.While and _is_goal(loop.test, loop):
         return False
-    if not pauses(loop) and not any(map(is_scheduler, find(loop.body, cst.Call))):
+    calls = find(loop.body, cst.Call)
+    reconnects = any(map(is_sleep, calls)) and not exits(loop)
+    if not pauses(loop) and not reconnects and not any(map(is_scheduler, calls)):
         return False
     return not any(
         _is_drained(one) if _in_handler(one, loop) else _is_arrival(one, loop) for one in exits(loop)

@@ -38,6 +38,7 @@ from hostlint.analysis.timers.plausibility import (
 )
 from hostlint.analysis.timers.registrations import registration, timer_of
 from hostlint.analysis.timers.spelling import Rank, is_io_chain, words_of
+from hostlint.analysis.timers.tasks import has_errback, returns_errors
 from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
@@ -46,7 +47,6 @@ from hostlint.resolve.values import Method
 from hostlint.source.syntax import (
     TRIES,
     assigned,
-    is_name,
     last_name,
     receiving_call,
     statement_of,
@@ -136,7 +136,7 @@ def _called(call: cst.Call, depth: int) -> list[Risk]:
     if found := registration(call):
         waits = type(parent(call)) is cst.Await and found.timer.coroutine == "dropped"
         return _moved(risks_of_calling(found.callback, depth), call) if waits else []
-    if _is_run_elsewhere(call):
+    if _is_run_elsewhere(call) or has_errback(call):
         return []
     callee = function_behind(value_of(call.func))
     if callee is None and is_guard(call.func):
@@ -170,10 +170,7 @@ def _is_run_elsewhere(call: cst.Call) -> bool:
         return False
     if found := registration(outer):
         return found.timer.coroutine == "object" or timer_of(found.callback) is not None
-    if any(
-        last_name(arg.keyword) == "return_exceptions" and not is_name(arg.value, "False")
-        for arg in outer.args
-    ):
+    if returns_errors(outer):
         return True
     parameter = parameter_for(call)
     uses = uses_of(parameter) if parameter else ()

@@ -4,18 +4,25 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.timers.callbacks import partial_of
-from hostlint.analysis.timers.guards import acts_on_error, guard_of, guards_parameter, is_guard, is_plain
+from hostlint.analysis.timers.callbacks import is_readable, partial_of
+from hostlint.analysis.timers.guards import (
+    acts_on_error,
+    guard_of,
+    guards_parameter,
+    has_guard,
+    is_guard,
+    is_plain,
+)
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
 from hostlint.analysis.timers.spelling import spellings
-from hostlint.analysis.timers.tasks import is_unwatched, is_watched, references_near, spawned_by
+from hostlint.analysis.timers.tasks import is_unwatched, is_watched, keeps_errors, references_near, spawned_by
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS
 from hostlint.resolve.calls import function_behind, mentions_of, parameter_for, references, uses_of
 from hostlint.resolve.classes import find_method, lineage
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Class, Function, enclosing_function
-from hostlint.resolve.values import External
+from hostlint.resolve.values import Coroutine, External
 from hostlint.source.syntax import (
     LOOPS,
     TRIES,
@@ -49,7 +56,8 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
     if (cls := function.cls) and _is_thread_method(cls, function.name):
         return Runner(cls.node, is_thread_class=True)
     for decorator in function.decorators:
-        if not is_plain(decorator):
+        callee = decorator.func if type(decorator) is cst.Call else decorator
+        if not is_plain(decorator) and not _only_wraps(callee):
             return _decorated(decorator, depth)
     near = (_used(node, function.is_async, depth) for node in references_near(function))
     if started := next((one for one in near if one and one.start), None):
@@ -83,6 +91,20 @@ def _overridden(function: Function) -> list[cst.Name | cst.Attribute]:
     """Where a base class in another module names the method that this one replaces."""
     base = function.cls and find_method(function.cls, function.name, 1)
     return references(base) if base and base.module is not function.module else []
+
+
+def _only_wraps(wrapper: cst.BaseExpression) -> bool:
+    """Whether a wrapper of the project runs its function once, and at most logs its error."""
+    found = function_behind(value_of(wrapper))
+    nodes = descendants(found[0].node) if found and is_readable(found[0]) else []
+    if not any(type(node) is cst.FunctionDef for node in nodes[1:]):
+        return False
+    return not any(
+        isinstance(node, LOOPS)
+        or (type(node) is cst.ExceptHandler and acts_on_error(node))
+        or (type(node) is cst.Call and registration(node))
+        for node in nodes
+    )
 
 
 def _decorated(decorator: cst.BaseExpression, depth: int) -> Runner | None:
@@ -142,7 +164,13 @@ def _passed(node: cst.BaseExpression, depth: int) -> Runner | None:
         return None  # a scope that owns the task raises its error
     if start := spawned_by(call, node):
         return Runner(call, start)
+    if isinstance(made := value_of(call.func), Class) and has_guard(find_method(made, "run")):
+        return None  # a thread of the project's own that looks after its target
+    if keeps_errors(call):
+        return Runner(call)
     if parameter := parameter_for(node):
+        if not isinstance(value_of(node), Coroutine) and _only_wraps(call.func):
+            return _passed(call, depth)
         return _given(call, parameter, depth)
 
     if (

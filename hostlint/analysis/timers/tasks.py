@@ -8,6 +8,7 @@ from hostlint.resolve.calls import function_behind, parameter_for, references, u
 from hostlint.resolve.classes import attribute_uses, self_class
 from hostlint.resolve.context import memoised
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Function, enclosing_function
 from hostlint.source.syntax import (
     SEQUENCES,
@@ -17,6 +18,7 @@ from hostlint.source.syntax import (
     is_name,
     last_name,
     receiving_call,
+    statement_of,
     targets,
 )
 from hostlint.source.tree import enclosing, executed, parent, precedes
@@ -90,7 +92,7 @@ def is_watched(node: cst.CSTNode, by_callers: bool = True) -> bool:
 def _is_watched_as_argument(node: cst.CSTNode, call: cst.Call) -> bool:
     name = last_name(call.func)
     if name in _WAITERS:
-        return not _is_shutdown(call)
+        return not _is_shutdown(call) and not keeps_errors(call)
     if name in _KEEPERS and type(call.func) is cst.Attribute:
         return _holder_is_watched(call.func.value)
     if name in ("list", "set", "tuple"):
@@ -107,6 +109,29 @@ def _holder_is_watched(holder: cst.BaseExpression, by_callers: bool = True) -> b
         return any(is_watched(use, by_callers) for use in uses_of(holder))
     cls = self_class(holder.value) if type(holder) is cst.Attribute else None
     return cls is not None and any(map(is_watched, attribute_uses(cls, last_name(holder))))
+
+
+def has_errback(call: cst.Call) -> bool:
+    """Whether the call makes a Twisted Deferred whose failure is handled."""
+    if "addErrback" not in piece_of(call).names:
+        return False
+    held = [use for target in targets(call) if type(target) is cst.Name for use in uses_of(target)]
+    for node in (call, *held):
+        while type(method := parent(node)) is cst.Attribute and (chained := call_of(method)):
+            if method.attr.value == "addErrback":
+                return True
+            node = chained
+    return False
+
+
+def returns_errors(call: cst.Call) -> bool:
+    """`gather(..., return_exceptions=True)`."""
+    return is_name(argument(call, None, "return_exceptions"), "True")
+
+
+def keeps_errors(call: cst.Call) -> bool:
+    """Whether errors become results, which are then thrown away."""
+    return returns_errors(call) and type(statement_of(call)) is cst.Expr
 
 
 def _only_tidies(callback: cst.BaseExpression) -> bool:

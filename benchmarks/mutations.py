@@ -1,6 +1,6 @@
 """Breaks the host calls of real plugins, and counts how many of the breaks each checker reports.
 
-    python -m benchmarks.mutations [--set tuned|held-out] [--tools hostlint,locked,ty,mypy] [--misses]
+    python -m benchmarks.mutations [--set NAME] [--tools hostlint,locked,ty,mypy] [--misses]
 
 `locked` is hostlint with a lock and no host installed. The exit code is 1 if hostlint has an HL2 finding
 in an unchanged plugin, or if `locked` and `hostlint` differ in any finding.
@@ -189,7 +189,7 @@ class Score:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--set", choices=PINS["sets"], default="tuned")
+    parser.add_argument("--set", choices=PINS["sets"], default="tuned-1")
     parser.add_argument("--tools", type=lambda text: text.split(","), default=TOOLS)
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)

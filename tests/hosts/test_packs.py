@@ -1,0 +1,87 @@
+"""What each pack adds, against a host that is cut down to the classes which the pack names."""
+
+from pathlib import Path
+
+import pytest
+
+from hostlint.config.catalogue import read_data
+from hostlint.testing import assert_findings, assert_source
+
+PACKS = sorted((Path(__file__).parents[2] / "rules" / "packs").glob("*.toml"))
+
+
+def packages(files):
+    """Adds the `__init__.py` files, and puts everything in an environment."""
+    folders = {f"{folder}/__init__.py": "" for name in files for folder in Path(name).parents[:-1]}
+    return {f"site-packages/{name}": text for name, text in (folders | files).items()}
+
+
+def check(pack, host, source):
+    settings = f'packs = ["{pack}"]\npython = "site-packages"'
+    assert assert_source(packages(host) | {"hostlint.toml": settings, "plugin.py": source}, select=["HL2"])
+
+
+@pytest.mark.parametrize("path", PACKS, ids=lambda path: path.stem)
+def test_every_receiver_holds_its_class(path):
+    files, lines = {}, []
+    for host in read_data(str(path))["hosts"].values():
+        for receiver in host["receivers"]:
+            module, _, name = host["api"].rpartition(".")
+            file = f"{module.replace('.', '/')}/__init__.py"
+            files[file] = f"{files.get(file, '')}class {name}:\n    def go(self): ...\n"
+            lines += [f"def use_{receiver}({receiver}):", f"    {receiver}.go(1)  # expect: HL201"]
+    package = read_data(str(path))["package"]
+    files[f"{package}/__init__.py"] = files.get(f"{package}/__init__.py", "") + "def go(): ...\n"
+    check(path.stem, files, "\n".join([f"import {package}", f"{package}.go(1)  # expect: HL201", *lines]))
+
+
+def test_sphinx_events_of_a_version_that_does_not_declare_them():
+    host = {"sphinx/application.py": "class Sphinx:\n    def connect(self, event, callback): ...\n"}
+    source = """
+        def setup(app):
+            app.connect("build-finished", lambda app: None)  # expect: HL204
+            app.connect("build-finished", lambda sphinx, error: None)
+            app.connect("an-extensions-own-event", lambda: None)
+    """
+    check("sphinx", host, source)
+
+
+def test_django_adds_members_at_run_time():
+    host = {
+        "django/http/__init__.py": "class HttpRequest: ...\n",
+        "django/db/models/base.py": "class Model: ...\n",
+        "django/template/base.py": "class Token:\n    def split_contents(self): ...\n",
+    }
+    source = """
+        from django.db.models.base import Model
+        from django.http import HttpRequest
+
+        def view(request: HttpRequest, book: Model):
+            print(request.htmx, book.get_state_display())
+            request.is_ajax()  # expect: HL203
+
+        @register.tag
+        def table(parser, token):
+            token.split_contents(1)  # expect: HL201
+
+        def authenticate(token):
+            token.split_contents(1)
+    """
+    check("django", host, source)
+
+
+def test_fixtures_of_the_real_pytest(sandbox):
+    source = """
+        import pytest
+
+        @pytest.fixture
+        def server(request, monkeypatch):
+            request.addfinalizer()  # expect: HL201
+            monkeypatch.setenv("A")  # expect: HL201
+            return request.param, request.config.workerinput
+
+        def handle(request):
+            request.addfinalizer()
+    """
+    sandbox.write({"hostlint.toml": 'packs = ["pytest"]', "conftest.py": source})
+    assert assert_findings(sandbox.root, select=["HL2"])

@@ -3,13 +3,14 @@
 import libcst as cst
 
 from hostlint.resolve import annotations, callbacks, calls, classes, declared, hostwords, inference
+from hostlint.resolve.bindings import bindings_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, class_of, word_pattern
 from hostlint.resolve.signatures import matched, parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value
 from hostlint.source.syntax import argument, call_of, receiving_call
-from hostlint.source.tree import find, parent
+from hostlint.source.tree import enclosing, find, parent
 
 _MOST_MENTIONS = 40
 
@@ -23,12 +24,15 @@ def is_host_value(value: Value | None) -> bool:
     return not isinstance(value, Function) and declared.host_of(value) is not None
 
 
-def handed(parameter: cst.Param, function: Function) -> list[Value]:
-    """The values that are known to reach a parameter. Only code that is near a host is searched."""
+def handed(parameter: cst.Param, function: Function) -> list[Value | None]:
+    """The values that reach a parameter, with None for any that is not known.
+
+    Only code that is near a host is searched.
+    """
     if not function.module.is_own or parameter.star or not _is_worth_a_search(parameter, function):
         return []
     values = [_given(parameter, function, node) for node in _uses(function)]
-    return [value for value in dict.fromkeys(values) if value and value != NONE]
+    return [value for value in dict.fromkeys(values) if value != NONE]
 
 
 def _is_worth_a_search(parameter: cst.Param, function: Function) -> bool:
@@ -64,9 +68,10 @@ def _constructions(cls: Class, constructor: Function) -> list[cst.CSTNode]:
     """Where a class is named, and where its constructor is reached through a subclass."""
     found: list[cst.CSTNode] = []
     for node in calls.references(cls):
-        found.append(node)
         header = (base := parent(node)) and parent(base)
-        if type(header) is cst.ClassDef:
+        if type(header) is not cst.ClassDef:
+            found.append(node)
+        else:
             own = classes.find_method(below := class_of(header), "__init__")
             if own is constructor:
                 found += _constructions(below, constructor)
@@ -78,12 +83,12 @@ def _constructions(cls: Class, constructor: Function) -> list[cst.CSTNode]:
 def _given(parameter: cst.Param, function: Function, node: cst.CSTNode) -> Value | None:
     if type(node) is cst.Decorator:
         holder = node.decorator if type(node.decorator) is cst.Call else node
-        return _offered(parameter, function, holder, function.node)
+        return _offered(parameter, function, holder, function.node) or NONE
     if call := call_of(node):
         given = next((arg for arg, one in calls.passed(call) if one.node is parameter), None)
-        return inference.value_of(given.value) if given else None
+        return _passed(given, parameter)
     if (call := receiving_call(node)) is None:
-        return None
+        return NONE if type(parent(node)) is cst.Attribute or enclosing(node, cst.Annotation) else None
     packed = argument(call, None, "args")
     elements = packed.elements if isinstance(packed, cst.Tuple | cst.List) else ()
     later = [cst.Arg(one.value, star="" if type(one) is cst.Element else "*") for one in elements]
@@ -92,8 +97,15 @@ def _given(parameter: cst.Param, function: Function, node: cst.CSTNode) -> Value
     if later:
         signature = parameters_of(function.node.params, not isinstance(inference.value_of(node), Function))
         given = next((arg for arg, one in matched(signature, later) if one.node is parameter), None)
-        return inference.value_of(given.value) if given else None
+        return _passed(given, parameter)
     return _offered(parameter, function, call, node)
+
+
+def _passed(given: cst.Arg | None, parameter: cst.Param) -> Value | None:
+    """`NONE` where the call adds nothing: it leaves the parameter out, or is the function calling itself."""
+    if given is None or (type(given.value) is cst.Name and bindings_of(given.value) == [parameter]):
+        return NONE
+    return inference.value_of(given.value)
 
 
 def _offered(

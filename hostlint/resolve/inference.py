@@ -175,7 +175,10 @@ def _looked_up_by_class(call: cst.Call, function: Function) -> Value | None:
     if len(call.args) != 1 or returns is None or not (variable := last_name(returns.annotation)):
         return None
     wanted = (f"type[{variable}]", f"Type[{variable}]")
-    if not any(one.annotation and code(one.annotation.annotation) in wanted for one in function.parameters):
+    if not any(
+        one.annotation and code(one.annotation.annotation) in wanted
+        for one in function.parameters[bool(function.cls) :]
+    ):
         return None
     return Instance(cls) if isinstance(cls := value_of(call.args[0].value), Class) else None
 

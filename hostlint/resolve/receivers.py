@@ -112,11 +112,15 @@ def parameter_value(parameter: cst.Param) -> Value | None:
         return None
     host = declared.receiver_host(parameter.name) or _injector(parameter, function)
     named = declared.receiver_value(host) if host else None
-    values = handing.handed(parameter, function)
-    if named and (not values or any(declared.belongs_to(value, host) for value in values if host)):
+    every = handing.handed(parameter, function)
+    values = list(filter(None, every))
+    if host and named and (not values or any(declared.belongs_to(value, host) for value in values)):
         return values[0] if len(values) == 1 else named
-    is_host = len(values) == 1 and not isinstance(values[0], Class) and handing.is_host_value(values[0])
-    return values[0] if is_host else None
+    if len(values) != 1 or isinstance(values[0], Class) or not handing.is_host_value(values[0]):
+        return None
+    # Where one caller passes the host object itself, so do the others. Its lesser classes get mixed.
+    is_central = values[0] in map(declared.receiver_value, project().catalogue.hosts)
+    return values[0] if is_central or None not in every else None
 
 
 def _injector(parameter: cst.Param, function: Function) -> Host | None:

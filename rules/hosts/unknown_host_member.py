@@ -3,13 +3,13 @@ import libcst as cst
 from hostlint import Rule, Trigger
 from hostlint.analysis.hosts.absence import (
     does_not_declare,
-    fits_something_else,
     lacks,
     member_names,
     missing_import,
 )
 from hostlint.analysis.hosts.contracts import contract_of
 from hostlint.analysis.hosts.excuses import for_type_checkers, is_excused
+from hostlint.analysis.hosts.lookalikes import fits_something_else
 from hostlint.analysis.hosts.membership import class_behind, is_host, is_hosts
 from hostlint.analysis.hosts.narrowing import is_narrowed
 from hostlint.analysis.hosts.watch import (

@@ -7,13 +7,14 @@ from typing import Any
 
 import libcst as cst
 
-from hostlint.analysis.hosts.additions import is_added, modules_spelling, subclasses
+from hostlint.analysis.hosts.additions import is_added, subclasses
 from hostlint.analysis.hosts.contracts import metaclasses
 from hostlint.analysis.hosts.decorators import keeps_signature
 from hostlint.analysis.hosts.fields import dataclass_decorator
 from hostlint.analysis.hosts.literals import literal
 from hostlint.analysis.hosts.membership import class_behind, is_hosts
 from hostlint.config.names import Names
+from hostlint.resolve.context import current
 from hostlint.resolve.declared import by_hand, is_compiled, named
 from hostlint.resolve.environment import is_locked
 from hostlint.resolve.modules import import_module, star_imports
@@ -24,10 +25,8 @@ from hostlint.semantic import (
     Module,
     Super,
     Value,
-    annotation_of,
     attribute_stores,
     bindings_in,
-    bindings_of,
     bound_names,
     find_member,
     host_of,
@@ -36,7 +35,6 @@ from hostlint.semantic import (
     memoised,
     mro,
     project,
-    receiver_host,
     word_pattern,
 )
 from hostlint.source.syntax import statements, string
@@ -47,8 +45,8 @@ _COMPUTED_STORE = re.compile(
     r"|(?:self\.__dict__|vars\(self\))(?:\.update\(|\.setdefault\(|\[[^\n]*\]\s*=(?!=)|\s*\|?=(?!=))"
 )
 _COMPUTED_GLOBAL = re.compile(r"(?:globals|vars|locals)\(\)(?:\.update|\[)|sys\.modules\[__name__\]")
+_MEMBER = re.compile(r"\bdef\s|\w\s*(?:=|:[ \t]*\w)(?<!: p)")
 _STORED = re.compile(r"self\.(\w+)\s*(?::[^=\n]+)?=(?!=)")
-_BUILTIN_METHODS = {*dir(str), *dir(list), *dir(dict)} - {"remove", "update", "insert", "index", "count"}
 _STATE_METHODS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
 _STEADY_MODULES = ("", "collections", "collections.abc", "logging", "typing")
 """Standard modules whose classes have the same methods in every Python, so that our own copy can be asked."""
@@ -95,22 +93,9 @@ def lacks(receiver: Value, name: str, is_called: bool) -> bool:
     if owner is None or not does_not_declare(receiver, name, is_called) or is_added(owner, name):
         return False
     # A subclass in the project may have the member from another of its bases.
-    below = subclasses(owner) if isinstance(owner, Class) and not is_hosts(owner) else ()
+    is_here = isinstance(owner, Class) and (not is_hosts(owner) or owner.module.path == current().path)
+    below = subclasses(owner) if isinstance(owner, Class) and is_here else ()
     return not any(_class_has(one, name, is_called) or find_member(one, "__getattr__") for one in below)
-
-
-def fits_something_else(node: cst.BaseExpression, receiver: Value, name: str) -> bool:
-    """Whether a member shows that a name which is only spelt like a host holds another kind of object."""
-    found = bindings_of(node) if type(node) is cst.Name else []
-    is_told = any(not isinstance(one, cst.CSTNode) or annotation_of(one) for one in found)
-    if is_told or (host := receiver_host(node)) is None:
-        return False
-    if isinstance(receiver, Module):
-        defines = re.compile(rf"(?:def\s+|self\.){name}\b")
-        modules = modules_spelling(name, receiver)
-        return any(is_hosts(module) and defines.search(module.source.masked) for module in modules)
-    is_loose = bool(host.pack) or any(type(one) is cst.Name for one in found)
-    return is_loose and name in _BUILTIN_METHODS
 
 
 def _is_declared(owner: Class | Module, name: str, is_called: bool) -> bool:
@@ -223,6 +208,8 @@ def _is_open(cls: Class, is_called: bool) -> bool:
     roots = [one for one in known if is_hosts(one)]
     if "Mixin" in cls.name or (roots and all(one.name.endswith("Mixin") for one in roots)):
         return True
+    if not any(_MEMBER.search(one.module.source.masked, *one.span) for one in known):
+        return True  # an empty class is there to be filled from outside
     is_vouched = is_called and bool((host := host_of(cls)) and host.pack)
     for one in (one for one in known if not (is_vouched and is_hosts(one))):
         decorators = (decorator.decorator for decorator in one.node.decorators)

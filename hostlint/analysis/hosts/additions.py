@@ -12,6 +12,7 @@ from hostlint.resolve.context import current
 from hostlint.resolve.hostwords import is_test_code, searcher
 from hostlint.semantic import (
     Class,
+    External,
     Module,
     class_of,
     memoised,
@@ -97,7 +98,8 @@ def _adds(node: cst.Name, owner: Class | Module) -> bool:
         if not is_target(above):
             return False
         holder = self_class(above.value) or value_of(above.value)
-        return holder is None or holder is owner or _are_related(class_behind(holder), owner)
+        is_unknown = holder is None or (isinstance(holder, External) and "." in holder.name)
+        return is_unknown or holder is owner or _are_related(class_behind(holder), owner)
     is_definition = isinstance(above, cst.FunctionDef | cst.ClassDef) and above.name is node
     scope = scope_of(above if above and is_definition else node)
     return (is_definition or is_target(node)) and isinstance(scope, Class) and owner in mro(scope)[1:]

@@ -31,6 +31,7 @@ from hostlint.semantic import (
     annotation_of,
     bindings_in,
     defining_bindings,
+    enclosing_class,
     find_member,
     find_method,
     member,
@@ -145,6 +146,12 @@ def host_contract(callee: cst.BaseExpression) -> Contract | None:
         return found and found._replace(title=brief(callee))
     if isinstance(value, Class) and isinstance(init := member(Instance(value), "__init__"), Method):
         return contract_of(value) if is_host_callee(init) else None
+    if (
+        isinstance(value, Method)
+        and _is_abstract(value.function)
+        and value.function.cls is enclosing_class(callee)
+    ):
+        return None
     return contract_of(value) if is_host_callee(value) else None
 
 
@@ -202,7 +209,7 @@ def _forwarded(own: Contract, function: Function, method: Method | None) -> Cont
     callee = _target(call.func, method) if call and is_unconditional(call) else None
     if call is None or (target := contract_of(callee)) is None:
         return None
-    if isinstance(callee, Class) and not _names_a_class(call.func):
+    if (isinstance(callee, Class) and not _names_a_class(call.func)) or _is_abstract(target.function):
         return None
     signature, given = own.signatures[0], arguments_of(call.args)
     stars = [arg.star for arg in call.args if not arg.keyword]
@@ -211,15 +218,22 @@ def _forwarded(own: Contract, function: Function, method: Method | None) -> Cont
     if "*" in stars and "" in stars[stars.index("*") :]:
         return None
     named = [one for one in signature if one.kind not in ("rest", "keywords")]
-    merged = []
+    merged, taken = [], {one.name for one in named}
     for theirs in target.signatures:
-        rest = [one for one in remaining(theirs, given) if one.name not in {mine.name for mine in named}]
+        left = remaining(theirs, given)
+        rest = [one for one in left if one.name not in taken or one.kind in ("rest", "keywords")]
         merged.append(sorted([*named, *rest], key=lambda one: _ORDER.get(one.kind, 0)))
     places = [*own.declarations, ("which passes its arguments on to this", target.declarations[-1][1])]
     return own._replace(signatures=merged, declarations=places, written=own.signatures)
 
 
 _ORDER = {"rest": 1, "keyword": 2, "keywords": 3}
+
+
+def _is_abstract(function: Function | None) -> bool:
+    """Whether what really runs is a subclass's method, which may take more."""
+    text = function.piece.masked if function and function.is_piece else ""
+    return "abstractmethod" in text or "raise NotImplementedError" in text
 
 
 def _target(callee: cst.BaseExpression, method: Method | None) -> Value | None:

@@ -34,7 +34,8 @@ def misfits(call: HostCall) -> Misfit | None:
     """The first literal that is wrong, if each signature that the call could be bound to has one."""
     given, found = call.arguments, []
     for signature in (one for one in call.contract.signatures if mismatch(one, given) is None):
-        wrong = (_misfit(arg.value, parameter) for arg, parameter in matched(signature, call.args))
+        pairs = (pair for pair in matched(signature, call.args) if pair[1].kind != "keywords")
+        wrong = (_misfit(arg.value, parameter) for arg, parameter in pairs)
         if (first := next(filter(None, wrong), None) or _unpacked(call, signature)) is None:
             return None
         found.append(first._replace(signature=signature))

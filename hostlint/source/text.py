@@ -82,6 +82,29 @@ _STRING = "|".join([*(_formatted(quote, _PLAIN) for quote in "\"'"), _PLAIN])
 _STRING_OR_COMMENT = re.compile(rf"(#[^\n]*+|{_STRING})", re.DOTALL)
 _FORMAT_PREFIXES = tuple(letter + raw for letter in "fFtT" for raw in ("", "r", "R"))
 _LINE_OR_BRACKET = re.compile(r"\\\n|[()\[\]{}]|\n(?=[ \t]*(def |async def |class )|)")
+_TRIPLE_QUOTES = ('"""', "'''")
+_DEFINITION = re.compile(r"\n([ \t]*)(?:async def|def|class) \w+ *[(\[:]")
+
+
+def _without_stray_quotes(text: str) -> str:
+    """The text with a docstring that is never closed left unopened, so that it costs one definition.
+
+    Python lets it run on to the next docstring, and reads the rest of the file inside out.
+    """
+    if not any(text.count(quotes) % 2 for quotes in _TRIPLE_QUOTES):
+        return text
+    strings = [
+        one for one in _STRING_OR_COMMENT.finditer(text) if text.startswith(_TRIPLE_QUOTES, one.start())
+    ]
+    if all(len(one[0]) > 2 for one in strings):  # quotes that nothing closes match as an empty string
+        return text
+    for string in strings:
+        start = string.start()
+        column = start - text.rfind("\n", 0, start) - 1
+        opens_next = text[: string.end() - 3].rstrip("fFrR \t\n").endswith((":", "(", "=", ","))
+        if opens_next and any(len(one[1]) <= column for one in _DEFINITION.finditer(string[0])):
+            return f"{text[:start]}???{text[start + 3 :]}"
+    return text
 
 
 class Source:
@@ -95,7 +118,7 @@ class Source:
 
         Strings that can hold code (f-strings) become single quotes, the others double quotes.
         """
-        parts = _STRING_OR_COMMENT.split(self.text)
+        parts = _STRING_OR_COMMENT.split(_without_stray_quotes(self.text))
         parts[1::2] = [
             (" " if part[0] == "#" else "'" if before.endswith(_FORMAT_PREFIXES) else '"') * len(part)
             for before, part in zip(parts[::2], parts[1::2], strict=False)
@@ -107,7 +130,8 @@ class Source:
         return self.masked[offset] not in ' "'
 
     def comments(self) -> Iterator[re.Match[str]]:
-        return (match for match in _STRING_OR_COMMENT.finditer(self.text) if match[0][0] == "#")
+        matches = _STRING_OR_COMMENT.finditer(_without_stray_quotes(self.text))
+        return (match for match in matches if match[0][0] == "#")
 
     @cached_property
     def _line_starts(self) -> list[int]:

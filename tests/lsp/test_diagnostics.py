@@ -85,6 +85,15 @@ async def test_a_half_typed_function_costs_only_itself(editor, project, typed):
     assert codes(found) == ["TOY1", "HL001", "TOY1"]
 
 
+@pytest.mark.parametrize("docstring", ['"""', '"""Half (of it', '"""Nearly.""'])
+async def test_a_half_typed_docstring_costs_one_function(editor, project, docstring):
+    whole = 'def whole():\n    """It\'s done."""\n    old()\n\n\n'
+    found = await editor.pull(
+        editor.open(project / "a.py", f"{whole}def half():\n    {docstring}\n\n\n{whole * 2}")
+    )
+    assert codes(found) == ["TOY1", "HL001", "TOY1", "TOY1"]
+
+
 async def test_a_burst_of_edits_is_checked_once(listener, project):
     uri = listener.open(project / "a.py", "toy_wait()\n")
     await until((project / "a.waiting").exists)

@@ -152,11 +152,11 @@ thread.join()
 assert len(rounds) == 3
 """
 LOOPS = {
-    "bare": "work()\ntime.sleep(0)",
-    "pause-on-the-same-line": "time.sleep(0); work()",
-    "narrow": "try:\n    work()\nexcept KeyError:\n    print('no key')\ntime.sleep(0)",
-    "finally": "try:\n    work()\nfinally:\n    time.sleep(0)",
-    "leaves": "try:\n    work()\nexcept Exception as error:\n    print(error)\n    break\ntime.sleep(0)",
+    "bare": "work()\ntime.sleep(0.001)",
+    "pause-on-the-same-line": "time.sleep(0.001); work()",
+    "narrow": "try:\n    work()\nexcept KeyError:\n    print('no key')\ntime.sleep(0.001)",
+    "finally": "try:\n    work()\nfinally:\n    time.sleep(0.001)",
+    "leaves": "try:\n    work()\nexcept Exception as error:\n    print(error)\n    break\ntime.sleep(0.001)",
 }
 
 

@@ -10,7 +10,7 @@ import libcst as cst
 from hostlint.analysis.timers.callbacks import Target, parameter_behind
 from hostlint.analysis.timers.deaths import chain_death, loop_death
 from hostlint.analysis.timers.guards import guard_of, may_be_guarded
-from hostlint.analysis.timers.loops import is_repeating
+from hostlint.analysis.timers.loops import is_repeating, is_sleep
 from hostlint.analysis.timers.operations import reads_other_object
 from hostlint.analysis.timers.raising import Risk, escaping, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
@@ -229,9 +229,7 @@ def _delayed(function: Function) -> list[Job]:
 
 
 def _is_delay(call: cst.Call) -> bool:
-    """`sleep(0)` only lets other tasks run."""
-    is_sleep = last_name(call.func) in _sleep_names(module_of(call))
-    return is_sleep and bool(call.args) and getattr(call.args[0].value, "value", "") != "0"
+    return last_name(call.func) in _sleep_names(module_of(call)) and is_sleep(call)
 
 
 def _first_statement(function: Function) -> cst.CSTNode:

@@ -71,8 +71,12 @@ def is_scheduler(call: cst.Call) -> bool:
 
 
 def is_sleep(call: cst.Call) -> bool:
+    """`sleep(0)` only lets other tasks run."""
     name = last_name(call.func)
-    return name in project().catalogue["sleeps"] or name in _local_pauses(module_of(call))
+    only_yields = name == "sleep" and getattr(argument(call, 0), "value", "") == "0"
+    return not only_yields and (
+        name in project().catalogue["sleeps"] or name in _local_pauses(module_of(call))
+    )
 
 
 def _is_take(node: cst.CSTNode) -> bool:
@@ -119,7 +123,7 @@ def is_repeating(loop: Loop) -> bool:
         source = loop.iter
         if type(source) is not cst.Call or last_name(source.func) not in ("count", "cycle", "iter"):
             return False
-        if last_name(source.func) == "iter" and len(source.args) != 2:
+        if last_name(source.func) == "iter" and not _is_take(source):
             return False
     elif type(loop) is cst.While and _is_goal(loop.test, loop):
         return False
@@ -127,9 +131,19 @@ def is_repeating(loop: Loop) -> bool:
     reconnects = any(map(is_sleep, calls)) and not exits(loop)
     if not pauses(loop) and not reconnects and not any(map(is_scheduler, calls)):
         return False
+    limits = (enclosing(one, cst.If) for one in find(loop.body, cst.Raise) if not _in_handler(one, loop))
+    if any(limit and _counts_rounds(limit.test, loop) for limit in limits):
+        return False
     return not any(
         _is_drained(one) if _in_handler(one, loop) else _is_arrival(one, loop) for one in exits(loop)
     )
+
+
+def _counts_rounds(test: cst.BaseExpression, loop: Loop) -> bool:
+    """Whether a test compares a counter of the loop's, or the clock, with a limit."""
+    counters = {dotted(one.target) for one in find(loop.body, cst.AugAssign)}
+    is_clock = any(last_name(call.func) in ("time", "monotonic") for call in find(test, cst.Call))
+    return is_clock or any(dotted(one.left) in counters for one in find(test, cst.Comparison))
 
 
 def _is_drained(leave: cst.CSTNode) -> bool:

@@ -1,7 +1,6 @@
 """How seriously to take a way of raising, judging by where it stands."""
 
 import sys
-from collections.abc import Iterator
 
 import libcst as cst
 
@@ -13,17 +12,14 @@ from hostlint.analysis.timers.registrations import registration
 from hostlint.analysis.timers.spelling import Rank, is_bookkeeping, root_of
 from hostlint.resolve.bindings import home_of, is_variable, reaching
 from hostlint.resolve.classes import decorator_names, self_class
-from hostlint.resolve.context import current, project
+from hostlint.resolve.context import project
 from hostlint.resolve.modules import all_imports
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import (
     Function,
-    enclosing_class,
     enclosing_function,
-    function_of,
     scope_of,
 )
-from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import assigned, call_of, conditions, is_name, last_name, statements, targets
 from hostlint.source.tree import contains, enclosing, executed, find, parent
 
@@ -44,8 +40,7 @@ def rank_of_raise(node: cst.Raise, hazard: Hazard, depth: int) -> Rank:
     names = [name for name in find(test, cst.Name) if is_variable(name)] if test else []
     own = [name for name in names if home_of(name) is scope_of(name) and not self_class(name)]
     if depth == 0:
-        is_stop_flag = test and not own and enclosing(node, cst.While) and not find(test, cst.Call)
-        return Rank.POSSIBLE if is_stop_flag else Rank.KNOWN
+        return Rank.POSSIBLE if test and "OSError" not in kinds and _tests_state(test, own) else Rank.KNOWN
     if "OSError" in kinds:
         return Rank.KNOWN
     if not _MISUSE.isdisjoint(kinds):
@@ -55,11 +50,22 @@ def rank_of_raise(node: cst.Raise, hazard: Hazard, depth: int) -> Rank:
     return Rank.UNKNOWN if depth == 1 and (own or hazard.raises != ("ValueError",)) else Rank.POSSIBLE
 
 
+def _tests_state(test: cst.BaseExpression, variables: list[cst.Name]) -> bool:
+    """Whether it reads a flag, or asks whether something is set up: an assertion, or a way to stop."""
+    compares = any(
+        not isinstance(one.operator, cst.Is | cst.IsNot) for one in find(test, cst.ComparisonTarget)
+    )
+    is_worked_out = any(type(one) is cst.Name for name in variables for one in reaching(name))
+    return not compares and not is_worked_out and all(map(is_bookkeeping, find(test, cst.Call)))
+
+
 def rank_of_call(callee: cst.BaseExpression, hazard: Hazard, depth: int) -> Rank:
     """An unknown call counts for less the further it is from the callback, and the more is known of it."""
     rank, call = hazard.rank, call_of(callee)
     if rank == Rank.DOUBTFUL and call and call.args and _is_statement(callee) and parameter_behind(callee):
         rank = Rank.UNKNOWN  # an injected function, whatever it is called
+    if rank == Rank.KNOWN and depth > 2 and enclosing(callee, (cst.If, cst.For)):
+        return Rank.POSSIBLE
     if rank in (Rank.DOUBTFUL, Rank.POSSIBLE, Rank.KNOWN):
         return rank
     if _is_handle(callee):
@@ -135,17 +141,6 @@ def _is_work_item(callee: cst.BaseExpression) -> bool:
         last_name(getattr(assigned(one), "func", None)) == "get" for one in stores_of(root_of(callee))
     )
     return is_taken and any("concurrent" in one.module for one in all_imports(module_of(callee)))
-
-
-def namesakes(callee: cst.Attribute) -> Iterator[Function]:
-    """The methods of the project's other classes that an unresolved `thing.method` may stand for."""
-    workspace, word = project().workspace, callee.attr.value
-    current().searches.add(word)
-    for path in dict.fromkeys((module_of(callee).path, *workspace.files)):
-        if workspace.mentions(path, f"def {word}(") and not is_test_file(path):
-            named = map(parent, project().module(path).names(word, rf"(?<=def {word})"))
-            methods = (function_of(node) for node in named if type(node) is cst.FunctionDef)
-            yield from (one for one in methods if one.cls and one.cls is not enclosing_class(callee))
 
 
 def reports_error(node: cst.CSTNode) -> bool:

@@ -21,6 +21,7 @@ from hostlint.analysis.timers.guards import (
     is_guard,
     may_be_guarded,
 )
+from hostlint.analysis.timers.namesakes import namesakes
 from hostlint.analysis.timers.operations import (
     DOUBTFUL,
     expression_hazard,
@@ -31,7 +32,6 @@ from hostlint.analysis.timers.operations import (
 from hostlint.analysis.timers.plausibility import (
     is_abstract,
     is_main_work,
-    namesakes,
     rank_of_call,
     rank_of_raise,
     reports_error,

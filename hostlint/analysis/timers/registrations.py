@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from hostlint.analysis.timers.namesakes import namesakes
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger, words
 from hostlint.resolve.bindings import Imported, bindings_of
@@ -23,6 +24,7 @@ from hostlint.resolve.values import NONE, Coroutine, External, Instance, Method,
 from hostlint.source.syntax import argument, is_name, last_name, string
 from hostlint.source.tree import parent
 
+_LOOPS = ("loop", "reactor")
 _NOT_ITERABLE = {External(f"{name}()") for name in ("int", "float", "bool")}
 _NOT_CALLABLE = {NONE, *_NOT_ITERABLE, *(External(f"{name}()") for name in ("str", "list", "dict", "tuple"))}
 
@@ -158,13 +160,16 @@ def _by_method(callee: cst.Attribute, timers: list[Timer], module: Module) -> Ti
     receiver = last_name(base.func if type(base) is cst.Call else base).lstrip("_")
     spelled = f"{receiver.lower()}.{callee.attr.value}"
     fits = [
-        (("." in method) + bool(timer.imports), timer)
-        for timer in timers
-        for method in timer.methods
+        (("." in method) + bool(one.imports), one)
+        for one in timers
+        for method in one.methods
         if (_fits(spelled, method) if "." in method else method == callee.attr.value)
-        and (not timer.imports or _imports_any(module, timer.imports))
+        and (not one.imports or _imports_any(module, one.imports))
     ]
-    return max(fits, key=lambda fit: fit[0])[1] if fits else None
+    weight, timer = max(fits, key=lambda fit: fit[0], default=(0, None))
+    # A bare method name is too little if the project has a scheduler of its own with such a method.
+    is_doubtful = timer and not weight and value_of(callee) is None and not receiver.lower().endswith(_LOOPS)
+    return None if is_doubtful and any(namesakes(callee)) else timer
 
 
 def _fits(spelled: str, method: str) -> bool:

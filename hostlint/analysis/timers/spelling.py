@@ -82,7 +82,7 @@ def rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank 
     if name == "poll" and is_bare and is_test:
         return None  # of a process or a pipe
     if catalogue["io-methods"].has_any(words[:1] if is_test else words):
-        return Rank.LIKELY
+        return Rank.UNKNOWN if name == "close" else Rank.LIKELY
     if name in _NEED_ARGUMENTS and not (call and call.args):
         return Rank.UNKNOWN
     if catalogue["routine-methods"].has_any(words):

@@ -73,6 +73,11 @@ class LostReceiver(Rule):
         if not isinstance(owner(node), cst.FunctionDef | cst.Lambda) and is_variable(node):
             self.check(node)
 
+    def visit_Call(self, node: cst.Call) -> None:
+        methods = unbound.looked_up(node)
+        if methods and all(unbound.lost_at(node, method) for method in methods):
+            self.follow(node, methods[0])
+
     def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
         for decorator in node.decorators:
             if lost := unbound.lost_by_decorator(decorator, function := function_of(node)):
@@ -80,8 +85,11 @@ class LostReceiver(Rule):
                 self.lose(decorator.decorator, decorator, function, lost, help)
 
     def check(self, node: cst.Name | cst.Attribute) -> None:
-        function = None if is_target(node) else unbound.unbound_method(node)
-        if function and (lost := unbound.lost_at(node, function)):
+        if not is_target(node) and (function := unbound.unbound_method(node)):
+            self.follow(node, function)
+
+    def follow(self, node: cst.BaseExpression, function: Function) -> None:
+        if lost := unbound.lost_at(node, function):
             help = f"Take `{function.name}` from an instance, or pass the instance as the first argument"
             self.lose(lost.at if reportable(lost.at) else node, node, function, lost, help)
 

@@ -26,7 +26,7 @@ from hostlint.source.syntax import (
 from hostlint.source.tree import parent
 
 ADDERS = ("append", "appendleft", "add", "insert", "setdefault")
-_TAKERS = ("get", "pop", "popleft")
+_TAKERS = ("get", "setdefault", "pop", "popleft")
 Key = int | str | None
 """An index or key in a container; None for any."""
 Path = tuple[Key, ...]
@@ -130,6 +130,7 @@ def _next(node: cst.CSTNode, path: Path, is_function: bool) -> Iterator[Step]:
             yield from _into(parameter, path)
         elif name in ADDERS and type(call.func) is cst.Attribute:
             yield from _into_container(call.func.value, (None, *path))
+            yield from [(call, path)] * (name == "setdefault")
         elif name == "dict" and (keyword := getattr(above, "keyword", None)):
             yield call, (keyword.value, *path)
         elif name == "cast" or (path and name in ("list", "tuple", "sorted", "reversed")):
@@ -154,12 +155,13 @@ def _out_of(container: cst.CSTNode, above: cst.CSTNode | None, path: Path) -> It
 
 
 @memoised(())
-def destinations(origin: cst.CSTNode, is_function: bool = False) -> list[cst.CSTNode]:
+def destinations(origin: cst.CSTNode, is_function: bool = False, start: Path = ()) -> list[cst.CSTNode]:
     """The expressions that may have the value which an expression or parameter has, itself included.
 
     A plain function is not followed into a class attribute, where it becomes a method again.
+    With `start`, the value is the one at that path within `origin`.
     """
-    steps: list[Step] = list(_into(origin, ())) if type(origin) is cst.Param else [(origin, ())]
+    steps: list[Step] = list(_into(origin, ())) if type(origin) is cst.Param else [(origin, start)]
     seen = set(steps)
     for node, path in steps:
         for step in _next(node, path, is_function) if len(steps) < _MOST_STEPS else ():
@@ -167,6 +169,15 @@ def destinations(origin: cst.CSTNode, is_function: bool = False) -> list[cst.CST
                 seen.add(step)
                 steps.append(step)
     return [node for node, path in steps if not path]
+
+
+def outside_calls(target: cst.CSTNode) -> list[cst.Call]:
+    """The calls of a public attribute of `self` on objects that are, or may be, instances of its class."""
+    cls = self_class(target.value) if type(target) is cst.Attribute else None
+    if cls is None or (name := last_name(target)).startswith("_"):
+        return []
+    uses = (use for use in mentions_of(cls.module, cls.name, name) if type(use) is cst.Attribute)
+    return [call for use in uses if value_of(use.value) in (None, Instance(cls)) and (call := call_of(use))]
 
 
 def calls_of(origin: cst.CSTNode) -> list[cst.Call]:
@@ -177,7 +188,7 @@ def calls_of(origin: cst.CSTNode) -> list[cst.Call]:
             calls += [call for held in destinations(partial) if (call := call_of(held))]
         elif call := call_of(node):
             calls.append(call)
-    return calls
+    return calls or [call for target in targets(origin) for call in outside_calls(target)]
 
 
 def is_partial(call: cst.Call) -> bool:

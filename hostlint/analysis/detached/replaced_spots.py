@@ -29,7 +29,7 @@ _RETRIES = re.compile(r"retr|attempt|reconnect|reauth|relogin")
 
 
 def _aliases(module: Module) -> Iterator[int]:
-    """`name = a.b.method`, where `name` is called."""
+    """`name = a.b.method`, where `name` is called, or offers `self.a`'s member under the same name."""
     source = module.source
     for match in _ALIASED.finditer(source.text):
         root, at = match[1], match.start(1)
@@ -41,7 +41,12 @@ def _aliases(module: Module) -> Iterator[int]:
             is_kept = bool(match[2]) and ("self." in line or _is_assigned_later(module, attribute))
         else:
             is_kept = line.lstrip().startswith("self.") and (bool(match[2]) or f" = {root}\n" in source.text)
-        if is_kept and is_called(module, line.partition(":")[0].rpartition(".")[2].strip()):
+        alias = line.partition(":")[0].rpartition(".")[2].strip()
+        is_offered = (
+            root == "self" and match[0].count(".") == 2 and match[0].rstrip(" #)").endswith(f".{alias}")
+        )
+        is_offered = is_offered and "self." in line and _is_assigned_later(module, match[0].split(".")[1])
+        if is_kept and (is_offered or is_called(module, alias)):
             yield at
 
 

@@ -8,17 +8,18 @@ from hostlint.analysis.detached.flow import destinations
 from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.unbound_spots import class_spots, decorator_spots
 from hostlint.analysis.timers.registrations import registration
-from hostlint.resolve.bindings import bindings_in
+from hostlint.resolve.bindings import bindings_in, bound_names
 from hostlint.resolve.calls import function_behind
 from hostlint.resolve.classes import decorator_names, method_kind, mro, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.members import member
 from hostlint.resolve.names import names_of
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import Arguments, arguments_of, mismatch, parameters_of, slots
 from hostlint.resolve.values import External, Instance
-from hostlint.source.syntax import argument, call_of, last_name, receiving_call
+from hostlint.source.syntax import argument, call_of, is_name, last_name, receiving_call, string
 
 _HARMLESS_DECORATORS = {"override", "final", "abstractmethod", "callback"}
 _LITERALS = {External(f"{name}()") for name in ("str", "int", "float", "list", "dict", "tuple", "set")}
@@ -54,6 +55,23 @@ def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
     if set(decorator_names(function)) - _HARMLESS_DECORATORS or (function.cls and function.cls.node.keywords):
         return None
     return function if not is_by_name or is_among(node, class_spots) else None
+
+
+def looked_up(call: cst.Call) -> list[Function]:
+    """What `getattr(Class, name)` may give, if the name is known or its start is. All are plain methods."""
+    name = argument(call, 1)
+    holder = argument(call, 0) if is_name(call.func, "getattr") else None
+    if name is None or holder is None or not isinstance(cls := value_of(holder), Class) or cls.node.keywords:
+        return []
+    start = name.left if type(name) is cst.BinaryOperation else name
+    first = start.parts[0] if type(start) is cst.FormattedString and start.parts else None
+    prefix = first.value if type(first) is cst.FormattedStringText else string(start)
+    words = [word for word in bound_names(cls) if word.startswith(prefix)] if prefix else []
+    found = [member(cls, word) for word in words if word == prefix or string(name) is None]
+    methods = [
+        one for one in found if isinstance(one, Function) and _is_plain_method(one) and not one.decorators
+    ]
+    return methods if len(methods) == len(found) else []
 
 
 def _lacks_instance(function: Function, given: Arguments, first: cst.BaseExpression | None) -> bool:

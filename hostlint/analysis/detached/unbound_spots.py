@@ -16,7 +16,9 @@ from hostlint.resolve.values import Method, Value
 _FROM_CLASS = re.compile(
     r"([A-Z](?:[a-z]\w*|[A-Z\d]{0,3}(?<!\w{5})))\.([a-z_]\w*)\b(?!\(\s*self\b|[ \t]*=[^=]|\.)"
 )
-_FROM_TYPE = re.compile(r"\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]\w*\b(?!\(\s*self\b)")
+_FROM_TYPE = re.compile(
+    r"getattr\((?:[A-Z]\w*|type\(\w+\)|\w+\.__class__),|\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]\w*\b(?!\(\s*self\b)"
+)
 _DECORATED = re.compile(r"@([\w.]+)")
 _TAKES_SELF = re.compile(r"def \w+\(\s*self\b")
 _REGISTERS = r"regist|subscri|handle|listen|hook|command|schedul|connect|route|every|job|task|on_|\bon\b"
@@ -32,7 +34,10 @@ def triggers(checked: Project) -> list[Trigger]:
     tables = [rf"^{indent}(?:async )?def .*\n(?:(?:[ \t#].*)?\n)*{indent}{_TABLE}" for indent in _INDENTS]
     return [
         Trigger(r"(?:[A-Z][a-z]\w*|\b[A-Z][A-Z\d]{0,3})\.[a-z_]", spots=class_spots),
-        Trigger(r"\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]", spots=lambda one: one.offsets(_FROM_TYPE)),
+        Trigger(
+            r"getattr\((?:[A-Z]|type\(|\w+\.__class__)|\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]",
+            spots=lambda one: one.offsets(_FROM_TYPE),
+        ),
         Trigger("|".join(tables), spots=_table_spots),
         Trigger(r"^[ \t]+@", rf"\b(?:{packages})\b", decorator_spots),
         Trigger(rf"^[ \t]+@[\w.]*(?:{_REGISTERS})", spots=decorator_spots),

@@ -42,7 +42,7 @@ _HOPS = 3
 
 def triggers(checked: Project) -> list[Trigger]:
     names = ["weakref.WeakMethod", *(name for key in _LISTS for name in checked.catalogue[key].patterns)]
-    after = r"(?:\[[^()\n]*\])?\((?!self\))"
+    after = r"(?:\)|(?:\[[^()\n]*\])?\((?!self\)))"
     return [
         one
         for name in names
@@ -53,15 +53,16 @@ def triggers(checked: Project) -> list[Trigger]:
 def weakly_held(call: cst.Call) -> Iterator[cst.BaseExpression]:
     """The expressions that a weak reference, or the weak container that the call makes, will hold."""
     catalogue = project().catalogue
-    names = names_of(call.func.value if type(call.func) is cst.Subscript else call.func)
+    first, is_table = argument(call, 0), last_name(call.func) == "defaultdict"
+    maker = first if is_table and first else call.func
+    names = names_of(maker.value if type(maker) is cst.Subscript else maker)
     kind = next((key for key in _LISTS if catalogue[key].has_any(names)), None)
-    first = argument(call, 0)
-    if kind == "weak-references":
+    if kind == "weak-references" and not is_table:
         yield from [first] if first and not is_name(first, "self") else ()
     elif kind:
         if isinstance(first, cst.List | cst.Tuple | cst.Set) and kind == "weak-sets":
             yield from (element.value for element in first.elements)
-        for container in destinations(call):
+        for container in destinations(call, False, (None,) * is_table):
             if item := _added(container, kind):
                 yield item
 

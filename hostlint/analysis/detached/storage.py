@@ -53,7 +53,7 @@ def is_method(method: Taken) -> bool:
             return False
     return (
         method.name.lstrip("_")[:1].islower()
-        and not method.name.endswith(_CLASS_WORDS)
+        and not f"_{method.name}".endswith(_CLASS_WORDS)
         and bool(calls_of(method.node))
     )
 

@@ -20,8 +20,9 @@ from hostlint.analysis.state.streams import is_own_text, is_successful_answer
 from hostlint.analysis.state.users import is_private, own_callers, readers, result_users
 from hostlint.analysis.state.values import Raw, State, Value, carrying, raws
 from hostlint.resolve.pieces import piece_of
-from hostlint.semantic import Function, enclosing_function, memoised, module_of
-from hostlint.source.syntax import argument, dotted, last_name
+from hostlint.semantic import Function, enclosing_function, memoised, module_of, scope_of
+from hostlint.source.syntax import argument, dotted, last_name, statement_of
+from hostlint.source.tree import ancestors
 
 S = TypeVar("S", bound=Step)
 _OUTER_CHECKS: dict[str, Facts] = {"dict": {(): OBJECT}, "list": {(): LIST}}
@@ -109,8 +110,9 @@ class _Follower:
 def _run_module(frame: Frame, node: cst.CSTNode) -> None:
     """Runs a statement at the top of a module or class, and the later ones that name what it binds."""
     piece = piece_of(node)
-    statements.run(frame, piece.node)
-    for later in piece.module.pieces if piece.cls is None else ():
+    around = [above for above, _ in ancestors(node) if isinstance(above, cst.BaseStatement)]
+    statements.run(frame, around[-1] if around else statement_of(node))
+    for later in piece.module.pieces if scope_of(node) is None else ():
         is_later = later.cut.start > piece.cut.start and later.cut.kind in ("simple", "compound")
         if is_later and any(
             raws(value) and name in later.masked for name, value in frame.state.names.items()

@@ -9,19 +9,23 @@ from hostlint.config.state import JsonSource
 from hostlint.semantic import (
     External,
     Imported,
+    Module,
     all_imports,
     bindings_of,
     enclosing_function,
+    home_of,
     memoised,
     module_of,
     names_of,
     project,
     reaching,
+    self_class,
     value_of,
 )
 from hostlint.source.syntax import argument, is_name, last_name
 from hostlint.source.tree import find
 
+_COMMON_WORDS = ("load", "loads", "dump", "dumps", "decode", "encode")
 _ALIAS_WORDS = re.compile("json|loads|dumps|parse|serial")
 _ANY_CONTENT_TYPE = ("content_type", "encoding")
 
@@ -35,11 +39,24 @@ def is_listed(call: cst.Call, key: str) -> bool:
     return project().catalogue[key].has_any(call_names(call))
 
 
+def _is_plainly_reached(func: cst.BaseExpression) -> bool:
+    """`loads`, `json.loads` or `self._json.loads`; a method of any other object is costly to resolve."""
+    if type(func) is not cst.Attribute or "json" in last_name(func.value).lower():
+        return True
+    holder = func.value
+    if type(holder) is not cst.Name:
+        return False
+    is_imported = any(isinstance(one, Imported) for one in bindings_of(holder))
+    return is_imported or isinstance(home_of(holder), Module) or self_class(holder) is not None
+
+
 def may_name(call: cst.Call, names: Names) -> bool:
     """A test that reads no other file: the callee is spelt like one of the names, or like an alias."""
     word = last_name(call.func)
-    if word in names.words or _ALIAS_WORDS.search(word) or "*" in "".join(names.words):
+    if word in names.words and word not in _COMMON_WORDS:
         return True
+    if word in names.words or _ALIAS_WORDS.search(word) or "*" in "".join(names.words):
+        return _is_plainly_reached(call.func)
     bindings = bindings_of(call.func) if type(call.func) is cst.Name else ()
     return any(
         one.what.member in names.words if isinstance(one, Imported) else isinstance(one, cst.Name)

@@ -131,37 +131,27 @@ def chain_risks(function: Function, callback: Function) -> Iterator[Risk]:
     arms = [arm.call for arm in rearms(function, callback)]
     regular = [arm for arm in arms if not enclosing(arm, cst.ExceptHandler)]
     for node in operations_in(function.node.body) if regular else ():
-        if any(_covers(arm, node) for arm in regular):
+        guard = guard_of(node)
+        if any(_covers(arm, node) for arm in regular) or (guard and _goes_on(guard, arms)):
             continue
+        risks = []
         if type(node) is cst.Call and node in regular:
-            helper = None if registration(node) else callee_of(node)
-            is_work = (
-                helper
-                and helper is not function
-                and function is callback
-                and len(statements(helper.node.body)) > 1
-            )
-            risks = (
-                [risk._replace(node=node) for risk in _work_before(helper, callback)]
-                if helper and is_work
-                else []
-            )
+            risks = _work_before(node, callback) if function is callback else []
         elif any(precedes(node, arm) and not _is_other_branch(node, arm) for arm in regular):
-            guard = guard_of(node)
-            risks = [] if guard and _goes_on(guard, arms) else risks_at(node, 0)
-        else:
-            continue
+            risks = risks_at(node, 0)
         for risk in risks:
             if (guard := guard_of(node, risk.raises)) is None or not _goes_on(guard, arms):
                 yield risk
 
 
-def _work_before(helper: Function, callback: Function) -> Iterator[Risk]:
-    """Working out the next delay is not the work that fails."""
-    for risk in chain_risks(helper, callback):
-        statement = parent(risk.node)
-        if risk.rank >= Rank.LIKELY or (isinstance(statement, cst.Expr) and risk.rank == Rank.UNKNOWN):
-            yield risk
+def _work_before(arm: cst.Call, callback: Function) -> list[Risk]:
+    """What a helper does before it arms the callback. Working out the next delay is not the work."""
+    helper = None if registration(arm) else callee_of(arm)
+    return [
+        risk._replace(node=arm)
+        for risk in (chain_risks(helper, callback) if helper else ())
+        if risk.rank >= Rank.LIKELY or (risk.rank == Rank.UNKNOWN and type(parent(risk.node)) is cst.Expr)
+    ]
 
 
 def _covers(arm: cst.Call, node: cst.CSTNode) -> bool:

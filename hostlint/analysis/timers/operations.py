@@ -66,9 +66,9 @@ def library_hazard(callee: cst.BaseExpression, call: cst.Call | None) -> Hazard 
     if last_name(callee) in _SETTLERS:
         return _settling(callee)
     package = path.partition(".")[0].partition("(")[0]
-    is_standard = package in sys.stdlib_module_names or hasattr(builtins, package)
+    is_standard = _is_standard(package)
     names = names_of(callee)
-    if _is_opaque(callee, path, is_standard) or (not path and type(callee) is cst.Attribute):
+    if is_opaque(callee) or (not path and type(callee) is cst.Attribute):
         is_member = type(callee) is cst.Attribute and not isinstance(value_of(callee.value), Module)
         names, package, is_standard = [] if is_member else names[: len(names) - bool(path)], "", False
     if package not in _CONTAINERS and (listed := listed_hazard([*names, *words_of(callee)[1:]], package)):
@@ -81,13 +81,19 @@ def library_hazard(callee: cst.BaseExpression, call: cst.Call | None) -> Hazard 
     return DOUBTFUL if is_standard else Hazard(rank, ("Exception", *_library_errors(package)))
 
 
-def _is_opaque(callee: cst.BaseExpression, path: str, is_standard: bool) -> bool:
+def _is_standard(name: str) -> bool:
+    package = name.partition(".")[0]
+    return package in sys.stdlib_module_names or hasattr(builtins, package)
+
+
+def is_opaque(callee: cst.BaseExpression) -> bool:
     """Whether the library's name says nothing: of what a container holds, or of what a subclass adds."""
+    path = value.name if isinstance(value := value_of(callee), External) else ""
     maker, made, rest = path.partition("()")
     if not made:
         return False
     is_added = type(callee) is cst.Attribute and maker.startswith("threading.") and self_class(callee.value)
-    is_held = is_standard and ("()" in rest or maker.partition(".")[0] in _OPAQUE)
+    is_held = _is_standard(maker) and ("()" in rest or maker.partition(".")[0] in _OPAQUE)
     is_field = "()" not in rest and rest.count(".") > 1 and self_class(root_of(callee))
     return bool(is_added or is_held or is_field) or path.endswith("()")
 

@@ -25,6 +25,7 @@ from hostlint.analysis.timers.namesakes import namesakes
 from hostlint.analysis.timers.operations import (
     DOUBTFUL,
     expression_hazard,
+    is_opaque,
     library_hazard,
     listed_hazard,
     raise_hazard,
@@ -43,7 +44,6 @@ from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Class, Function
-from hostlint.resolve.values import Method
 from hostlint.source.syntax import (
     TRIES,
     assigned,
@@ -236,9 +236,11 @@ def _checked(risk: Risk) -> Risk | None:
         return None if is_safe else risk
     if type(callee) is not cst.Attribute or parameter:
         return risk
-    if risk.rank == Rank.LIKELY and "_" not in words_of(callee)[0]:
+    if risk.rank == Rank.LIKELY and (
+        "_" not in words_of(callee)[0] or type(parent(risk.origin)) is cst.Await
+    ):
         return risk  # a namesake of `send` is no evidence
-    if isinstance(value_of(callee), Function | Method):
+    if value_of(callee) is not None and not is_opaque(callee):
         return risk
     methods = list(islice((one for one in namesakes(callee) if not is_abstract(one)), _NAMESAKES + 1))
     can_fail = (any(not one.is_strict for one in _summary(method, 1)) for method in methods)

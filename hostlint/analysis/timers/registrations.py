@@ -111,7 +111,11 @@ def registration(call: cst.Call) -> Registration | None:
         below = parent(decorator) if type(decorator) is cst.Decorator else None
         return Registration(timer, call, below) if type(below) is cst.FunctionDef else None
     first = argument(call, 0) if timer.callback in (1, 2) and timer.kind == "timer" else None
-    if first and isinstance(value_of(first), Function | Method):
+    if (
+        first
+        and not timer.names.has_any(names_of(call.func))
+        and isinstance(value_of(first), Function | Method)
+    ):
         return None  # a namesake that takes its callback first
     callback = argument(call, timer.callback, *timer.keywords)
     return Registration(timer, call, callback) if callback and not is_name(callback, "None") else None

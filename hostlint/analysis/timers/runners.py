@@ -150,7 +150,7 @@ def _passed(node: cst.BaseExpression, depth: int) -> Runner | None:
     if type(above) is cst.Element and isinstance(sequence := parent(above), cst.Tuple | cst.List):
         found = _passed(sequence, depth)
         return found if found and found.start else None
-    if type(above) is cst.For and type(above.target) is cst.Name:
+    if isinstance(above, cst.For | cst.CompFor) and type(above.target) is cst.Name:
         return _through(above.target, depth)
     call = receiving_call(node)
     if call is None:

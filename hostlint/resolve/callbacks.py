@@ -51,8 +51,9 @@ def subscriptions(node: cst.Call | cst.Decorator) -> list[Subscription]:
     below = parent(above) if type(above) is cst.Decorator else None
     definition = below if type(below) is cst.FunctionDef else None
     applied = call_of(node)
-    event = _event(callee, args, definition or (applied and argument(applied, 0)))
-    typed = _typed(callee, args) if args else _decorating(callee, definition) if above is node else []
+    event = event_subscription(callee, args, definition or (applied and argument(applied, 0)))
+    typed = _typed(callee, args) if args else []
+    typed += _decorating(callee, definition, above is not node) if definition else []
     if event is None:
         return typed
     found, is_packs = event
@@ -73,7 +74,7 @@ def _offer(function: Function, bound: bool) -> Offer:
     )
 
 
-def _event(
+def event_subscription(
     callee: cst.BaseExpression, args: Sequence[cst.Arg], below: cst.BaseExpression | cst.FunctionDef | None
 ) -> tuple[Subscription, bool] | None:
     """What `events` says about a call, and whether a pack says it."""
@@ -100,8 +101,10 @@ def _likeness(node: cst.BaseExpression) -> int:
     """How much an argument looks like the callback."""
     value = inference.value_of(node)
     if isinstance(value, Function | Method):
+        return 3
+    if type(node) is cst.Call or isinstance(value, Instance | Class):
         return 2
-    return int(type(node) is cst.Call or isinstance(value, Instance | Class))
+    return int(value is None)
 
 
 @memoised()
@@ -143,13 +146,20 @@ def _typed(callee: cst.BaseExpression, args: Sequence[cst.Arg]) -> list[Subscrip
     return found
 
 
-def _decorating(decorator: cst.BaseExpression, below: cst.FunctionDef | None) -> list[Subscription]:
-    value = inference.value_of(decorator)
+def _decorating(callee: cst.BaseExpression, below: cst.FunctionDef, is_called: bool) -> list[Subscription]:
+    """For `@site.hook`, by its first parameter; for `@site.route(...)`, by the decorator that it returns."""
+    value = inference.value_of(callee)
     function = value.function if isinstance(value, Method) else value
-    if below is None or not isinstance(function, Function) or len(classes.variants(function)) > 1:
+    if not isinstance(function, Function) or len(classes.variants(function)) > 1:
         return []
-    first = slots(parameters_of(function.node.params, value is not function))[:1]
-    offers = offers_for(first[0]) if first and "*" not in [one.star for one in function.parameters] else []
+    offers: Sequence[Offer] = ()
+    if is_called and (returns := getattr(function.node, "returns", None)):
+        made = _allowed(returns.annotation, function.node, (), ())
+        taken = made[0].types[0] if len(made) == 1 and len(made[0].types) == 1 else None
+        offers = _allowed(taken, function.node, (), ()) if taken else ()
+    elif not is_called and "*" not in [one.star for one in function.parameters]:
+        first = slots(parameters_of(function.node.params, value is not function))[:1]
+        offers = offers_for(first[0]) if first else ()
     return [Subscription(below, offers)] if offers else []
 
 
@@ -166,16 +176,33 @@ def _literal_met(pairs: _Pairs) -> str | None:
 
 def offers_for(parameter: Parameter, pairs: _Pairs = (), args: Sequence[cst.Arg] = ()) -> list[Offer]:
     """Empty unless every callable that the annotation allows has known parameters."""
-    annotation = parameter.node and annotations.annotation_of(parameter.node)
+    annotation = annotations.annotation_of(parameter.node) if parameter.node else None
+    return _allowed(annotation, parameter.node, pairs, args) if annotation and parameter.node else []
+
+
+def _allowed(
+    annotation: cst.BaseExpression, place: cst.CSTNode, pairs: _Pairs, args: Sequence[cst.Arg]
+) -> list[Offer]:
     found = []
-    for one in annotations.alternatives(annotation) if isinstance(annotation, cst.BaseExpression) else ():
+    for one in annotations.alternatives(_bound(annotation) or annotation):
         name = "None" if one is annotations.NONE_ANNOTATION else annotations.typing_name(one)
-        offer = _callable(one, parameter, pairs, args) if name == "Callable" else _protocol(one, name)
+        offer = _callable(one, place, pairs, args) if name == "Callable" else _protocol(one, name)
         if offer:
             found.append(offer)
         elif name not in _NOT_CALLABLE:
             return []
     return found
+
+
+def _bound(annotation: cst.BaseExpression) -> cst.BaseExpression | None:
+    """The `bound` of a type variable."""
+    target = next(iter(annotations.defining_bindings(annotation)), None)
+    call = assigned(target) if type(target) is cst.Name else None
+    return (
+        argument(call, None, "bound")
+        if type(call) is cst.Call and last_name(call.func) == "TypeVar"
+        else None
+    )
 
 
 def _protocol(node: cst.BaseExpression, name: str) -> Offer | None:
@@ -188,12 +215,12 @@ def _protocol(node: cst.BaseExpression, name: str) -> Offer | None:
 
 def _callable(
     node: cst.BaseExpression,
-    parameter: Parameter,
+    place: cst.CSTNode,
     pairs: _Pairs,
     args: Sequence[cst.Arg],
 ) -> Offer | None:
     inner = subscripts(node) if type(node) is cst.Subscript else []
-    if not inner or type(parameter.node) is not cst.Param:
+    if not inner:
         return None
     taken = inner[0]
     types = [one.value for one in taken.elements] if type(taken) is cst.List else []
@@ -203,12 +230,12 @@ def _callable(
             Arguments(len(types)),
             [one_line(annotations.unquoted(one)) for one in types],
             types,
-            parameter.node,
+            place,
         )
     # `Callable[[*Ts], R]` and `Callable[P, R]` get the rest of the call, if its `*args` are typed alike.
     word = last_name(taken) or (len(types) == 1 and code(types[0]).removeprefix("Unpack[").rstrip("]"))
-    function = classes.function_with(parameter.node)
-    rest = next((one for one in function.parameters if one.star == "*" and one.annotation), None)
+    parameters = classes.function_with(place).parameters if type(place) is cst.Param else []
+    rest = next((one for one in parameters if one.star == "*" and one.annotation), None)
     if not word or rest is None or word not in code(rest):
         return None
     passed = [arg for arg, one in pairs if one.kind in ("rest", "keywords")] + [
@@ -217,7 +244,7 @@ def _callable(
     names = [
         f"{arg.keyword.value}=..." if arg.keyword else f"{arg.star}{one_line(arg.value)}" for arg in passed
     ]
-    return Offer(arguments_of(passed), names, [], parameter.node)
+    return Offer(arguments_of(passed), names, [], place)
 
 
 def _is_spread(element: cst.BaseElement) -> bool:

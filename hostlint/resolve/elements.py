@@ -46,11 +46,11 @@ def _annotation_behind(node: cst.CSTNode) -> cst.BaseExpression | None:
 
 def _held(container: cst.BaseExpression, kinds: set[str], position: int) -> Value | None:
     annotation = _annotation_behind(container) if project().catalogue.hosts else None
-    found = (
-        [one for one in annotations.alternatives(annotation) if not is_name(one, "None")]
-        if annotation
-        else []
-    )
+    return _element(annotation, kinds, position) if annotation else None
+
+
+def _element(annotation: cst.BaseExpression, kinds: set[str], position: int) -> Value | None:
+    found = [one for one in annotations.alternatives(annotation) if not is_name(one, "None")]
     if (
         len(found) != 1
         or type(found[0]) is not cst.Subscript
@@ -68,7 +68,10 @@ def looked_up(container: cst.BaseExpression) -> Value | None:
 
 
 def iterated(container: cst.BaseExpression) -> Value | None:
-    return _held(container, _SEQUENCES, 0)
+    value = inference.value_of(container) if project().catalogue.hosts else None
+    method = classes.find_method(value.cls, "__iter__") if isinstance(value, Instance) else None
+    returns = getattr(method.node, "returns", None) if method else None
+    return _element(returns.annotation, _SEQUENCES, 0) if returns else _held(container, _SEQUENCES, 0)
 
 
 def looped_over(target: cst.CSTNode) -> Value | None:

@@ -131,7 +131,8 @@ class UnknownHostMember(Rule):
     def _read(
         self, node: cst.BaseExpression, base: cst.BaseExpression, name: str, place: cst.CSTNode
     ) -> None:
-        receiver, is_called = value_of(base), call_of(node) is not None
+        receiver = value_of(base)
+        is_called = call_of(node) is not None or type(parent(node)) is cst.Decorator
         if not receiver or not is_host(receiver) or not does_not_declare(receiver, name, is_called):
             return
         if is_excused(node, "AttributeError") or is_narrowed(base) or not is_watched(node):

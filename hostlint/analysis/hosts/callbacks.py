@@ -8,13 +8,15 @@ import libcst as cst
 from hostlint.analysis.hosts.contracts import Contract, contract_of, host_contract
 from hostlint.analysis.hosts.decorators import keeps_signature
 from hostlint.analysis.hosts.fields import option
-from hostlint.analysis.hosts.literals import literal, passed_arguments
-from hostlint.resolve.callbacks import Subscription, subscriptions
-from hostlint.resolve.hostwords import hook_names
+from hostlint.analysis.hosts.literals import literal, looped_through, passed_arguments
+from hostlint.resolve.callbacks import Subscription, event_subscription, subscriptions
+from hostlint.resolve.hostwords import hook_names, is_test_code
 from hostlint.resolve.receivers import hook_spec
 from hostlint.resolve.signatures import Arguments, Mismatch, Signature, parameters_of
 from hostlint.semantic import (
     Function,
+    arguments_for,
+    bindings_of,
     decorator_names,
     function_of,
     method_kind,
@@ -23,7 +25,7 @@ from hostlint.semantic import (
     project,
     value_of,
 )
-from hostlint.source.syntax import argument, string
+from hostlint.source.syntax import argument, last_name, string
 from hostlint.source.tree import contains
 
 
@@ -109,8 +111,27 @@ def host_subscriptions(node: cst.Call | cst.Decorator) -> list[Subscription]:
     is_typed = host_contract(callee) is not None
     if not is_typed and not any(host.events for host in project().catalogue.hosts):
         return []
-    found = subscriptions(node)
-    return [one for one in found if is_typed or module_of(one.offers[0].declaration).is_synthetic]
+    found = [*subscriptions(node), *(_from_a_table(node) if type(node) is cst.Call else ())]
+    found = [one for one in found if is_typed or module_of(one.offers[0].declaration).is_synthetic]
+    return [one._replace(callback=each) for one in found for each in _values(one.callback) or [one.callback]]
+
+
+def _values(node: cst.CSTNode) -> list[cst.BaseExpression]:
+    """For a wrapper's parameter, what the project passes to it; for a loop's variable, each entry."""
+    found = bindings_of(node) if type(node) is cst.Name else []
+    if len(found) == 1 and type(found[0]) is cst.Param:
+        return [one for one in arguments_for(found[0]) if not is_test_code(module_of(one).path)]
+    return looped_through(node)
+
+
+def _from_a_table(call: cst.Call) -> list[Subscription]:
+    """For `app.on(event, callback)` in a loop or a wrapper: each event with its own callback."""
+    is_event = any(last_name(call.func) in host.events for host in project().catalogue.hosts)
+    columns = [_values(arg.value) for arg in call.args[:2]] if is_event else []
+    if len(columns) != 2 or len(columns[0]) != len(columns[1]):
+        return []
+    found = (event_subscription(call.func, [*map(cst.Arg, row)], None) for row in zip(*columns, strict=True))
+    return [one[0] for one in found if one]
 
 
 def unoffered(function: Function) -> tuple[Function, list[cst.Param]] | None:

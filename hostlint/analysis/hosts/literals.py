@@ -13,7 +13,7 @@ from hostlint.semantic import (
     uses_of,
 )
 from hostlint.source.syntax import assigned, is_name, string
-from hostlint.source.tree import parent
+from hostlint.source.tree import enclosing, parent
 
 
 def literal(node: cst.BaseExpression, untouched: bool = True) -> cst.BaseExpression:
@@ -31,6 +31,30 @@ def _other_uses(node: cst.Name) -> list[cst.Name]:
 
 def _is_spread(use: cst.Name) -> bool:
     return bool(getattr(parent(use), "star", ""))
+
+
+def looped_through(node: cst.CSTNode) -> list[cst.BaseExpression]:
+    """What a loop variable is in each turn of a `for` over a literal list, or over a dict's `items()`."""
+    found = bindings_of(node) if type(node) is cst.Name else []
+    target = found[0] if len(found) == 1 else None
+    loop = enclosing(target, cst.For) if type(target) is cst.Name else None
+    if loop is None:
+        return []
+    source = loop.iter
+    if type(source) is cst.Call and type(source.func) is cst.Attribute and source.func.attr.value == "items":
+        source = source.func.value
+    entries = getattr(literal(source, untouched=False), "elements", ())
+    if loop.target is target:
+        return [one.value for one in entries if type(one) is cst.Element]
+    names = [one.value for one in getattr(loop.target, "elements", ())]
+    rows = [
+        [one.key, one.value]
+        if type(one) is cst.DictElement
+        else [cell.value for cell in getattr(one.value, "elements", ())]
+        for one in entries
+    ]
+    is_even = target in names and all(len(row) == len(names) for row in rows)
+    return [row[names.index(target)] for row in rows] if is_even else []
 
 
 def dict_keys(node: cst.BaseExpression) -> list[tuple[str | None, cst.CSTNode]] | None:

@@ -30,6 +30,7 @@ LOOKUPS = ("hasattr", "getattr", "dir")
 _INSPECTIONS = {"signature", "getfullargspec", "getargspec", "co_varnames", "co_argcount", "find_spec"}
 _VERSION = re.compile(r"version|(?:^|_)ver$|^PY\d", re.IGNORECASE)
 _FAILED_IMPORT = {"ImportError", "ModuleNotFoundError"}
+_SETTINGS = ("config", "settings", "options", "args")
 _EITHER = frozenset({True, False})
 _STEPS = 4
 
@@ -62,6 +63,8 @@ def _names_a_version(name: cst.Name, test: cst.CSTNode) -> bool:
     found = bindings_of(name) if is_variable(name) else ()
     if name is test and any(type(one) is cst.Param for one in found):
         return False
+    if type(above := parent(name)) is cst.Attribute and last_name(above.value) in _SETTINGS:
+        return False
     spellings = [name.value, *(one.what.member for one in found if isinstance(one, Imported))]
     return any(map(_VERSION.search, spellings))
 
@@ -89,7 +92,8 @@ def _setters(node: cst.CSTNode) -> list[object]:
     base = value_of(node.value) if type(node) is cst.Attribute else None
     if isinstance(base, Instance) and base.cls.module.is_own:
         return [*attribute_sources(base.cls, last_name(node))]
-    return [*defining_bindings(node)]
+    own = bindings_of(node) if type(node) is cst.Name else ()
+    return [*own] if len(own) > 1 else [*defining_bindings(node)]
 
 
 def _is_fallback_flag(test: cst.CSTNode) -> bool:

@@ -16,6 +16,7 @@ JSON_SOURCE_KEYS = CALL_KEYS | {
     "decodes": FLAG,
     "returns": one_of("any", "dict", "list", "checked"),
     "checked-by": STRINGS,
+    "silenced-by": STRINGS,
 }
 
 
@@ -29,3 +30,4 @@ class JsonSource(Calls):
         self.decodes: bool = table.get("decodes", True)
         self.returns: str = table.get("returns", "any")
         self.checked_by: Sequence[str] = table.get("checked-by", ())
+        self.silenced_by: Sequence[str] = table.get("silenced-by", ())

@@ -132,6 +132,8 @@ class Frame:
         A successful answer has the promised shape, though null may stand in for an optional part.
         """
         route, is_null = self.route, bool(wrong & (NULL | MISSING))
+        if route.is_silenced and is_null and not path:
+            return False
         if not route.is_suspect or len(path) > _DEEPEST_FIELD:
             return True
         if route.has_contract:

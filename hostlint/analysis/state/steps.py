@@ -12,6 +12,7 @@ from hostlint.analysis.state.shapes import Gap
 from hostlint.analysis.state.streams import Opened
 from hostlint.config.state import JsonSource
 from hostlint.semantic import reportable
+from hostlint.source.syntax import argument, is_name
 
 Place = tuple[str, cst.CSTNode]
 
@@ -34,6 +35,11 @@ class Route(NamedTuple):
     def is_suspect(self) -> bool:
         """Whether bad data is an ordinary event here."""
         return self.role.kind == "state" or self.handler is not None
+
+    @property
+    def is_silenced(self) -> bool:
+        """Whether the parser has been told to return None for bad data."""
+        return is_name(argument(self.parse, None, *self.source.silenced_by), "True")
 
     def through(self, words: str, node: cst.CSTNode) -> "Route":
         return self._replace(hops=(*self.hops, (words, node)))

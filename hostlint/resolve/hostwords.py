@@ -137,13 +137,13 @@ def may_be_handed_a_host(module: Module) -> bool:
     """Whether a module that imports from this one, within two steps, names a declared host."""
     if not project().catalogue.hosts:
         return False
-    near = _importers(module.path)
+    near = importers_of(module.path)
     return any(map(names_a_host, near)) or any(
-        names_a_host(path) for one in near[:_FEW_NEIGHBOURS] for path in _importers(one)
+        names_a_host(path) for one in near[:_FEW_NEIGHBOURS] for path in importers_of(one)
     )
 
 
-def _importers(path: str) -> list[str]:
+def importers_of(path: str) -> list[str]:
     checked = project()
     current().searches.add(checked.module_name(path).rpartition(".")[2])
     found = checked.workspace.importers(path)

@@ -104,18 +104,20 @@ class CallbackSignature(Rule):
 
     def _timer(self, found: Registration) -> None:
         caller, given = brief(found.call.func), found.arguments
-        if is_excused(found.call, "TypeError"):
+        call, lone = called_too_soon(found), lone_argument(found)
+        why = refusal(found.callback, found.call, [given]) if given else None
+        if not (call or lone or why) or is_excused(found.call, "TypeError"):
             return
-        if call := called_too_soon(found):
+        if call:
             self._too_soon(call, caller)
-        elif lone := lone_argument(found):
+        elif lone:
             self.report(
                 lone,
                 f"`{brief(lone)}` is not a tuple of arguments, but `{caller}` spreads it as one: "
                 "TypeError instead of the call",
                 f"Add a comma: `({brief(lone)},)`",
             )
-        elif given and (why := refusal(found.callback, found.call, [given])):
+        elif why:
             help = "Make the arguments given here and the callback's parameters agree"
             gets = f"; it is passed {listed(found.timer.gets)} first" if found.timer.gets else ""
             self._refused(found.callback, why, f"`{caller}` calls it", help + gets)

@@ -18,6 +18,7 @@ from hostlint.resolve.context import current
 from hostlint.resolve.declared import by_hand, is_compiled, named
 from hostlint.resolve.environment import is_locked
 from hostlint.resolve.modules import import_module, star_imports
+from hostlint.resolve.pieces import Piece
 from hostlint.semantic import (
     Class,
     External,
@@ -117,7 +118,7 @@ def _module_may_have(module: Module, name: str) -> bool:
         return True
     if not all(_refuses(one, name) for one in bindings_in(module, "__getattr__")):
         return True
-    if any(piece.error and name in piece.text for piece in module.pieces):
+    if _is_in_broken_code(module.pieces, name):
         return True
     if module.is_package and (member(module, name) or is_compiled(f"{module.qualname}.{name}")):
         return True
@@ -167,7 +168,7 @@ def _class_has(cls: Class, name: str, is_called: bool, skip: int = 0) -> bool:
             continue
         if bindings_in(one, name) or by_hand(one, name) or attribute_stores(one, name):
             return True
-        if any(piece.error and name in piece.text for piece in one.pieces):
+        if _is_in_broken_code(one.pieces, name):
             return True
         private = name.removeprefix(f"_{one.name.lstrip('_')}")
         if private.startswith("__") and word_pattern(private).search(_text(one)):
@@ -175,6 +176,11 @@ def _class_has(cls: Class, name: str, is_called: bool, skip: int = 0) -> bool:
         if bindings_in(one, "__slots__") and _quotes(_text(one), name):
             return True
     return False
+
+
+def _is_in_broken_code(pieces: list[Piece], name: str) -> bool:
+    """Whether a statement that does not parse, and so declares nothing that can be seen, spells a name."""
+    return any(name in piece.text and piece.tree and piece.error for piece in pieces)
 
 
 def _standard_class(name: str) -> type | None:
@@ -209,7 +215,8 @@ def _is_open(cls: Class, is_called: bool) -> bool:
     if "Mixin" in cls.name or (roots and all(one.name.endswith("Mixin") for one in roots)):
         return True
     if not any(_MEMBER.search(one.module.source.masked, *one.span) for one in known):
-        return True  # an empty class is there to be filled from outside
+        # An empty class is there to be filled from outside.
+        return not is_called or any(sign in cls.module.source.masked for sign in ("setattr(", ".__class__ ="))
     is_vouched = is_called and bool((host := host_of(cls)) and host.pack)
     for one in (one for one in known if not (is_vouched and is_hosts(one))):
         decorators = (decorator.decorator for decorator in one.node.decorators)

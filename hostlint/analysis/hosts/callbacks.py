@@ -113,7 +113,11 @@ def host_subscriptions(node: cst.Call | cst.Decorator) -> list[Subscription]:
         return []
     found = [*subscriptions(node), *(_from_a_table(node) if type(node) is cst.Call else ())]
     found = [one for one in found if is_typed or module_of(one.offers[0].declaration).is_synthetic]
-    return [one._replace(callback=each) for one in found for each in _values(one.callback) or [one.callback]]
+    return [
+        each
+        for one in found
+        for each in [one._replace(callback=value) for value in _values(one.callback)] or [one]
+    ]
 
 
 def _values(node: cst.CSTNode) -> list[cst.BaseExpression]:

@@ -8,7 +8,7 @@ import libcst as cst
 from hostlint.analysis.hosts.decorators import forwarded_call, is_unconditional, keeps_signature
 from hostlint.analysis.hosts.fields import NAMED_TUPLES, dataclass_decorator, field_parameters, option
 from hostlint.analysis.hosts.literals import literal
-from hostlint.analysis.hosts.membership import is_host_callee
+from hostlint.analysis.hosts.membership import is_host, is_host_callee
 from hostlint.resolve.classes import is_overload, variants
 from hostlint.resolve.signatures import (
     Arguments,
@@ -39,6 +39,7 @@ from hostlint.semantic import (
     method_kind,
     mro,
     names_of,
+    reaching,
     self_class,
     unquoted,
     value_of,
@@ -139,13 +140,14 @@ def host_signature(callee: cst.BaseExpression) -> tuple[str, cst.CSTNode] | None
 def host_contract(callee: cst.BaseExpression) -> Contract | None:
     """What a callee takes, if it is a host's."""
     value = value_of(callee)
-    if isinstance(value, Class) and not _names_a_class(callee):
-        return None
+    if isinstance(value, Class):
+        if not is_host(value) or not _names_a_class(callee):
+            return None
+        init = member(Instance(value), "__init__")
+        return contract_of(value) if not isinstance(init, Method) or is_host_callee(init) else None
     if isinstance(value, Instance):
         found = contract_of(value) if is_host_callee(member(value, "__call__")) else None
         return found and found._replace(title=brief(callee))
-    if isinstance(value, Class) and isinstance(init := member(Instance(value), "__init__"), Method):
-        return contract_of(value) if is_host_callee(init) else None
     if (
         isinstance(value, Method)
         and _is_abstract(value.function)
@@ -160,7 +162,8 @@ def _names_a_class(node: cst.CSTNode) -> bool:
     """False for `cls` and for what is typed `type[X]`: a subclass may have another constructor."""
     if type(node) is cst.Subscript:
         return _names_a_class(node.value)
-    found = defining_bindings(node)
+    found = reaching(node) if type(node) is cst.Name else []
+    found = found if len(found) > 1 else defining_bindings(node)
     if type(node) is cst.Attribute and not found:
         inner = value_of(node)
         return isinstance(inner, Class) and inner.name == node.attr.value

@@ -5,10 +5,9 @@ import re
 import libcst as cst
 
 from hostlint.analysis.handlers import catchers, caught_by
-from hostlint.analysis.hosts.additions import modules_spelling
 from hostlint.analysis.hosts.probes import LOOKUPS, follows_an_attempt, imports_a_host, is_probe, outcomes
 from hostlint.analysis.hosts.versions import decided
-from hostlint.resolve.hostwords import is_test_code
+from hostlint.resolve.hostwords import importers_of, is_test_code
 from hostlint.semantic import (
     Function,
     Module,
@@ -16,6 +15,7 @@ from hostlint.semantic import (
     enclosing_function,
     memoised,
     module_of,
+    project,
     references,
     value_of,
     word_pattern,
@@ -76,11 +76,11 @@ def _only_imports(block: cst.BaseSuite) -> bool:
 @memoised(False)
 def _is_imported_for_another_host(module: Module) -> bool:
     """Whether it is a module such as `_compat_v1`, which is imported only in such branches."""
-    stem = module.qualname.rpartition(".")[2]
-    pattern = rf"(?m)^[ \t]*(?:from [\w.]*\b{stem} import|(?:from [\w.]+ )?import [\w., ]*\b{stem}\b)"
-    found = []
-    for importer in modules_spelling(stem, None, pattern) if stem.isidentifier() else ():
-        for piece in importer.pieces_matching(word_pattern(stem)) if importer is not module else ():
+    stem, found = module.qualname.rpartition(".")[2], []
+    if not project().catalogue.hosts or not stem.isidentifier():
+        return False
+    for importer in map(project().module, importers_of(module.path)):
+        for piece in importer.pieces_matching(word_pattern(stem)):
             if piece.cut.kind == "import":
                 return False
             found += [

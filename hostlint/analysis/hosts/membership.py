@@ -47,7 +47,7 @@ def is_host(value: Value | None) -> bool:
 def is_host_callee(value: Value | None) -> bool:
     if isinstance(value, Method):
         return is_hosts(value.function) or _inherits(value)
-    return is_hosts(value) if isinstance(value, Function) else isinstance(value, Class) and is_hosts(value)
+    return isinstance(value, Function) and is_hosts(value)
 
 
 def _inherits(method: Method) -> bool:

@@ -22,6 +22,7 @@ TIMERS = [
     ("asyncio", "asyncio.get_event_loop().run_in_executor(None, work)", "", True),
     ("concurrent.futures", "concurrent.futures.ThreadPoolExecutor().submit(work)", "", True),
     ("signal", "signal.signal(signal.SIGALRM, work)", "", True),
+    ("asyncio", "task.add_done_callback(work)", "", True),
     ("atexit", "atexit.register(work)", "", True),
     ("tkinter", "tkinter.Tk().after(1, work)", "HL301 warning", True),
     ("tkinter", "tkinter.Tk().after_idle(work)", "", True),

@@ -65,14 +65,14 @@ def is_held(spawn: Registration) -> bool:
 
 @memoised(False)
 def is_watched(node: cst.CSTNode, by_callers: bool = True) -> bool:
-    """`node` stands for a task, or for a collection that holds it. Unknown callers may watch it."""
+    """`node` stands for a task, or for a collection that holds it."""
     above = parent(node)
     if isinstance(above, cst.Await | cst.Yield):
         return not _is_shutdown(node)
     if type(above) is cst.Return:
         function = enclosing_function(node) if by_callers else None
-        calls = list(filter(None, map(call_of, references_near(function)))) if function else None
-        return calls is not None and (not calls or any(map(is_watched, calls)))
+        named = (references_near(function) or references(function)) if function else []
+        return any((call := call_of(one)) is not None and is_watched(call) for one in named)
     if type(above) is cst.Attribute and (call := call_of(above)):
         if above.attr.value == "add_done_callback":
             return not all(map(_only_tidies, (arg.value for arg in call.args)))
@@ -146,7 +146,7 @@ def _is_shutdown(wait: cst.CSTNode) -> bool:
     before = [one for one in executed(function.node.body) if precedes(one, wait)] if function else []
     has_flag = False
     for node in reversed([one for one in before if not enclosing(one, cst.ExceptHandler)]):
-        if type(node) is cst.Call and registration(node):
+        if type(node) is cst.Call and (start := registration(node)) and start.timer.kind == "spawn":
             return False
         if type(node) is cst.Call and last_name(node.func) == "cancel":
             return True

@@ -85,3 +85,16 @@ def test_fixtures_of_the_real_pytest(sandbox):
     """
     sandbox.write({"hostlint.toml": 'packs = ["pytest"]', "conftest.py": source})
     assert assert_findings(sandbox.root, select=["HL2"])
+
+
+def test_a_method_that_django_calls_but_does_not_declare():
+    source = """
+        from django.db.models.fields import Field
+
+        class Old(Field):
+            def from_db_value(self, value, expression, connection, context): ...  # expect: HL205
+
+        class New(Field):
+            def from_db_value(self, raw, *_): ...
+    """
+    check("django", {"django/db/models/fields/__init__.py": "class Field: ...\n"}, source)

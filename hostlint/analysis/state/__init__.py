@@ -1,7 +1,8 @@
 """Where a value came from, and what has been checked about it on this path. See docs/state.md."""
 
+from hostlint.analysis.state.accesses import file_parsed
 from hostlint.analysis.state.facts import describe, listed, subject
-from hostlint.analysis.state.files import Role, file_parsed, role_of
+from hostlint.analysis.state.files import Role, role_of
 from hostlint.analysis.state.flow import route_of, steps_of, unsafe_steps
 from hostlint.analysis.state.rule import JsonRule
 from hostlint.analysis.state.sources import is_writer, source_of

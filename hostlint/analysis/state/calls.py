@@ -17,7 +17,7 @@ from hostlint.analysis.state.containers import (
 from hostlint.analysis.state.definitions import words_in
 from hostlint.analysis.state.facts import EVERY, LIST, OBJECT, TRUSTED
 from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.leads import has_sink, has_typed_dicts, may_build
+from hostlint.analysis.state.leads import may_build, may_claim_or_sink
 from hostlint.analysis.state.sources import first_of_its_kind, is_listed
 from hostlint.analysis.state.unpacking import is_record, record, unpack
 from hostlint.analysis.state.values import (
@@ -32,7 +32,7 @@ from hostlint.analysis.state.values import (
     raws,
     verdict,
 )
-from hostlint.semantic import Class, External, Function, callee_of, typing_name, unquoted, value_of
+from hostlint.semantic import Class, External, Function, callee_of, names_of, typing_name, unquoted, value_of
 from hostlint.source.syntax import argument, brief, dotted, is_name, last_name
 
 _CHECKING_WORDS = {
@@ -94,7 +94,7 @@ def _collect(frame: Frame, receiver: Operand, name: str, args: list[Operand]) ->
     """`found.append(item)` and the like, on a container of the program's own."""
     node, held = receiver
     item = args[-1][1]
-    if name == "update" and isinstance(item, Raw):
+    if name == "update" and isinstance(item, Raw) and (held is not None or "dict" in names_of(node)):
         frame.use(args[-1][0], item, OBJECT | LIST, "`.update`", "TypeError")
     elif name == "extend":
         item = items_of(frame, args[-1], unroll=False)[0]
@@ -132,7 +132,8 @@ def _given(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
         _as_paths(frame, call, args, 1 if opens else len(args))
         return None
     trusted = {raw.path: TRUSTED for _, value in args for raw in raws(value)}
-    if not frame.is_thorough and all(trusted) and not may_build(call):
+    is_hasty = not frame.is_thorough and () not in trusted
+    if is_hasty and not may_build(call):
         return Verdict(trusted, trusted)
     callee = value_of(call.func)
     if isinstance(callee, External) and (callee.name.isidentifier() or callee.name in _LIBRARY):
@@ -147,12 +148,7 @@ def _given(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
     if isinstance(callee, Class) and is_record(callee):
         return record(frame, call, callee, args)
     if function := callee_of(call):
-        if (
-            not frame.is_thorough
-            and all(trusted)
-            and not has_sink(function.piece.masked)
-            and not has_typed_dicts(function)
-        ):
+        if is_hasty and not may_claim_or_sink(function):
             return Verdict(trusted, trusted)
         if _is_type_guard(function):
             return Verdict(trusted, {})
@@ -185,9 +181,7 @@ def _is_own_method(call: cst.Call, held: Value | None, args: list[Operand]) -> b
 
 def evaluate_call(frame: Frame, call: cst.Call) -> Value | None:
     func, first = call.func, argument(call, 0)
-    if is_name(func, "all", "any") and isinstance(
-        first, cst.GeneratorExp | cst.ListComp | cst.List | cst.Tuple
-    ):
+    if is_name(func, "all", "any") and isinstance(first, comprehensions.Quantifiable):
         return comprehensions.quantified(frame, first, is_name(func, "all"))
     receiver = expressions.operand(frame, func.value if type(func) is cst.Attribute else func)
     args = [expressions.operand(frame, arg.value) for arg in call.args]

@@ -11,6 +11,8 @@ from hostlint.analysis.state.frames import Frame
 from hostlint.analysis.state.values import Pack, Raw, State, Value, Verdict, carrying, joined, raws
 from hostlint.source.syntax import last_name
 
+Quantifiable = cst.GeneratorExp | cst.ListComp | cst.List | cst.Tuple
+
 
 def _rounds(frame: Frame, clause: cst.CompFor) -> Iterator[list[State]]:
     """Sets the frame up for each element that passes, and yields the states of those that do not."""
@@ -57,9 +59,7 @@ def collected(frame: Frame, node: cst.ListComp | cst.SetComp | cst.GeneratorExp 
     return Pack({} if item is None else {EVERY: item}, isinstance(node, cst.DictComp), if_empty)
 
 
-def quantified(
-    frame: Frame, node: cst.GeneratorExp | cst.ListComp | cst.List | cst.Tuple, is_all: bool
-) -> Verdict:
+def quantified(frame: Frame, node: Quantifiable, is_all: bool) -> Verdict:
     rounds: Iterable[tuple[cst.BaseExpression, list[State]]]
     if isinstance(node, cst.List | cst.Tuple):
         rounds = ((element.value, []) for element in node.elements)

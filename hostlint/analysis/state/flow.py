@@ -6,9 +6,10 @@ from typing import TypeVar
 import libcst as cst
 
 from hostlint.analysis.state import claims, functions, statements
+from hostlint.analysis.state.accesses import file_parsed
 from hostlint.analysis.state.definitions import own_receiver
 from hostlint.analysis.state.facts import LIST, MISSING, OBJECT, Facts
-from hostlint.analysis.state.files import Role, file_parsed, role_for, role_of
+from hostlint.analysis.state.files import Role, role_for, role_of
 from hostlint.analysis.state.frames import Frame, Store, Trace
 from hostlint.analysis.state.guards import parse_handler
 from hostlint.analysis.state.leads import has_sink, returns_a_scalar

@@ -36,9 +36,9 @@ def has_sink(masked: str) -> bool:
     return _SINKS.search(masked) is not None
 
 
-def has_typed_dicts(function: Function) -> bool:
-    """Whether a parameter of the function is likely to be one."""
-    return "TypedDict" in function.module.source.masked
+def may_claim_or_sink(function: Function) -> bool:
+    """Whether the function has a sink, or is likely to take a `TypedDict`."""
+    return has_sink(function.piece.masked) or "TypedDict" in function.module.source.masked
 
 
 def names_a_file(path: Path) -> bool:

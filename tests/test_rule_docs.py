@@ -38,7 +38,9 @@ def fails(folder):
     done = subprocess.run(
         [sys.executable, "example.py"], cwd=folder, capture_output=True, text=True, timeout=60, check=False
     )
-    return bool(done.returncode or re.search("Traceback|RuntimeWarning|Exception ignored", done.stdout + done.stderr))
+    return bool(
+        done.returncode or re.search("Traceback|RuntimeWarning|Exception ignored", done.stdout + done.stderr)
+    )
 
 
 @each_rule

@@ -131,10 +131,9 @@ class Checker:
         from hostlint.engine.scan import Scan
 
         def importers(path: str) -> Iterable[str]:
-            everything = {**wanted, **self.ledger.outcomes} if len(wanted) <= _FEW_FILES else None
-            return (
-                self.workspace.importers(path) if everything is None else everything.keys() - {path, _HOSTS}
-            )
+            if len(wanted) >= len(self.workspace.listed_files()) > 0:
+                return self.workspace.importers(path)
+            return {*wanted, *self.ledger.outcomes} - {path, _HOSTS}
 
         jobs = Scan(self.runner, self.ledger, wanted, importers).run(missing)
         for done, (job, outcome) in enumerate(workers.outcomes(self.runner, jobs), 1):

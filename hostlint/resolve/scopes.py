@@ -203,6 +203,8 @@ class Function(Definition):
 
     @property
     def is_async(self) -> bool:
+        if self.is_piece:  # read from the text, so that the function need not be parsed
+            return self.module.source.masked.startswith("async", self.piece.cut.head)
         return getattr(self.node, "asynchronous", None) is not None
 
     @property
@@ -211,6 +213,9 @@ class Function(Definition):
 
     @property
     def decorators(self) -> list[cst.BaseExpression]:
+        cut = self.piece.cut
+        if self.is_piece and self.module.source.masked.find("@", cut.start, cut.head) < 0:
+            return []
         return [one.decorator for one in getattr(self.node, "decorators", ())]
 
     @property

@@ -1,10 +1,10 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.detached import services
+from hostlint.analysis.detached import replaced_spots, services
 from hostlint.analysis.detached.flow import calls_of
 from hostlint.analysis.detached.forwarding import call_through
-from hostlint.analysis.detached.slots import replacements
+from hostlint.analysis.detached.replaced import is_kept_fresh, staleness
 from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.storage import Taken, is_method, outlives_call, stored_in, taken
 from hostlint.semantic import Project
@@ -99,7 +99,9 @@ class DetachedMethod(Rule):
             if not outlives_call(target):
                 return
             effect = f"what `{brief(proxy)}` is now, and will miss a later request, thread or redirect"
-        elif services.is_service(method.receiver) and not replacements(method.receiver):
+        elif services.is_service(method.receiver) and not is_kept_fresh(method, target):
+            if is_among(method.node, replaced_spots.spots) and staleness(method):
+                return  # HL103 has the whole story
             effect = f"what `{receiver}` is now, and will miss a replaced, proxied or patched service"
         else:
             return

@@ -125,6 +125,13 @@ def _are_related(first: cst.CSTNode, second: cst.CSTNode) -> bool:
     return one is None or other is None or one in mro(other) or other in mro(one)
 
 
+def is_kept_fresh(method: Taken, target: cst.CSTNode) -> bool:
+    """Whether the receiver is replaced, and the method taken again each time."""
+    stores = replacements(method.receiver)
+    aliases = stores_of(target.value if type(target) is cst.Subscript else target) if stores else []
+    return bool(aliases) and all(_is_refreshed(store, aliases) for store in stores)
+
+
 def staleness(method: Taken) -> Stale | None:
     """A way in which a held method is called after its receiver has been given another object."""
     call = receiving_call(method.node)

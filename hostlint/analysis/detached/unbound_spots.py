@@ -14,7 +14,7 @@ from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import Method, Value
 
 _FROM_CLASS = re.compile(
-    r"([A-Z](?:[a-z]\w*|[A-Z\d]{0,3}(?<!\w{5})))\.([a-z_]\w*)\b(?!\(\s*self\b|[ \t]*=[^=]|\.)"
+    r"([A-Z](?:[a-z]\w*+|[A-Z\d]{0,3}+(?=\.)(?<!\w{5})))\.([a-z_]\w*+)(?!\(\s*self\b|[ \t]*=[^=]|\.)"
 )
 _FROM_TYPE = re.compile(
     r"getattr\((?:[A-Z]\w*|type\(\w+\)|\w+\.__class__),|\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]\w*\b(?!\(\s*self\b)"

@@ -12,6 +12,7 @@ from hostlint.resolve.scopes import Module, word_pattern
 
 _TO_ASCII = bytes(range(128)) + b"_" * 128
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_REPEATS = re.compile(r"(?<!\\s)[*+]")
 _ALIAS_AFTER = re.compile(rb"[ \t]+as[ \t]+(\w+)")
 _IN_DEFINITION = re.compile(rb"(?:.*\n)?(?=[a-z])(?:(async |def |class )|)", re.DOTALL)
 _ALIAS_BEFORE = re.compile(rb"[ \t]*(\w+\.)?(\w+)[ \t]*(?::[^=\n]+)?=[\s(]*[\w.]*")
@@ -76,30 +77,41 @@ def _options() -> re2.Options:
     return options
 
 
+class _Patterns:
+    """One automaton, which tells in one pass which of its patterns match."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._set, self._patterns = re2.Set.SearchSet(_options()), list(patterns)
+        for pattern in self._patterns:
+            try:
+                self._set.Add(_gate_pattern(pattern))
+            except re2.error:
+                raise ValueError(pattern) from None
+        self._set.Compile()
+
+    def matching(self, data: bytes) -> list[str]:
+        return [self._patterns[number] for number in self._set.Match(data) or ()]
+
+
 class Gate:
-    """Finds, in one pass over a file's bytes, which triggers may be in it."""
+    """Finds which triggers may be in a file's bytes.
+
+    Patterns that repeat give an automaton many states, and each pattern makes every state dearer to build.
+    So the many plain words get an automaton of their own.
+    """
 
     def __init__(self, triggers: Sequence[Trigger]) -> None:
-        self._set = re2.Set.SearchSet(_options())
-        numbers: dict[str, int] = {}
-        for pattern in (one for trigger in triggers for one in (trigger.pattern, trigger.needs) if one):
-            if pattern not in numbers:
-                try:
-                    numbers[pattern] = self._set.Add(_gate_pattern(pattern))
-                except re2.error:
-                    raise ValueError(pattern) from None
-        self._set.Compile()
-        self._triggers: dict[int, list[tuple[int, int]]] = {}
+        patterns = dict.fromkeys(one for trigger in triggers for one in trigger[:2] if one)
+        self._words = _Patterns(one for one in patterns if not _REPEATS.search(one))
+        self._others = _Patterns(filter(_REPEATS.search, patterns))
+        self._triggers: dict[str, list[tuple[int, str]]] = {}
         for index, trigger in enumerate(triggers):
-            needs = numbers[trigger.needs or trigger.pattern]
-            self._triggers.setdefault(numbers[trigger.pattern], []).append((index, needs))
+            self._triggers.setdefault(trigger.pattern, []).append((index, trigger.needs or trigger.pattern))
 
     def hits(self, data: bytes) -> list[int]:
         """The indexes of the triggers that match `plain` bytes."""
-        found = self._set.Match(data) or ()
-        return sorted(
-            index for one in found for index, needs in self._triggers.get(one, ()) if needs in found
-        )
+        found = self._words.matching(data) + self._others.matching(data)
+        return sorted([at for one in found for at, needs in self._triggers.get(one, ()) if needs in found])
 
 
 def aliases(data: bytes, word: str, reexports: bool) -> Iterator[tuple[str, bool]]:

@@ -21,6 +21,7 @@ from hostlint.source.tree import parent
 
 _MOST_MENTIONS = 200
 _MOST_EXPORTERS = 8
+_CALLED = r"[\s)]*[(\[]"
 
 
 def function_behind(value: Value | None) -> tuple[Function, bool] | None:
@@ -96,14 +97,17 @@ def modules_seeing(module: Module, name: str, word: str) -> list[Module]:
     return modules
 
 
-def mentions_of(module: Module, name: str, word: str) -> list[cst.Name | cst.Attribute]:
-    """The expressions that read `word`, under any import alias, in the modules that see `module.name`."""
+def mentions_of(module: Module, name: str, word: str, after: str = "") -> list[cst.Name | cst.Attribute]:
+    """The expressions that read `word`, under any import alias, in the modules that see `module.name`.
+
+    Definitions in which the pattern `after` never follows the word may be skipped.
+    """
     found: list[cst.Name | cst.Attribute] = []
     for seen in modules_seeing(module, name, word):
         is_aliased = word_pattern(word, r"\s+as\b").search(seen.source.text)
         aliases = {one.alias for one in all_imports(seen) if one.member == word} if is_aliased else ()
         for spelling in sorted(filter(str.isidentifier, {word, *aliases})):
-            found += _reads(seen.names(spelling, rf"(?<!def .{{{len(spelling)}}})"))
+            found += _reads(seen.names(spelling, rf"(?<!def .{{{len(spelling)}}}){after}"))
     return found
 
 
@@ -127,7 +131,7 @@ def uses_of(variable: cst.Name | cst.Param) -> list[cst.Name]:
 
 
 @memoised(())
-def references(definition: Function | Class) -> list[cst.Name | cst.Attribute]:
+def references(definition: Function | Class, after: str = "") -> list[cst.Name | cst.Attribute]:
     """The expressions in the project that are known to name a function, method or class.
 
     A method is also named through a base class whose method it overrides, in the modules that see it.
@@ -138,7 +142,7 @@ def references(definition: Function | Class) -> list[cst.Name | cst.Attribute]:
     if isinstance(definition.outer, Function):
         candidates = _reads(definition.piece.names.get(definition.name, ()))
     else:
-        candidates = mentions_of(definition.module, top.name, definition.name)
+        candidates = mentions_of(definition.module, top.name, definition.name, after)
     return [node for node in candidates if _names(value_of(node), definition)]
 
 
@@ -173,5 +177,5 @@ def likely_calls_to(method: Function) -> list[cst.Call]:
 @memoised(())
 def calls_to(function: Function) -> list[cst.Call]:
     """The project's calls of a function; for `__init__`, those of its class."""
-    named = references(function.cls if function.name == "__init__" and function.cls else function)
+    named = references(function.cls if function.name == "__init__" and function.cls else function, _CALLED)
     return [call for node in named if (call := call_of(node))]

@@ -176,7 +176,7 @@ def outside_calls(target: cst.CSTNode) -> list[cst.Call]:
     cls = self_class(target.value) if type(target) is cst.Attribute else None
     if cls is None or (name := last_name(target)).startswith("_"):
         return []
-    uses = (use for use in mentions_of(cls.module, cls.name, name) if type(use) is cst.Attribute)
+    uses = (use for use in mentions_of(cls.module, cls.name, name, r"\(") if type(use) is cst.Attribute)
     return [call for use in uses if value_of(use.value) in (None, Instance(cls)) and (call := call_of(use))]
 
 

@@ -11,18 +11,16 @@ from hostlint.source.outline import bracket_end
 
 _GAP = r"(?:[\s(]|#.*\n)*"
 _LAST = r"\.[a-z_]\w*[ \t]*(?:#|$|\))"
-_OF_SELF = r"(self\.(\w+))(?:\.\w+)*\.[a-z_]\w*[ \t]*(?:[,)\]}#]|$)"
-_ALIASED = re.compile(rf" = {_GAP}(\w+)(\.\w+)*{_LAST}", re.MULTILINE)
+_OF_SELF = r"self\.(\w+)(?:\.\w+)*\.[a-z_]\w*[ \t]*(?:[,)\]}#]|$)"
+_ALIASED = re.compile(rf"=(?<= =) {_GAP}(\w++)(\.\w++)*{_LAST}", re.MULTILINE)
 # What stands before a held method, and what else the file must have.
 _PLACES = [
     (rf": {_GAP}", r"\]\(|= self\.\w+(?:\[\w+\]|\.get\(\w+\))$"),
     (rf"partial\({_GAP}", r"partial\("),
     (rf"""self\.\w+\((?:{_GAP}[\w"' ]+,)?{_GAP}(?:\w+=)?""", r"except\b|retr|reconnect"),
 ]
-_HELD = [
-    (re.compile(needs, re.MULTILINE), re.compile(before + _OF_SELF, re.MULTILINE))
-    for before, needs in _PLACES
-]
+_HELD = [(re.compile(rf"{before}\Z"), re.compile(needs, re.MULTILINE)) for before, needs in _PLACES]
+_MEMBER = re.compile(_OF_SELF, re.MULTILINE)
 _HELPER = re.compile(r"[^()]*\((\w+)\.fles")
 _STORE = re.compile(r"(?:, [\w.]+)*(?::[^=\n]+)? = (?!None\b)")
 _RETRIES = re.compile(r"retr|attempt|reconnect|reauth|relogin")
@@ -33,7 +31,7 @@ def _aliases(module: Module) -> Iterator[int]:
     source = module.source
     for match in _ALIASED.finditer(source.text):
         root, at = match[1], match.start(1)
-        line = source.text[source.line_start(match.start()) : match.start()]
+        line = source.text[source.line_start(match.start()) : match.start() - 1]
         if not line.startswith((" ", "\t")):
             is_kept = f"global {root}" in source.text
         elif root == "self":
@@ -50,11 +48,15 @@ def _aliases(module: Module) -> Iterator[int]:
             yield at
 
 
-def _held(module: Module, pattern: re.Pattern[str]) -> Iterator[int]:
+def _held(module: Module) -> Iterator[int]:
     """`self.a.method` in a table, a `partial` or a helper's call, where `self.a` is assigned again."""
-    for match in pattern.finditer(module.source.text):
-        if _is_assigned_later(module, match[2]):
-            names = stored_as(module.source.masked, at := match.start(1))
+    text = module.source.text
+    for match in _MEMBER.finditer(text):
+        if not _is_assigned_later(module, match[1]):
+            continue
+        at = match.start()
+        if any(before.search(text, max(0, at - 300), at) and needs.search(text) for before, needs in _HELD):
+            names = stored_as(module.source.masked, at)
             if any(is_called(module, name) for name in names) if names else _is_handed_on(module, at):
                 yield at
 
@@ -62,9 +64,7 @@ def _held(module: Module, pattern: re.Pattern[str]) -> Iterator[int]:
 @memoised(())
 def spots(module: Module) -> list[int]:
     """Where a method may be held, and called, whose receiver is assigned after construction."""
-    patterns = [pattern for text, pattern in _HELD if text.search(module.source.text)]
-    found = [*_aliases(module), *(at for pattern in patterns for at in _held(module, pattern))]
-    return [at for at in found if module.source.is_code(at)]
+    return [at for at in (*_aliases(module), *_held(module)) if module.source.is_code(at)]
 
 
 @memoised(False)

@@ -24,7 +24,7 @@ from hostlint.resolve.values import External, Instance
 from hostlint.source.syntax import dotted, last_name
 
 _UNCALLED = r"\.[a-z_]\w*[ \t]*(?:[,)\]}#;\n]|\b(?:if|or|else)\b|$)"
-_ALIASED = re.compile(rf" = (?=[\w.]+(?:\(\))?[\w.]*{_UNCALLED}|getattr\()", re.MULTILINE)
+_ALIASED = re.compile(rf"=(?<= =) (?=[\w.]+(?:\(\))?[\w.]*{_UNCALLED}|getattr\()", re.MULTILINE)
 _ALIAS = re.compile(r"(\w+)(?::[^=]*)? = \Z")
 _CHAIN = re.compile(r"[\w.]+\.\w+")
 _TYPED = re.compile(r"(\w+)[ \t]*(?::|=[ \t]*(?:await )?)[ \t\"'\[\w.|]*\Z")
@@ -78,7 +78,7 @@ def _imported_proxies(module: Module) -> set[str]:
     """How the module spells the proxies that it imports."""
     text, found = module.source.text, set[str]()
     for package, word in _words(project()).proxies:
-        if word in text and package in text:
+        if package in text and word in text:
             found.update(word_pattern(word, r" as (\w+)").findall(text))
             found.update([word] if imports_named(module, word) else ())
             modules = {package, *word_pattern(package, r"(?:\.\w+)* (?:as|import) (\w+)").findall(text)}

@@ -39,6 +39,7 @@ def codes(findings):
         "import a\n\n\\\n\nclass A: pass\n",
         "match = 1\nmatch x:\n    case 1: pass\n",
         "\fdef f():\n    pass\n\f\ndef g(): pass",
+        "class A:\n    def f(self):\n        pass\n  \f    def g(self): pass\n    \fx = 1\n",
         "try: pass\nexcept A : pass\nfinally: pass\nx = 1; y = 2;\n",
         "class A:\n# left\n    def f(self): pass\n  # odd\n    x = lambda: 1\n",
     ],

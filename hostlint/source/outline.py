@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 Kind = Literal["import", "def", "class", "compound", "simple"]
 
-_FIRST_LINE = re.compile(r"^\f*([ \t]*)(?=\S)", re.MULTILINE)
+_RESET = r"(?:[ \t]*+\f)*+"
+"""A form feed sets the column back to zero."""
+_FIRST_LINE = re.compile(rf"^{_RESET}([ \t]*)(?=\S)", re.MULTILINE)
 _GAP = r"(?:[ \t\f]|\\\n)"
 _HEAD = re.compile(
     rf"(?:async{_GAP}+)?(def|class){_GAP}+([^\s(\[:\\]+)"
@@ -30,7 +32,7 @@ class Cut(NamedTuple):
 
 @cache
 def _line_at(indent: str) -> re.Pattern[str]:
-    return re.compile(rf"\n(?<!\\\n)\f*{indent}(?=[^\s)\]}}])")
+    return re.compile(rf"\n(?<!\\\n){_RESET}{indent}(?=[^\s)\]}}])")
 
 
 def _open_brackets(text: str) -> int:

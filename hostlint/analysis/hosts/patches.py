@@ -18,6 +18,7 @@ from hostlint.semantic import (
     member,
     memoised,
     method_kind,
+    module_of,
     names_of,
     value_of,
 )
@@ -86,7 +87,8 @@ def called_patch(call: cst.Call) -> Patch | None:
     first = argument(call, 0, "target")
     if first is None:
         return None
-    by_mock = mock_name(call.func) in ("patch", "patch.object")
+    may_be_patch = "patch" in (dotted(call.func) or "") or "patch as " in module_of(call).source.text
+    by_mock = may_be_patch and mock_name(call.func) in ("patch", "patch.object")
     if not by_mock and last_name(call.func) != "setattr":
         return None
     path = string(first)

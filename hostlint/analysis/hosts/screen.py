@@ -8,7 +8,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hostlint.analysis.hosts.shapes import call_shape, class_bodies, def_shape, local_signatures, occurrences
+from hostlint.analysis.hosts.shapes import (
+    call_shape,
+    class_bodies,
+    covers,
+    def_shape,
+    local_signatures,
+    occurrences,
+)
 from hostlint.analysis.hosts.sketches import CALL, SIGNATURE, Path, sketch
 from hostlint.resolve.signatures import Arguments, Signature, mismatch, slots
 from hostlint.semantic import Module, all_imports, project
@@ -147,14 +154,9 @@ class Screen:
             theirs = (
                 sketch((*path, header[1], SIGNATURE)).signatures if path and header[1] != "__init__" else ()
             )
-            if theirs and _outline(_without_self(def_shape(masked, header.end() - 1))) not in map(
-                _outline, theirs
-            ):
+            own = _without_self(def_shape(masked, header.end() - 1)) if theirs else ()
+            if theirs and not any(covers(own, one) for one in theirs):
                 yield header.start()
-
-
-def _outline(signature: Signature) -> list[tuple[str, bool]]:
-    return [(one.kind if one.kind != "keyword" else one.name, one.required) for one in signature]
 
 
 def _without_self(signature: Signature) -> Signature:

@@ -1,12 +1,18 @@
 """The names in a module that may hold one of the project's services, judged from its text."""
 
 import re
+import string
 from collections.abc import Iterator
 
-from hostlint.analysis.hosts.shapes import class_bodies, occurrences
+from hostlint.analysis.hosts.glances import glance
+from hostlint.analysis.hosts.membership import is_host
+from hostlint.analysis.hosts.shapes import class_bodies, covers, def_shape, occurrences
 from hostlint.resolve.hostwords import names_a_service, services, spelt_like
 from hostlint.resolve.modules import imported_file, neighbours
-from hostlint.semantic import Module, all_imports, memoised, project
+from hostlint.resolve.pieces import Piece
+from hostlint.resolve.signatures import Parameter
+from hostlint.semantic import Function, Module, all_imports, find_member, memoised, project
+from hostlint.source.outline import bracket_end
 
 _HOLDER = re.compile(
     r"(?:(\w+)[ \t]*:[ \t]*[\w.|\"' ]*(?:(?:Optional|Annotated|Final|ClassVar|type)\[[\"']?)?"
@@ -20,8 +26,10 @@ _IN_HEADER = re.compile(r"def \w+\((?:(?:[^()]|\([^()]*\))*,)?\s*\Z")
 _METHOD_CALL = re.compile(r"\.\w+\(")
 _SELF = re.compile(r"self\.(\w+)(\()?")
 _USE = re.compile(r"(?:\.(\w+))?(\()?")
+_CHAINED = re.compile(r"[\s)]*\.")
 _DECLARATIONS = (("self.", " ="), ("self.", ":"), ("def ", "("), ("    ", ":"), ("    ", " ="))
-_SUPER_OR_DEF = re.compile(r"super\(|def[ \t]+(?!__init__)")
+_CHAIN_CHARACTERS = f"{string.ascii_letters}{string.digits}_."
+_LONGEST_CHAIN = 100
 
 
 def _seeds(module: Module) -> set[str]:
@@ -34,14 +42,24 @@ def _seeds(module: Module) -> set[str]:
     from_package = any(
         f"{word} import " in text or f"{word}." in text for word in holders & patterns.packages
     )
-    for one in all_imports(module) if classes or used or from_package else ():
-        words = [word for word in (*classes, *used) if f"{one.full or one.alias}.{word}" in text]
+    taken_from: dict[str, list[str]] = {}
+    for word in (*classes, *used):
+        for at in occurrences(text, word):
+            taken_from.setdefault(_chain_start(text, at), []).append(word)
+    for one in all_imports(module) if taken_from or from_package else ():
+        words = [*taken_from.get(f"{one.full or one.alias}.", ())]
         is_inside = from_package and not one.member.islower() and f"{one.module}._" in patterns.qualnames
         if is_inside or one.member in classes or one.member in holders:
             words.append(one.alias)
         if words and (path := imported_file(module, one)) and _may_export_a_service(path):
             found.update(words)
     return found
+
+
+def _chain_start(text: str, at: int) -> str:
+    """The `a.b.` before the word at an offset."""
+    before = text[max(0, at - _LONGEST_CHAIN) : at]
+    return before[len(before.rstrip(_CHAIN_CHARACTERS)) :]
 
 
 def _is_handed_or_held(module: Module, word: str) -> bool:
@@ -98,13 +116,46 @@ def service_spots(module: Module) -> Iterator[int]:
             use = _USE.match(module.source.text, at + len(word))
             if not use or not module.source.is_code(at) or masked.endswith(("def ", "class "), 0, at):
                 continue
-            if use[2] or (use[1] and not _is_plainly_there(module, use[1])):
+            if (use[2] or (use[1] and not _is_plainly_there(module, use[1]))) and _may_reach_one(
+                module, at, use
+            ):
                 yield at
     for bases, start, end in class_bodies(masked) if words else ():
         if any(base.rpartition(".")[2] in words for base in bases):
-            yield from (use.start() for use in _SUPER_OR_DEF.finditer(masked, start, end))
+            yield from occurrences(masked, "super", start, end)
+            yield from (
+                one.start() for one in _DEF.finditer(masked, start, end) if _may_differ(module, one, start)
+            )
             uses = _SELF.finditer(masked, start, end)
             yield from (use.start() for use in uses if use[2] or not _is_plainly_there(module, use[1]))
+
+
+def _may_reach_one(module: Module, at: int, use: re.Match[str]) -> bool:
+    """False for a plain function whose result is not used on the spot, and for other objects' members."""
+    start = at - len(_chain_start(use.string, at))
+    values = glance(module, start, use.string[start : use.end()].removesuffix("("))
+    masked = module.source.masked
+    is_chained = use[2] and _CHAINED.match(masked, bracket_end(masked, use.end() - 1))
+    return not values or masked[start - 1] in ")]" or bool(is_chained) or any(map(is_host, values[-2:]))
+
+
+def _may_differ(module: Module, header: re.Match[str], body: int) -> bool:
+    """False for a method that overrides nothing, or plainly takes the calls of what it overrides."""
+    piece, name = module.piece_at(header.start()), header[1]
+    if name == "__init__" or piece is None or piece.cls is None or piece.cut.start < body:
+        return name != "__init__"
+    if piece.cut.name != name or (found := find_member(piece.cls, name, 1)) is None:
+        return False
+    theirs = found[1][-1]
+    if not isinstance(theirs, Function) or not theirs.is_piece:
+        return True
+    (was_async, old), (is_async, new) = map(_header, (theirs.piece, piece))
+    return was_async > is_async or not covers(new, old)
+
+
+def _header(piece: Piece) -> tuple[bool, list[Parameter]]:
+    masked, head = piece.module.source.masked, piece.cut.head
+    return masked.startswith("async", head), def_shape(masked, masked.find("(", head))
 
 
 @memoised(False)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hostlint.resolve.signatures import Arguments, Kind, Parameter
+from hostlint.resolve.signatures import Arguments, Kind, Parameter, Signature
 from hostlint.source.outline import bracket_end
 
 _FLAT = re.compile(r"\(([^()\[\]{}]*)\)")
@@ -64,13 +64,24 @@ def def_shape(masked: str, opening: int) -> list[Parameter]:
     return found
 
 
+def covers(own: Signature, theirs: Signature) -> bool:
+    """Whether the parameters are the same, but for more defaults."""
+    return len(own) == len(theirs) and all(
+        one.kind == other.kind
+        and one.required <= other.required
+        and (one.name == other.name or one.kind in ("rest", "keywords"))
+        for one, other in zip(own, theirs, strict=True)
+    )
+
+
 def local_signatures(masked: str, callback: str) -> list[list[Parameter]]:
     """The parameters of a lambda, or of each `def` in the text that `name` or `self.name` may stand for."""
     if callback.startswith(("lambda ", "lambda:")):
         return [def_shape(f"({callback[len('lambda') :].partition(':')[0]})", 0)] if ":" in callback else []
     name = callback.removeprefix("self.")
     header = f"def {name}"
-    starts = occurrences(masked, header) if name.isidentifier() and f"{callback} =" not in masked else ()
+    is_set = any(masked.startswith(" =", at + len(callback)) for at in occurrences(masked, callback))
+    starts = occurrences(masked, header) if name.isidentifier() and not is_set else ()
     return [def_shape(masked, masked.find("(", at))[name != callback :] for at in starts]
 
 

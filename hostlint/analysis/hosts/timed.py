@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
-from hostlint.analysis.hosts.shapes import call_shape, local_signatures
+from hostlint.analysis.hosts.contracts import contract_of
+from hostlint.analysis.hosts.glances import glance
+from hostlint.analysis.hosts.shapes import call_shape, items, local_signatures
 from hostlint.analysis.timers.registrations import timer_triggers
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.signatures import Arguments, mismatch
-from hostlint.semantic import Module, Project
+from hostlint.semantic import Class, External, Function, Instance, Method, Module, Project, find_member
+from hostlint.source.outline import bracket_end
 
 
 def callback_triggers(checked: Project) -> list[Trigger]:
@@ -23,12 +26,17 @@ def callback_triggers(checked: Project) -> list[Trigger]:
 def _suspects(timer: Timer, trigger: Trigger, module: Module) -> Iterator[int]:
     masked = module.source.masked
     for at in trigger.offsets(module):
-        if not masked.endswith("def ", 0, at) and not _plainly_fits(timer, masked, masked.find("(", at)):
+        is_namesake = trigger.word and masked.endswith("loop.", 0, at) and not timer.methods
+        if not (
+            is_namesake
+            or masked.endswith("def ", 0, at)
+            or _plainly_fits(timer, module, masked.find("(", at))
+        ):
             yield at
 
 
-def _plainly_fits(timer: Timer, masked: str, opening: int) -> bool:
-    given, plain, named = call_shape(masked, opening)
+def _plainly_fits(timer: Timer, module: Module, opening: int) -> bool:
+    given, plain, named = call_shape(module.source.masked, opening)
     position = timer.callback
     if timer.decorator or given.more or given.more_keywords or (position is not None and position < 0):
         return False
@@ -40,13 +48,43 @@ def _plainly_fits(timer: Timer, masked: str, opening: int) -> bool:
     )
     if callback is None:
         return True
-    is_packed = timer.packed_at is not None and len(plain) > timer.packed_at
-    if timer.arguments == "packed" and (is_packed or not named.keys().isdisjoint(timer.packed)):
-        return False
-    if timer.arguments == "rest-and-keywords" and named.keys() - {*timer.options, *timer.keywords}:
-        return False
-    rest = len(plain) - (position or 0) - 1 if by_position and timer.arguments.startswith("rest") else 0
-    signatures = local_signatures(masked, callback)
-    return bool(signatures) and not any(
-        mismatch(one, Arguments(rest + len(timer.gets))) for one in signatures
+    count, keywords = len(timer.gets), {*named} - {*timer.options, *timer.keywords}
+    if timer.arguments == "packed":
+        packed = named.get(timer.packed[0], "()")
+        elements = items(packed, 0) if packed[0] in "([" and bracket_end(packed, 0) == len(packed) else ["*"]
+        is_lone = len(elements) == 1 and not packed[:-1].rstrip().endswith(",")
+        if (
+            is_lone
+            or "*" in packed
+            or keywords & {*timer.packed[1:]}
+            or len(plain) > (timer.packed_at or len(plain))
+        ):
+            return False
+        count += len(elements)
+    elif by_position and timer.arguments.startswith("rest"):
+        count += len(plain) - (position or 0) - 1
+    passed = Arguments(count, (*keywords,) if timer.arguments == "rest-and-keywords" else ())
+    return _takes(module, module.source.masked.find(callback, opening), callback, passed)
+
+
+def _takes(module: Module, at: int, callback: str, given: Arguments) -> bool:
+    if signatures := local_signatures(module.source.masked, callback):
+        return not any(mismatch(one, given) for one in signatures)
+    name, is_call, _ = callback.partition("(")
+    values = (
+        glance(module, at, name) if not is_call or bracket_end(callback, len(name)) == len(callback) else []
     )
+    if not values:
+        return False
+    value = values[-1]
+    if is_call and value == External("functools.partial"):
+        more, plain, _ = call_shape(callback, len(name))
+        joined = more._replace(
+            positional=more.positional - 1 + given.positional, keywords=(*{*more.keywords, *given.keywords},)
+        )
+        return bool(plain) and _takes(module, at + callback.find(plain[0], len(name)), plain[0], joined)
+    if is_call:
+        return isinstance(value, Class) and not find_member(value, "__call__")
+    if not isinstance(value, Function | Method | Class | Instance):
+        return "." in name  # a variable may be set to a `partial`
+    return (contract := contract_of(value)) is None or contract.refusal(given) is None

@@ -32,6 +32,14 @@ class Names:
     def has_any(self, names: Iterable[str]) -> bool:
         return any(name in self for name in names)
 
+    def has_method(self, words: Sequence[str]) -> bool:
+        """`words` are `method` and perhaps `receiver.method`, for which only patterns with a dot count."""
+        return words[0] in self or self._dotted.has_any(words[1:])
+
+    @cached_property
+    def _dotted(self) -> "Names":
+        return Names(pattern for pattern in self.patterns if "." in pattern)
+
     @cached_property
     def words(self) -> frozenset[str]:
         """The last part of each name: what the code has to spell in order to use it."""

@@ -28,6 +28,13 @@ def block(text):
     return re.search(r"^```\w+\n(.*?)^```", text, re.MULTILINE | re.DOTALL)[1]
 
 
+def test_the_readme_shows_what_the_example_gives(project, monkeypatch):
+    monkeypatch.chdir(DOCS.parent)
+    readme = Path("README.md").read_text(encoding="utf-8")
+    shown = project.run(*shlex.split(block(readme).rpartition("hostlint ")[2]), "--no-cache").out
+    assert shown.count("\n") == 4 and f"```text\n{shown}```" in readme
+
+
 def test_every_flag_is_listed():
     listed = re.findall(r"`(-[\w-]+)", first_cells(section("cli.md", "Flags of `check`")))
     assert sorted(listed) == sorted(flag for one in check.params for flag in one.opts if flag != "paths")

@@ -24,6 +24,8 @@ from hostlint.source.tree import find
 
 _SCRATCH_WORDS = {"tmp", "temp", "temporary", "draft", "partial", "staging", "scratch", "bak", "backup"}
 _INPUT_WORDS = {"config", "conf", "setting", "package", "schema", "template", "input"}
+_ARTIFACT_WORDS = {"artifact", "model", "result", "deserialize", "package", "manifest", "preset"}
+_EXPECTS_ABSENCE = re.compile(r"exists|is_?file|\bexcept\b|suppress")
 _PLAIN_WORDS = {"state", "cache", "cached"}
 _EMPTY = ("None", "0", "{}", "[]", "set()", "dict()", "list()")
 _MOST_CALLERS = 30
@@ -54,6 +56,14 @@ def _age_test(site: cst.CSTNode) -> cst.Name | None:
     return next((name for name in names if name.value in ("st_mtime", "getmtime")), None)
 
 
+def _is_artifact(parts: PathParts, reading: cst.CSTNode) -> bool:
+    """Whether the names speak of a product, and the reader takes it for granted that the file is there."""
+    function = enclosing_function(reading)
+    names = " ".join(one.name for one in (function, enclosing_class(reading)) if one)
+    is_named = not _ARTIFACT_WORDS.isdisjoint(words_in(names) | parts.own_words)
+    return is_named and function is not None and not _EXPECTS_ABSENCE.search(function.piece.masked)
+
+
 def _says_state(words: frozenset[str] | set[str]) -> bool:
     return project().catalogue["state-words"].has_any(words)
 
@@ -73,6 +83,8 @@ def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role
     if _says_state(parts.words | _surroundings(site, writes) if is_plain else parts.own_words):
         return Role("state")
     if other := counterpart(parts, site, writes):
+        if _is_artifact(parts_of_file(other) if writes else parts, other.call if writes else site):
+            return Role("other")
         return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))
     if parts.is_shipped:
         return Role("shipped")

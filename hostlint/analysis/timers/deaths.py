@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.handlers import Catcher
+from hostlint.analysis.handlers import Catcher, catchers
 from hostlint.analysis.timers.guards import acts_on_error, guard_of, has_guard, is_broad, is_logging
 from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler, only_paces
 from hostlint.analysis.timers.raising import Risk, operations_in, risks_at, risks_of_calling, worst
@@ -57,8 +57,8 @@ def loop_runner(loop: Loop) -> Runner | None:
 
 
 def loop_risks(loop: Loop) -> Iterator[Risk]:
-    """The risks in a loop's body after which it does not go round again."""
-    for node in operations_in(loop.body):
+    """The risks in a loop's body after which it does not go round again; first, those with no handler."""
+    for node in sorted(operations_in(loop.body), key=lambda one: any(catchers(one))):
         guard = guard_of(node)
         if (guard is None or _ends(guard, loop)) and not only_paces(node, loop):
             for risk in risks_of_step(node):

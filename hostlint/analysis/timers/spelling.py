@@ -76,16 +76,16 @@ def rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank 
         # An awaited `add` or `start` is I/O, whatever the plain one is.
         is_wait = name in _WAITS or name in catalogue["sleeps"] or (name == "get" and is_bare)
         return None if is_wait else Rank.LIKELY
-    if catalogue["safe-methods"].has_any(words) or (name in ("get", "set") and is_bare):
+    if catalogue["safe-methods"].has_method(words) or (name in ("get", "set") and is_bare):
         return None
     is_test = call is not None and isinstance(parent(call), _TESTS)
     if name == "poll" and is_bare and is_test:
         return None  # of a process or a pipe
-    if catalogue["io-methods"].has_any(words[:1] if is_test else words):
+    if catalogue["io-methods"].has_method(words[:1] if is_test else words):
         return Rank.UNKNOWN if name == "close" else Rank.LIKELY
     if name in _NEED_ARGUMENTS and not (call and call.args):
         return Rank.UNKNOWN
-    if catalogue["routine-methods"].has_any(words):
+    if catalogue["routine-methods"].has_method(words):
         return Rank.DOUBTFUL
     is_incidental = type(callee) is cst.Attribute and is_worked_out(callee.value)
     return Rank.POSSIBLE if is_incidental or last_name(callee)[:1].isupper() else Rank.UNKNOWN

@@ -6,7 +6,7 @@ from hostlint.config.state import JSON_SOURCE_KEYS, STATE_LISTS
 from hostlint.config.timers import TIMER_KEYS, TIMER_LISTS
 
 _PROXY_LISTS = (
-    *("proxies", "safe-proxies", "registering-decorators"),
+    *("proxies", "safe-proxies", "method-names", "registering-decorators"),
     *("weak-references", "weak-sets", "weak-keys", "weak-values"),
 )
 CATALOGUE_LISTS = (*_PROXY_LISTS, *HOST_LISTS, *TIMER_LISTS, *STATE_LISTS)

@@ -74,7 +74,7 @@ class DeadWeakMethod(Rule):
 
     def visit_Call(self, node: cst.Call) -> None:
         for held in weak.weakly_held(node):
-            for method in weak.dying_methods(held):
+            for method in [held] if weak.is_called_through(node, held) else weak.dying_methods(held):
                 self.report(
                     method if reportable(method) else held,
                     f"The bound method `{brief(method)}` is held only weakly, by `{brief(node.func)}`: "

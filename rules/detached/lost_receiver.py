@@ -2,6 +2,8 @@ import libcst as cst
 
 from hostlint import Rule, Trigger
 from hostlint.analysis.detached import unbound, unbound_spots
+from hostlint.analysis.detached.flow import Path
+from hostlint.analysis.detached.tables import looked_up
 from hostlint.semantic import Function, Project, function_of, is_variable, reportable
 from hostlint.source.syntax import brief, is_target
 from hostlint.source.tree import contains, owner
@@ -68,15 +70,23 @@ class LostReceiver(Rule):
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
         self.check(node)
+        self.check_lookup(node)
 
     def visit_Name(self, node: cst.Name) -> None:
         if not isinstance(owner(node), cst.FunctionDef | cst.Lambda) and is_variable(node):
             self.check(node)
 
     def visit_Call(self, node: cst.Call) -> None:
-        methods = unbound.looked_up(node)
-        if methods and all(unbound.lost_at(node, method) for method in methods):
-            self.follow(node, methods[0])
+        if function := unbound.unwrapped_by(node):
+            self.follow(node, function)
+        self.check_lookup(node)
+
+    def check_lookup(self, node: cst.Call | cst.Attribute) -> None:
+        methods, path = looked_up(node)
+        if methods and all(
+            unbound.is_plain_method(one) and unbound.lost_at(node, one, path) for one in methods
+        ):
+            self.follow(node, methods[0], path)
 
     def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
         for decorator in node.decorators:
@@ -88,8 +98,8 @@ class LostReceiver(Rule):
         if not is_target(node) and (function := unbound.unbound_method(node)):
             self.follow(node, function)
 
-    def follow(self, node: cst.BaseExpression, function: Function) -> None:
-        if lost := unbound.lost_at(node, function):
+    def follow(self, node: cst.BaseExpression, function: Function, path: Path = ()) -> None:
+        if lost := unbound.lost_at(node, function, path):
             help = f"Take `{function.name}` from an instance, or pass the instance as the first argument"
             self.lose(lost.at if reportable(lost.at) else node, node, function, lost, help)
 

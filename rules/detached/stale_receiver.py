@@ -5,7 +5,7 @@ from hostlint.analysis.detached import replaced, replaced_spots
 from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.storage import is_method, taken
 from hostlint.semantic import Project, enclosing_function
-from hostlint.source.syntax import brief, call_of, is_target
+from hostlint.source.syntax import brief, call_of, is_name, is_target
 
 
 class StaleReceiver(Rule):
@@ -82,7 +82,14 @@ class StaleReceiver(Rule):
         return replaced_spots.TRIGGERS
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
-        if not is_near(self.module, node.attr.value, replaced_spots.spots(self.module)):
+        self.check(node, node.attr.value)
+
+    def visit_Call(self, node: cst.Call) -> None:
+        if is_name(node.func, "getattr"):
+            self.check(node, "getattr")
+
+    def check(self, node: cst.BaseExpression, word: str) -> None:
+        if not is_near(self.module, word, replaced_spots.spots(self.module)):
             return
         method = None if call_of(node) or is_target(node) else taken(node)
         stale = replaced.staleness(method) if method else None
@@ -93,5 +100,8 @@ class StaleReceiver(Rule):
                 f"`{brief(node)}` is kept while `{function and function.name}` replaces `{receiver}`: "
                 f"`{brief(stale.use)}` then calls the old object",
                 f"Look the method up on `{receiver}` at each call, or take it again after each assignment",
-                related=[("replaced here", stale.replacement), ("called here", stale.use)],
+                related=[
+                    ("replaced here", stale.replacement),
+                    *[("called here", stale.use)] * (call_of(stale.use) is not None),
+                ],
             )

@@ -1,7 +1,7 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.callbacks import Refusal, host_subscriptions, refusal, unoffered
+from hostlint.analysis.hosts.callbacks import Refusal, host_subscriptions, misdirected, refusal, unoffered
 from hostlint.analysis.hosts.contracts import signature_text
 from hostlint.analysis.hosts.excuses import is_excused
 from hostlint.analysis.hosts.timed import callback_triggers
@@ -106,10 +106,18 @@ class CallbackSignature(Rule):
         caller, given = brief(found.call.func), found.arguments
         call, lone = called_too_soon(found), lone_argument(found)
         why = refusal(found.callback, found.call, [given]) if given else None
-        if not (call or lone or why) or is_excused(found.call, "TypeError"):
+        keyword = misdirected(found)
+        if not (call or lone or why or keyword) or is_excused(found.call, "TypeError"):
             return
         if call:
             self._too_soon(call, caller)
+        elif keyword:
+            self.report(
+                keyword,
+                f"`{caller}` passes no keywords on, and takes no `{keyword.value}` itself: "
+                "TypeError when this line runs",
+                "Bind it with `functools.partial`, or pass it by position",
+            )
         elif lone:
             self.report(
                 lone,

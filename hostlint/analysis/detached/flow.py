@@ -31,6 +31,7 @@ Key = int | str | None
 """An index or key in a container; None for any."""
 Path = tuple[Key, ...]
 _VIEWS: dict[str, Path] = {"values": (None,), "copy": (None,), "items": (None, 1)}
+_COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp)
 _MOST_STEPS = 150
 Step = tuple[cst.CSTNode, Path]
 """An expression, and the way from it down to the value."""
@@ -76,6 +77,8 @@ def _holders(container: cst.CSTNode) -> Iterator[cst.CSTNode]:
         for binding in bindings_of(container):
             if isinstance(binding, cst.CSTNode):
                 yield from reads_of(binding)
+            if type(binding) is cst.Param and type(binding.default) is cst.Name:
+                yield from _holders(binding.default)
     else:
         yield from reads_of(container)
 
@@ -122,6 +125,11 @@ def _next(node: cst.CSTNode, path: Path, is_function: bool) -> Iterator[Step]:
         yield from _into(above, path)
     elif type(above) is cst.DictElement and above.value is node:
         yield parent(above) or above, (_key([above.key]), *path)
+    elif isinstance(above, _COMPREHENSIONS) and node in (
+        getattr(above, "elt", None),
+        getattr(above, "value", None),
+    ):
+        yield above, (None, *path)
     elif type(above) is cst.Element and not assigned and isinstance(literal := parent(above), SEQUENCES):
         yield literal, (literal.elements.index(above) if type(literal) is cst.Tuple else None, *path)
     elif call := receiving_call(node):

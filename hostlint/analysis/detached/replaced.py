@@ -11,7 +11,8 @@ from hostlint.analysis.detached.storage import Taken, stored_in
 from hostlint.resolve.bindings import bindings_in, bindings_of, home_of
 from hostlint.resolve.calls import callee_of, parameter_for
 from hostlint.resolve.classes import attribute_uses, function_with, mro, self_class
-from hostlint.resolve.scopes import Function, enclosing_class, enclosing_function
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.scopes import Class, Function, enclosing_class, enclosing_function
 from hostlint.source.syntax import (
     LOOPS,
     assigned,
@@ -20,6 +21,7 @@ from hostlint.source.syntax import (
     leaves,
     receiving_call,
     statements,
+    targets,
 )
 from hostlint.source.tree import ancestors, contains, find, precedes
 
@@ -125,17 +127,39 @@ def _are_related(first: cst.CSTNode, second: cst.CSTNode) -> bool:
     return one is None or other is None or one in mro(other) or other in mro(one)
 
 
+def _aliases(target: cst.CSTNode) -> list[cst.CSTNode]:
+    """Every place that fills the same attribute, variable or table. A `setattr` stands for itself."""
+    return (
+        [target]
+        if type(target) is cst.Call
+        else stores_of(target.value if type(target) is cst.Subscript else target)
+    )
+
+
 def is_kept_fresh(method: Taken, target: cst.CSTNode) -> bool:
     """Whether the receiver is replaced, and the method taken again each time."""
     stores = replacements(method.receiver)
-    aliases = stores_of(target.value if type(target) is cst.Subscript else target) if stores else []
+    aliases = _aliases(target) if stores else []
     return bool(aliases) and all(_is_refreshed(store, aliases) for store in stores)
+
+
+def _keeper(call: cst.Call | None) -> cst.CSTNode | None:
+    """The attribute that holds an object of the project's which is made with the method."""
+    found = targets(call) if call and isinstance(value_of(call.func), Class) else []
+    return next((one for one in found if type(one) is cst.Attribute), None)
+
+
+def _is_offered(target: cst.CSTNode) -> bool:
+    """Whether it is a public name, for callers outside the project."""
+    name = last_name(target)
+    is_public = bool(name) and not name.startswith("_") and type(assigned(target)) is cst.Attribute
+    return is_public or type(target) is cst.Call
 
 
 def staleness(method: Taken) -> Stale | None:
     """A way in which a held method is called after its receiver has been given another object."""
     call = receiving_call(method.node)
-    target = stored_in(method.node)
+    target = stored_in(method.node) or _keeper(call)
     is_handed = call and type(call.func) is cst.Attribute and self_class(call.func.value)
     if not (target or is_handed) or not (stores := replacements(method.receiver)):
         return None
@@ -144,9 +168,13 @@ def staleness(method: Taken) -> Stale | None:
         return _across_call(parameter, stores, function_with(parameter)) if parameter else None
     if type(target) is cst.Name and isinstance(home := home_of(target), Function):
         return _across_call(target, stores, home)
-    uses = [call.func for call in calls_of(method.node)]
-    aliases = stores_of(target.value if type(target) is cst.Subscript else target)
-    if not uses or not aliases or all(enclosing_function(use) is enclosing_function(target) for use in uses):
+    uses: list[cst.CSTNode] = [call.func for call in calls_of(method.node)]
+    aliases = _aliases(target)
+    if not uses and _is_offered(target):
+        uses = [target]
+    elif all(enclosing_function(use) is enclosing_function(target) for use in uses):
+        return None
+    if not aliases:
         return None
     if any(map(is_later, aliases)):  # the other object may announce its changes
         stores = [store for store in stores if _are_related(store, target)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hostlint.analysis.detached.spelling import is_called, stored_as
+from hostlint.analysis.detached.spelling import is_called, is_named_like_a_method, stored_as
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.context import memoised
 from hostlint.resolve.scopes import Module, word_pattern
@@ -17,12 +17,16 @@ _ALIASED = re.compile(rf"=(?<= =) {_GAP}(\w++)(\.\w++)*{_LAST}", re.MULTILINE)
 _PLACES = [
     (rf": {_GAP}", r"\]\(|= self\.\w+(?:\[\w+\]|\.get\(\w+\))$"),
     (rf"partial\({_GAP}", r"partial\("),
+    (r"\n[ \t]*(?:[\w.]+=|[\w.]+, [\w., ]+ = (?:[\w.]+, )*)", r"self\.\w+=|, self\.\w+ ="),
     (rf"""self\.\w+\((?:{_GAP}[\w"' ]+,)?{_GAP}(?:\w+=)?""", r"except\b|retr|reconnect"),
+    (rf"""self\.\w+ = [A-Z]\w*\((?:{_GAP}[\w"'.=]+,)*{_GAP}(?:\w+=)?""", r"connect|open|reset|restart"),
 ]
 _HELD = [(re.compile(rf"{before}\Z"), re.compile(needs, re.MULTILINE)) for before, needs in _PLACES]
 _MEMBER = re.compile(_OF_SELF, re.MULTILINE)
 _HELPER = re.compile(r"[^()]*\((\w+)\.fles")
-_STORE = re.compile(r"(?:, [\w.]+)*(?::[^=\n]+)? = (?!None\b)")
+_KEEPER = re.compile(r"[^()]*\(\w*[A-Z] = ")
+_STORE = re.compile(r"(?:, [\w.]+)*(?::[^=\n]+)?(?: = |=(?!=))(?!None\b)")
+_DELEGATED = r"setattr\(self, \w+, (getattr)\((?:self\.)?\w+, \w+\)"
 _RETRIES = re.compile(r"retr|attempt|reconnect|reauth|relogin")
 
 
@@ -44,7 +48,7 @@ def _aliases(module: Module) -> Iterator[int]:
             root == "self" and match[0].count(".") == 2 and match[0].rstrip(" #)").endswith(f".{alias}")
         )
         is_offered = is_offered and "self." in line and _is_assigned_later(module, match[0].split(".")[1])
-        if is_kept and (is_offered or is_called(module, alias)):
+        if is_kept and (is_offered or is_named_like_a_method(module, at) or is_called(module, alias)):
             yield at
 
 
@@ -64,7 +68,8 @@ def _held(module: Module) -> Iterator[int]:
 @memoised(())
 def spots(module: Module) -> list[int]:
     """Where a method may be held, and called, whose receiver is assigned after construction."""
-    return [at for at in (*_aliases(module), *_held(module)) if module.source.is_code(at)]
+    delegated = (match.start(1) for match in re.finditer(_DELEGATED, module.source.text))
+    return [at for at in (*_aliases(module), *_held(module), *delegated) if module.source.is_code(at)]
 
 
 @memoised(False)
@@ -78,10 +83,10 @@ def _is_assigned_later(module: Module, name: str) -> bool:
 
 
 def _is_handed_on(module: Module, offset: int) -> bool:
-    """Whether it is an argument of `self.helper(...)`, and that helper calls one of its parameters."""
-    call = _HELPER.match(module.source.masked[max(0, offset - 300) : offset][::-1])
-    if call is None:
-        return False
+    """Whether it goes to a constructor, or to a `self.helper(...)` that calls one of its parameters."""
+    before = module.source.masked[max(0, offset - 300) : offset][::-1]
+    if (call := _HELPER.match(before)) is None:
+        return bool(_KEEPER.match(before)) and is_named_like_a_method(module, offset)
     text, helper = module.source.masked, call[1][::-1]
     start = text.find(f"def {helper}(")
     if start < 0:
@@ -93,6 +98,7 @@ def _is_handed_on(module: Module, offset: int) -> bool:
 
 
 TRIGGERS = [
+    Trigger(_DELEGATED, spots=spots),
     Trigger(rf"(?:\w = {_GAP}self|self\.\w+ = {_GAP}\w+)(?:\.\w+)+{_LAST}", spots=spots),
     Trigger(rf"self\.\w+ = \w+{_LAST}", r"self\.\w+(?: = \w+)? = \w+$", spots),
     Trigger(rf"^\w+ = \w+(?:\.\w+)*{_LAST}", r"\bglobal\b", spots),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.detached.spelling import chain_start, is_called, stored_as
+from hostlint.analysis.detached.spelling import chain_start, is_called, is_named_like_a_method, stored_as
 from hostlint.analysis.detached.storage import Taken
 from hostlint.config.names import Names, glob_pattern
 from hostlint.engine.triggers import Trigger
@@ -150,7 +150,7 @@ def spots(module: Module) -> list[int]:
                 continue
         names = stored_as(source.masked, at)
         is_typed = at in of_class and _may_be_method(module, at)
-        is_exported = at in named and not source.indent_at(at)
+        is_exported = at in named and (not source.indent_at(at) or is_named_like_a_method(module, at))
         if names and (is_typed or is_exported or any(is_called(module, name) for name in names)):
             found.append(at)
     return found

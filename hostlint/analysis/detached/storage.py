@@ -9,12 +9,13 @@ from hostlint.analysis.detached.flow import ADDERS, calls_of, is_partial
 from hostlint.resolve.bindings import bindings_in, home_of
 from hostlint.resolve.calls import uses_of
 from hostlint.resolve.classes import attribute_stores, mro, self_class
+from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.members import member
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_function
 from hostlint.resolve.values import External, Instance, Method
-from hostlint.source.syntax import argument, last_name, receiving_call, string, targets
-from hostlint.source.tree import parent
+from hostlint.source.syntax import argument, is_name, last_name, receiving_call, string, targets
+from hostlint.source.tree import enclosing, parent
 
 _CONTAINERS = ("list()", "set()", "dict()", "collections.deque()")
 PASSING_CALLS = ("dict", "cast", "staticmethod", "SimpleNamespace")
@@ -30,17 +31,25 @@ class Taken(NamedTuple):
     name: str
 
 
+def _listed_method(name: cst.BaseExpression | None) -> str | None:
+    """For the variable of a loop over written-out names, the first that is a method's."""
+    loop = enclosing(name, cst.For) if type(name) is cst.Name else None
+    is_variable = loop is not None and is_name(loop.target, last_name(name))
+    names = (string(one.value) for one in getattr(loop.iter, "elements", ())) if loop and is_variable else ()
+    return next((one for one in names if one and one in project().catalogue["method-names"]), None)
+
+
 def taken(node: cst.CSTNode | None) -> Taken | None:
     if type(node) is cst.Attribute:
         return Taken(node, node.value, node.attr.value)
     if type(node) is cst.Call and last_name(node.func) == "getattr":
-        receiver, name = argument(node, 0), string(argument(node, 1))
+        receiver, name = argument(node, 0), string(argument(node, 1)) or _listed_method(argument(node, 1))
         return Taken(node, receiver, name) if receiver and name else None
     return None
 
 
 def is_method(method: Taken) -> bool:
-    """It resolves to an instance's method or, where it does not resolve to anything, it is called."""
+    """It resolves to an instance's method or, where it does not resolve, is named like one or is called."""
     receiver = value_of(method.receiver)
     if isinstance(receiver, Class | Module):
         return False
@@ -51,7 +60,7 @@ def is_method(method: Taken) -> bool:
         known = [cls for cls in mro(receiver.cls) if isinstance(cls, Class)]
         if any(bindings_in(cls, method.name) or attribute_stores(cls, method.name) for cls in known):
             return False
-    return (
+    return method.name in project().catalogue["method-names"] or (
         method.name.lstrip("_")[:1].islower()
         and not f"_{method.name}".endswith(_CLASS_WORDS)
         and bool(calls_of(method.node))

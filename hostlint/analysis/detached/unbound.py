@@ -4,24 +4,25 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.detached.flow import destinations
+from hostlint.analysis.detached.flow import Path, destinations
 from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.unbound_spots import class_spots, decorator_spots
 from hostlint.analysis.timers.registrations import registration
-from hostlint.resolve.bindings import bindings_in, bound_names
-from hostlint.resolve.calls import function_behind
+from hostlint.resolve.bindings import bindings_in, reaching
+from hostlint.resolve.calls import arguments_for, callee_of, function_behind
 from hostlint.resolve.classes import decorator_names, method_kind, mro, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
-from hostlint.resolve.members import member
 from hostlint.resolve.names import names_of
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import Arguments, arguments_of, mismatch, parameters_of, slots
-from hostlint.resolve.values import External, Instance
+from hostlint.resolve.values import External, Instance, Method
 from hostlint.source.syntax import argument, call_of, is_name, last_name, receiving_call, string
 
 _HARMLESS_DECORATORS = {"override", "final", "abstractmethod", "callback"}
+_MAPPERS = ("map", "filter", "imap", "imap_unordered", "map_async")
+_SORTERS = ("sorted", "sort", "min", "max", "groupby")
 _LITERALS = {External(f"{name}()") for name in ("str", "int", "float", "list", "dict", "tuple", "set")}
 
 
@@ -32,9 +33,18 @@ class Lost(NamedTuple):
     caller: cst.CSTNode | None = None
 
 
-def _is_plain_method(function: Function) -> bool:
+def is_plain_method(function: Function) -> bool:
     places = slots(parameters_of(function.node.params))
     return method_kind(function) == "instance" and bool(places) and places[0].name in ("self", "this")
+
+
+def _function_in(method: cst.BaseExpression) -> Function | None:
+    """The function of a bound method; for a parameter, of one that a caller passes."""
+    parameters = (
+        [one for one in reaching(method) if type(one) is cst.Param] if type(method) is cst.Name else []
+    )
+    given = map(value_of, (method, *(one for parameter in parameters for one in arguments_for(parameter))))
+    return next((one.function for one in given if isinstance(one, Method)), None)
 
 
 def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
@@ -50,28 +60,20 @@ def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
     else:
         is_likely = is_by_name = is_near(module_of(node), node.attr.value, class_spots(module_of(node)))
     function = value_of(node) if is_likely else None
-    if not isinstance(function, Function) or not _is_plain_method(function):
+    if function is None and type(node) is cst.Attribute and node.attr.value == "__func__":
+        function = _function_in(node.value)
+    if not isinstance(function, Function) or not is_plain_method(function):
         return None
     if set(decorator_names(function)) - _HARMLESS_DECORATORS or (function.cls and function.cls.node.keywords):
         return None
     return function if not is_by_name or is_among(node, class_spots) else None
 
 
-def looked_up(call: cst.Call) -> list[Function]:
-    """What `getattr(Class, name)` may give, if the name is known or its start is. All are plain methods."""
-    name = argument(call, 1)
-    holder = argument(call, 0) if is_name(call.func, "getattr") else None
-    if name is None or holder is None or not isinstance(cls := value_of(holder), Class) or cls.node.keywords:
-        return []
-    start = name.left if type(name) is cst.BinaryOperation else name
-    first = start.parts[0] if type(start) is cst.FormattedString and start.parts else None
-    prefix = first.value if type(first) is cst.FormattedStringText else string(start)
-    words = [word for word in bound_names(cls) if word.startswith(prefix)] if prefix else []
-    found = [member(cls, word) for word in words if word == prefix or string(name) is None]
-    methods = [
-        one for one in found if isinstance(one, Function) and _is_plain_method(one) and not one.decorators
-    ]
-    return methods if len(methods) == len(found) else []
+def unwrapped_by(call: cst.Call) -> Function | None:
+    """The instance method that `getattr(method, "__func__", method)` gives."""
+    is_unwrapping = is_name(call.func, "getattr") and string(argument(call, 1)) == "__func__"
+    function = _function_in(call.args[0].value) if is_unwrapping else None
+    return function if function and is_plain_method(function) else None
 
 
 def _lacks_instance(function: Function, given: Arguments, first: cst.BaseExpression | None) -> bool:
@@ -84,29 +86,49 @@ def _lacks_instance(function: Function, given: Arguments, first: cst.BaseExpress
     return bool(mismatch(parameters_of(params), given)) or (held in _LITERALS and is_whole)
 
 
-def lost_at(origin: cst.CSTNode, function: Function) -> Lost | None:
-    """The first place where the plain function that `origin` holds gets no instance."""
-    for node in destinations(origin, True):
+def _items_passed(call: cst.Call, callback: cst.CSTNode) -> int:
+    """How many arguments `map`, `sorted` and the like give to a callback; 0 for any other call."""
+    name, plain = last_name(call.func), [arg for arg in call.args if not arg.keyword]
+    if callee_of(call) or any(arg.star for arg in plain):
+        return 0
+    if name in _MAPPERS and argument(call, 0) is callback:
+        return len(plain) - 1 if name == "map" and type(call.func) is cst.Name else int(len(plain) == 2)
+    return int(name in _SORTERS and argument(call, None, "key") is callback)
+
+
+def lost_at(origin: cst.CSTNode, function: Function, start: Path = ()) -> Lost | None:
+    """The first place where the plain function that `origin` holds, at `start`, gets no instance."""
+    for node in destinations(origin, True, start):
         if (call := call_of(node)) and _lacks_instance(function, arguments_of(call.args), argument(call, 0)):
             return Lost(call)
         found = registration(receiving) if (receiving := receiving_call(node)) else None
         given = found.arguments if found and found.callback is node else None
         if found and given and _lacks_instance(function, given, None):
             return Lost(node, found.call.func)
+        count = _items_passed(receiving, node) if receiving else 0
+        if receiving and count and _lacks_instance(function, Arguments(count), None):
+            return Lost(node, receiving.func)
     return None
+
+
+def _fills_self(decorator: cst.BaseExpression) -> bool:
+    """Celery's `bind=True` and click's `pass_obj` supply a first argument."""
+    if type(decorator) is cst.Call:
+        return argument(decorator, None, "bind") is not None
+    return last_name(decorator).startswith("pass_")
 
 
 def lost_by_decorator(decorator: cst.Decorator, function: Function) -> Lost | None:
     """A decorator that keeps the method while its class is being made, and calls it with no instance."""
     cls, applied = function.cls, decorator.decorator
     callee = applied.func if type(applied) is cst.Call else applied
-    if cls is None or cls.node.decorators or cls.node.keywords or not _is_plain_method(function):
+    if cls is None or cls.node.decorators or cls.node.keywords or not is_plain_method(function):
         return None
     is_spotted = is_near(function.module, last_name(callee), decorator_spots(function.module))
     if not is_spotted or function.parameters[0].name.value != "self":
         return None
     if project().catalogue["registering-decorators"].has_any(names_of(callee)):
-        lost: Lost | None = Lost(applied, callee)
+        lost = None if any(map(_fills_self, function.decorators)) else Lost(applied, callee)
     else:
         behind = function_behind(value_of(applied))
         places = slots(parameters_of(behind[0].node.params, behind[1])) if behind else []

@@ -16,8 +16,12 @@ from hostlint.resolve.values import Method, Value
 _FROM_CLASS = re.compile(
     r"([A-Z](?:[a-z]\w*+|[A-Z\d]{0,3}+(?=\.)(?<!\w{5})))\.([a-z_]\w*+)(?!\(\s*self\b|[ \t]*=[^=]|\.)"
 )
+_FROM_CLS = re.compile(r"cls\.([a-z_]\w*+)(?![ \t]*=[^=]|\.)")
+_CLASS = r"(?:[A-Z]\w*|cls|type\(\w+\)|\w+\.__class__)"
 _FROM_TYPE = re.compile(
-    r"getattr\((?:[A-Z]\w*|type\(\w+\)|\w+\.__class__),|\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]\w*\b(?!\(\s*self\b)"
+    rf"getattr\((?:{_CLASS},|[\w.]+, .__func__)|vars\({_CLASS}\)|getmembers\({_CLASS}[,)]|\.__func__\b"
+    r"|\.__dict__(?:(?<=\)\.__dict__)|(?<=__\.__dict__)|(?<=cls\.__dict__))"
+    r"|(?:type\(\w+\)|__class__)\.[a-z]\w*\b(?!\(\s*self\b)"
 )
 _DECORATED = re.compile(r"@([\w.]+)")
 _TAKES_SELF = re.compile(r"def \w+\(\s*self\b")
@@ -33,9 +37,10 @@ def triggers(checked: Project) -> list[Trigger]:
     )
     tables = [rf"^{indent}(?:async )?def .*\n(?:(?:[ \t#].*)?\n)*{indent}{_TABLE}" for indent in _INDENTS]
     return [
-        Trigger(r"(?:[A-Z][a-z]\w*|\b[A-Z][A-Z\d]{0,3})\.[a-z_]", spots=class_spots),
+        Trigger(r"(?:[A-Z][a-z]\w*|\b[A-Z][A-Z\d]{0,3}|\bcls)\.[a-z_]", spots=class_spots),
         Trigger(
-            r"getattr\((?:[A-Z]|type\(|\w+\.__class__)|\.__func__\b|(?:type\(\w+\)|__class__)\.[a-z]",
+            r"(?:getattr|vars|getmembers)\((?:[A-Z]|cls|type\(|\w+\.__class__)|__func__\b|cls\.__dict__"
+            r"|(?:type\(\w+\)|__class__)\.(?:[a-z]|__dict__)",
             spots=lambda one: one.offsets(_FROM_TYPE),
         ),
         Trigger("|".join(tables), spots=_table_spots),
@@ -53,6 +58,10 @@ def class_spots(module: Module) -> list[int]:
         spelt = text[start : match.end(1)]
         if not spelt.startswith(("self.", ".")) and _may_be_method(module, spelt, match[2]):
             found += [start] * module.source.is_code(start)
+    for match in _FROM_CLS.finditer(text):
+        header = text.find(f"def {match[1]}(")
+        if header >= 0 and _TAKES_SELF.match(text, header) and module.source.is_code(match.start()):
+            found.append(match.start())
     return found
 
 
@@ -124,6 +133,8 @@ def _may_keep(module: Module, decorator: str) -> bool:
     """Whether the text of a decorator of the project puts something into a container."""
     value = _named(module, decorator)
     function = value.function if isinstance(value, Method) else value
+    if function is None and (local := module.piece_at(module.source.masked.find(f"def {decorator}("))):
+        return local.cls is not None and bool(_KEEPS.search(local.masked))
     return isinstance(function, Function) and bool(
         _KEEPS.search(function.module.source.masked, *function.span)
     )

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from hostlint.analysis.detached.flow import destinations, reads_of
+from hostlint.analysis.detached.flow import calls_of, destinations, reads_of
 from hostlint.analysis.edits import replace, splice, standard_module
 from hostlint.analysis.timers.registrations import registration
 from hostlint.engine.triggers import Trigger, words
 from hostlint.findings import Fix
-from hostlint.resolve.bindings import Imported, bindings_of, reaching
+from hostlint.resolve.bindings import Imported, bindings_of, home_of, reaching
 from hostlint.resolve.calls import calls_to, likely_calls_to, passed
 from hostlint.resolve.classes import attribute_stores, function_with, self_class
 from hostlint.resolve.context import project
@@ -18,6 +18,7 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.projects import Project
+from hostlint.resolve.scopes import Function
 from hostlint.resolve.signatures import matched, parameters_of
 from hostlint.resolve.values import External, Method
 from hostlint.source.syntax import (
@@ -37,6 +38,7 @@ from hostlint.source.tree import parent
 _LISTS = ("weak-references", "weak-sets", "weak-keys", "weak-values")
 _KNOWS_METHODS = re.compile(r"ismethod|MethodType|WeakMethod|__self__|__func__|im_self")
 _REGISTERS = re.compile(r"connect|subscribe|add_\w*(callback|listener|handler)|finalize")
+_CALLBACK_STARTS = ("on_", "handle_", "notify", "refresh", "update")
 _HOPS = 3
 
 
@@ -89,6 +91,14 @@ def _is_fresh_method(node: cst.BaseExpression) -> bool:
     )
 
 
+def is_called_through(reference: cst.Call, held: cst.BaseExpression) -> bool:
+    """Whether it is a member of an unknown object, and what the weak reference gives back is called."""
+    if type(held) is not cst.Attribute or receiving_call(held) is not reference or value_of(held.value):
+        return False
+    is_named = held.attr.value.lstrip("_").startswith(_CALLBACK_STARTS)
+    return is_named and any(call_of(one) for got in calls_of(reference) for one in destinations(got))
+
+
 def _constant_flag(test: cst.BaseExpression, call: cst.Call) -> bool | None:
     """The truth of a test on a parameter, or on the attribute that it is stored in, for one call."""
     if type(test) is cst.UnaryOperation and type(test.operator) is cst.Not:
@@ -110,6 +120,11 @@ def dying_methods(held: cst.BaseExpression, hops: int = _HOPS) -> Iterator[cst.B
     if _is_fresh_method(held):
         yield held
     found = reaching(held) if type(held) is cst.Name else []
+    if len(found) == 1 and type(local := found[0]) is cst.Name and isinstance(home_of(local), Function):
+        value, reference = assigned(local), receiving_call(held)
+        outlives = reference is None or not any(type(one) is cst.Name for one in targets(reference))
+        if value and outlives and _is_fresh_method(value) and reads_of(local) == [held]:
+            yield value
     if not hops or len(found) != 1 or type(parameter := found[0]) is not cst.Param:
         return
     function, tests = function_with(parameter), list(conditions(held))

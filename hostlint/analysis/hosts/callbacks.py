@@ -9,6 +9,7 @@ from hostlint.analysis.hosts.contracts import Contract, contract_of, host_contra
 from hostlint.analysis.hosts.decorators import keeps_signature
 from hostlint.analysis.hosts.fields import option
 from hostlint.analysis.hosts.literals import literal, looped_through, passed_arguments
+from hostlint.analysis.timers.registrations import Registration
 from hostlint.resolve.callbacks import Subscription, event_subscription, subscriptions
 from hostlint.resolve.hostwords import hook_names, is_test_code
 from hostlint.resolve.receivers import hook_spec
@@ -103,6 +104,14 @@ def refusal(
             return None
         refusals.append(Refusal(found[0], why[0], given, why[1]))
     return refusals[0] if refusals else None
+
+
+def misdirected(found: Registration) -> cst.Name | None:
+    """A keyword that is meant for the callback, but given to a timer that passes none on."""
+    keywords, callback = found.stray_keywords, found.callback
+    behind = callable_behind(callback) if keywords and isinstance(callback, cst.BaseExpression) else None
+    taken = {one.name for signature in behind[0].signatures for one in signature} if behind else set()
+    return next((one for one in keywords if one.value in taken), None)
 
 
 def host_subscriptions(node: cst.Call | cst.Decorator) -> list[Subscription]:

@@ -62,6 +62,8 @@ def _plainly_fits(timer: Timer, module: Module, opening: int) -> bool:
             return False
         count += len(elements)
     elif by_position and timer.arguments.startswith("rest"):
+        if keywords and timer.arguments == "rest":
+            return False
         count += len(plain) - (position or 0) - 1
     passed = Arguments(count, (*keywords,) if timer.arguments == "rest-and-keywords" else ())
     return _takes(module, module.source.masked.find(callback, opening), callback, passed)

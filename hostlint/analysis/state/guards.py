@@ -9,7 +9,7 @@ from hostlint.analysis.state.definitions import has_body
 from hostlint.analysis.state.users import callers
 from hostlint.config.state import JsonSource
 from hostlint.semantic import Class, Function, enclosing_function, find_method, memoised, value_of
-from hostlint.source.syntax import statements
+from hostlint.source.syntax import last_name, statements
 from hostlint.source.tree import ancestors, descendants, parent
 
 BROAD = {"Exception", "BaseException"}
@@ -78,9 +78,18 @@ def _is_about_the_parse(catcher: Catcher) -> bool:
     return any("json" in name.lower() for name in caught_by(catcher)) or len(statements(block)) <= _SHORT
 
 
+def _guards_one_assignment(catcher: Catcher) -> bool:
+    """`except Exception` around nothing but `data = parse(text)`."""
+    block = statements(getattr(parent(catcher), "body", catcher))
+    is_alone = len(block) == 1 and isinstance(block[0], cst.Assign | cst.AnnAssign)
+    return is_alone and not BROAD.isdisjoint(caught_by(catcher)) and not _passes_on(catcher)
+
+
 def parse_handler(node: cst.CSTNode, source: JsonSource, is_file: bool) -> Catcher | None:
     """The clause around a parse that shows that bad data was expected."""
     signs = {name for error in source.raises for name in ancestry(error) if "ValueError" in ancestry(name)}
     signs |= {*source.raises, *(BROAD if is_file else ())}
     found = (one for one in catchers(node) if not signs.isdisjoint(caught_by(one)) and not _passes_on(one))
-    return next((one for one in found if is_file or _is_about_the_parse(one)), None)
+    narrow = next((one for one in found if is_file or _is_about_the_parse(one)), None)
+    is_parse = source.reads == "text" and last_name(getattr(node, "func", None)) in source.names.words
+    return narrow or next(filter(_guards_one_assignment, catchers(node) if is_parse else ()), None)

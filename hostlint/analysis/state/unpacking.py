@@ -124,6 +124,8 @@ def _target(call: cst.Call) -> Target | None:
 def unpack(frame: Frame, call: cst.Call, arg: cst.Arg, raw: Raw) -> None:
     target = _target(call) if frame.kinds(raw) else None
     if target is None:
+        if value_of(call.func) is None and not last_name(call.func)[:1].isupper():
+            frame.use(arg, raw, OBJECT, "`**`", "TypeError")
         return
     known = frame.known(raw)
     given = {one.keyword.value for one in call.args if one.keyword}

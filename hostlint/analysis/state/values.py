@@ -36,6 +36,8 @@ class Raw(NamedTuple):
     """It comes from `.get`."""
     optional: bool = False
     """A missing key makes it None."""
+    if_true: Facts = NOTHING
+    """What its being true shows, where another branch gave the variable a false value."""
 
     def child(self, key: Key, fetched: bool = False, optional: bool = False) -> "Raw":
         return Raw((*self.path, key), self.known, fetched, optional)
@@ -88,7 +90,7 @@ def raws(value: Value | None) -> list[Raw]:
 
 def verdict(value: Value | None) -> Verdict:
     if isinstance(value, Raw):
-        return Verdict({value.path: TRUTHY}, {value.path: ANY & ~TRUTHY})
+        return Verdict(both({value.path: TRUTHY}, value.if_true), {value.path: ANY & ~TRUTHY})
     if isinstance(value, Pack):
         return Verdict({}, value.if_empty)
     if not isinstance(value, Constant):
@@ -115,7 +117,7 @@ def merged(branches: Sequence[tuple[Value | None, Facts]]) -> Value | None:
     if found := [(value, facts) for value, facts in branches if isinstance(value, Raw)]:
         first = found[0][0]
         known = either(both(raw.known, facts) for raw, facts in found if raw.path == first.path)
-        return first._replace(known=known or {})
+        return first._replace(known=known or {}, if_true=merged_truth(branches).if_true or {})
     if packs := [(value, facts) for value, facts in branches if isinstance(value, Pack) and value.parts]:
         keys = dict.fromkeys(key for pack, _ in packs for key in pack.parts)
         parts = {

@@ -58,6 +58,14 @@ class Registration(NamedTuple):
         return rest if timer.arguments == "rest" else rest + named
 
     @property
+    def stray_keywords(self) -> list[cst.Name]:
+        """The keywords that are not the timer's own, if it passes only positional arguments on."""
+        timer, args = self.timer, self.call.args
+        is_positional = any(arg.value is self.callback and not arg.keyword for arg in args)
+        named = (arg.keyword for arg in args if timer.arguments == "rest" and is_positional)
+        return [one for one in named if one and one.value not in timer.options]
+
+    @property
     def arguments(self) -> Arguments | None:
         """What the callback will be called with, `timer.gets` first. None if that is not known."""
         timer = self.timer

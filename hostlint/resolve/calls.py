@@ -2,23 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import libcst as cst
 
 from hostlint.resolve.bindings import home_of, is_variable
 from hostlint.resolve.classes import find_method, function_with, mro
 from hostlint.resolve.context import current, memoised, project
+from hostlint.resolve.glances import glance_at
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import all_imports, imports_named
 from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Class, Function, Module, word_pattern
+from hostlint.resolve.searches import files_spelling, importers_passing_on, importers_spelling
 from hostlint.resolve.signatures import Parameter, matched, parameters_of
 from hostlint.resolve.values import Instance, Method, Value
-from hostlint.resolve.workspace import PASSED_ON
 from hostlint.source.syntax import call_of, is_target, last_name, receiving_call
 from hostlint.source.tree import parent
 
+Wanted = Callable[[Module, int], bool]
+"""Judges a mention by its offset, before it is parsed."""
 _MOST_MENTIONS = 200
 _MOST_EXPORTERS = 8
 _CALLED = r"[\s)]*[(\[]"
@@ -66,8 +69,6 @@ def arguments_for(parameter: cst.Param) -> list[cst.BaseExpression]:
 
 def _passes_on(path: str, name: str) -> bool:
     """Whether a file that imports from a name's module does so for others to import the name from it."""
-    if not project().workspace.may_pass_on(path, name):
-        return False
     module = project().module(path)
     return any(one.member == name for one in imports_named(module, name)) or "import *" in module.source.text
 
@@ -78,13 +79,10 @@ def modules_seeing(module: Module, name: str, word: str) -> list[Module]:
 
     Of a much used word, only the mentions in the nearest files are followed.
     """
-    workspace, searches = project().workspace, current().searches
     found, exporters = set[str](), [module.path]
     for exporter in exporters if module.is_own else ():
-        searches.update((word, PASSED_ON + name))
-        for path in workspace.importers(exporter):
-            if workspace.mentions(path, word):
-                found.add(path)
+        found.update(importers_spelling(exporter, word))
+        for path in importers_passing_on(exporter, name):
             if path not in exporters and len(exporters) < _MOST_EXPORTERS and _passes_on(path, name):
                 exporters.append(path)
     modules, budget = [module], _MOST_MENTIONS
@@ -97,18 +95,33 @@ def modules_seeing(module: Module, name: str, word: str) -> list[Module]:
     return modules
 
 
-def mentions_of(module: Module, name: str, word: str, after: str = "") -> list[cst.Name | cst.Attribute]:
+def mentions_of(
+    module: Module, name: str, word: str, after: str = "", wanted: Wanted | None = None
+) -> list[cst.Name | cst.Attribute]:
     """The expressions that read `word`, under any import alias, in the modules that see `module.name`.
 
-    Definitions in which the pattern `after` never follows the word may be skipped.
+    Definitions in which the pattern `after` never follows the word, or that are not `wanted`, may be skipped.
     """
     found: list[cst.Name | cst.Attribute] = []
     for seen in modules_seeing(module, name, word):
         is_aliased = word_pattern(word, r"\s+as\b").search(seen.source.text)
         aliases = {one.alias for one in all_imports(seen) if one.member == word} if is_aliased else ()
         for spelling in sorted(filter(str.isidentifier, {word, *aliases})):
-            found += _reads(seen.names(spelling, rf"(?<!def .{{{len(spelling)}}}){after}"))
+            found += mentions_in(seen, spelling, after, wanted)
     return found
+
+
+def mentions_in(
+    module: Module, word: str, after: str = "", wanted: Wanted | None = None
+) -> list[cst.Name | cst.Attribute]:
+    """As `mentions_of`, in one module and under one spelling."""
+    offsets = module.offsets(
+        word_pattern(word, rf"(?<!def .{{{len(word)}}})(?<!class .{{{len(word)}}}){after}")
+    )
+    pieces = dict.fromkeys(module.piece_at(at) for at in offsets if wanted is None or wanted(module, at))
+    return _reads(
+        name for one in pieces if one and one.cut.kind != "import" for name in one.names.get(word, ())
+    )
 
 
 def _reads(names: Iterable[cst.Name]) -> list[cst.Name | cst.Attribute]:
@@ -131,18 +144,28 @@ def uses_of(variable: cst.Name | cst.Param) -> list[cst.Name]:
 
 
 @memoised(())
-def references(definition: Function | Class, after: str = "") -> list[cst.Name | cst.Attribute]:
+def references(
+    definition: Function | Class, after: str = "", is_near: bool = False
+) -> list[cst.Name | cst.Attribute]:
     """The expressions in the project that are known to name a function, method or class.
 
     A method is also named through a base class whose method it overrides, in the modules that see it.
+    `is_near` keeps the search to its own module.
     """
+
+    def may_name(module: Module, at: int) -> bool:
+        value = glance_at(module, at, definition.name) if definition.outer else None
+        return not isinstance(value, Function | Method) or _names(value, definition)
+
     top: Function | Class = definition
     while (outer := top.outer) is not None:
         top = outer
     if isinstance(definition.outer, Function):
         candidates = _reads(definition.piece.names.get(definition.name, ()))
+    elif is_near:
+        candidates = mentions_in(definition.module, definition.name, after, may_name)
     else:
-        candidates = mentions_of(definition.module, top.name, definition.name, after)
+        candidates = mentions_of(definition.module, top.name, definition.name, after, may_name)
     return [node for node in candidates if _names(value_of(node), definition)]
 
 
@@ -162,12 +185,17 @@ def likely_calls_to(method: Function) -> list[cst.Call]:
     if method.cls is None or not method.module.is_own or method.name.startswith("__"):
         return []
     workspace, class_name = project().workspace, method.cls.name.lower()
-    current().searches.add(method.name)
     ending = re.findall(r"[A-Z]*[^A-Z]*", method.cls.name)[-2].lower()
-    spelt = (path for path in workspace.searched if workspace.mentions(path, f"{ending}.{method.name}("))
+    text = f"{ending}.{method.name}("
+    spelt = (
+        [one for one in workspace.focus if workspace.mentions(one, text)]
+        if workspace.focus
+        else files_spelling(text)
+    )
+    current().files.update(workspace.focus)
     found = []
     for path in spelt:
-        for node in _reads(project().module(path).names(method.name, r"\(")):
+        for node in _reads(project().module(path).names(method.name, rf"(?<={ending}\.{method.name})\(")):
             if type(node) is cst.Attribute and (call := call_of(node)) and value_of(node.value) is None:
                 word = last_name(node.value).replace("_", "")
                 found += [call] * (word.endswith(ending) and class_name.endswith(word))

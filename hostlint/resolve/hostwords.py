@@ -12,6 +12,7 @@ from hostlint.resolve import declared
 from hostlint.resolve.context import current, memoised, per_project, project
 from hostlint.resolve.modules import neighbours
 from hostlint.resolve.scopes import Class, Module
+from hostlint.resolve.searches import importers_spelling
 from hostlint.source.discover import is_test_file
 
 if TYPE_CHECKING:
@@ -144,9 +145,7 @@ def may_be_handed_a_host(module: Module) -> bool:
 
 
 def importers_of(path: str) -> list[str]:
-    checked = project()
-    current().searches.add(checked.module_name(path).rpartition(".")[2])
-    found = checked.workspace.importers(path)
+    found = importers_spelling(path)
     return found if is_test_code(path) else [one for one in found if not is_test_code(one)]
 
 

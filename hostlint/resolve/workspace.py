@@ -1,7 +1,7 @@
 """A project's files as bytes: which there are, what a module name stands for, who imports whom."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from hashlib import sha1
 
@@ -11,6 +11,11 @@ from hostlint.source.text import Unreadable, read
 
 PASSED_ON = "passed on: "
 """Starts a search for the files that re-export a name."""
+
+
+def search_key(text: str, scope: str = "") -> str:
+    """`scope` is a folder with its separator, or a module whose importers are searched."""
+    return f"{text}\0{scope}"
 
 
 def digest(data: bytes) -> str:
@@ -25,9 +30,10 @@ class Workspace:
         self.texts = dict(texts)
         self._data: dict[str, bytes] = {}
         self.focus: tuple[str, ...] = ()
-        """If not empty, searches look only in these files."""
+        """If not empty, searches for callers look only in these files."""
         self._few: tuple[tuple[str, ...], ImportIndex] = (), ImportIndex(())
         self._imports: dict[str, Imports] = {}
+        self._spelling: dict[str, list[str]] = {}
         self._digests: dict[str, str] = {}
         self._listings: dict[str, frozenset[str]] = {}
         self._probes: dict[str, str] = {}
@@ -71,6 +77,7 @@ class Workspace:
         """Drops what was read from files that may have changed."""
         for path in paths:
             self._data.pop(path, None)
+            self._spelling.clear()
             self._digests.pop(path, None)
             self._imports.pop(path, None)
             if path in self._few[0]:
@@ -81,6 +88,7 @@ class Workspace:
     def forget_listings(self) -> None:
         """Files may have come or gone."""
         self._listings.clear()
+        self._spelling.clear()
         self._probes.clear()
         before = vars(self).pop("files", None)
         if before is not None and before != self.files:
@@ -131,13 +139,8 @@ class Workspace:
             self._imports[path] = imports_of(path, self.data(path))
         return self._imports[path]
 
-    @property
-    def searched(self) -> Sequence[str]:
-        """The files in which searches look."""
-        return self.focus or self.files
-
     def importers(self, path: str) -> list[str]:
-        """The searched files that seem to import the module at `path`. There may be too many."""
+        """The files, of `focus` if there is one, that seem to import the module at `path`."""
         few = self.focus or tuple(file for file in self.texts if file not in self._listed)
         if few and self._few[0] != few:
             included = few if self.focus else filter(self.settings.finder().is_included, few)
@@ -148,15 +151,26 @@ class Workspace:
     def may_pass_on(self, path: str, name: str) -> bool:
         """Whether a file may import a name only so that others can import it from there."""
         data = self.data(path)
-        count = data.count(name.encode())
         if path.endswith("__init__.py"):
-            return bool(count) or b"import *" in data
+            return name.encode() in data or b"import *" in data
+        count = data.count(name.encode())
         return count == 1 or (count > 0 and b"__all__" in data)
 
     def is_found_by(self, path: str, search: str) -> bool:
         """Whether a file matters to one of an outcome's `searches`."""
-        name = search.removeprefix(PASSED_ON)
-        return self.mentions(path, search) if name == search else self.may_pass_on(path, name)
+        text, _, scope = search.rpartition("\0")
+        name = text.removeprefix(PASSED_ON)
+        if not (self.mentions(path, text) if name == text else self.may_pass_on(path, name)):
+            return False
+        if not scope or scope.endswith(os.sep):
+            return scope in ("", os.path.join(os.path.dirname(path), ""))
+        return bool(ImportIndex([(path, self._imports_of(path))]).importers(scope))
+
+    def spelling(self, text: str) -> list[str]:
+        """The files that may spell a text."""
+        if text not in self._spelling:
+            self._spelling[text] = [path for path in self.files if self.mentions(path, text)]
+        return self._spelling[text]
 
     def mentions(self, path: str, word: str) -> bool:
         """Whether a file may spell `word`. How accents are spelt depends on its encoding."""

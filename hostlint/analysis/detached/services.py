@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.detached.spelling import chain_start, is_called, is_named_like_a_method, stored_as
+from hostlint.analysis.detached.spelling import is_called, is_named_like_a_method, stored_as
 from hostlint.analysis.detached.storage import Taken
 from hostlint.config.names import Names, glob_pattern
 from hostlint.engine.triggers import Trigger
@@ -22,6 +22,7 @@ from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Class, Function, Module, word_pattern
 from hostlint.resolve.values import External, Instance
 from hostlint.source.syntax import dotted, last_name
+from hostlint.source.words import chain_start
 
 _UNCALLED = r"\.[a-z_]\w*[ \t]*(?:[,)\]}#;\n]|\b(?:if|or|else)\b|$)"
 _ALIASED = re.compile(rf"=(?<= =) (?=[\w.]+(?:\(\))?[\w.]*{_UNCALLED}|getattr\()", re.MULTILINE)

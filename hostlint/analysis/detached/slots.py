@@ -9,6 +9,7 @@ from hostlint.resolve.bindings import bindings_of, home_of, reaching
 from hostlint.resolve.calls import modules_seeing
 from hostlint.resolve.classes import attribute_stores, mro, self_class
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.pieces import Piece
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, enclosing_function, word_pattern
 from hostlint.resolve.values import Instance
 from hostlint.source.discover import is_test_file
@@ -42,12 +43,20 @@ def _slots(receiver: cst.CSTNode) -> Iterator[cst.CSTNode]:
                 yield twin
 
 
+def _classes_around(piece: Piece, name: str) -> list[Class | None]:
+    if piece.cls and "class " not in piece.masked:
+        return [piece.cls]
+    return [enclosing_class(node) for node in piece.names.get(name, ())]
+
+
 def _family(cls: Class, name: str) -> list[Class]:
     """The class, and its bases and the subclasses that assign an attribute, in the project."""
     subclass = word_pattern(cls.name, r"[\w\s.,\[\]]*\):")
     near = (one for one in modules_seeing(cls.module, cls.name, cls.name) if not is_test_file(one.path))
     modules = dict.fromkeys((cls.module, *(one for one in near if subclass.search(one.source.text))))
-    others = dict.fromkeys(enclosing_class(node) for one in modules for node in one.names(name, r"[^\n=(]*="))
+    store = word_pattern(name, r"[^\n=(]*=")
+    pieces = (piece for one in modules for piece in one.pieces_matching(store))
+    others = dict.fromkeys(one for piece in pieces for one in _classes_around(piece, name))
     bases = [one for one in mro(cls) if isinstance(one, Class) and one.module.is_own]
     return bases + [one for one in others if one and one is not cls and cls in mro(one)]
 

@@ -35,13 +35,6 @@ def is_among(node: cst.CSTNode, spots: Callable[[Module], Sequence[int]]) -> boo
     return any(start <= at < end for at in offsets)
 
 
-def chain_start(text: str, offset: int) -> int:
-    """Where the dotted name around an offset starts."""
-    while offset and (text[offset - 1].isalnum() or text[offset - 1] in "_."):
-        offset -= 1
-    return offset
-
-
 def stored_as(masked: str, offset: int) -> list[str]:
     """The names under which the expression at an offset may be stored."""
     depth, end = 0, offset

@@ -1,5 +1,6 @@
 """Instance methods that are taken without an instance, and the calls that then lack one."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import libcst as cst
@@ -38,12 +39,14 @@ def is_plain_method(function: Function) -> bool:
     return method_kind(function) == "instance" and bool(places) and places[0].name in ("self", "this")
 
 
-def _function_in(method: cst.BaseExpression) -> Function | None:
+def _function_in(method: cst.BaseExpression, unwrapping: cst.CSTNode) -> Function | None:
     """The function of a bound method; for a parameter, of one that a caller passes."""
     parameters = (
         [one for one in reaching(method) if type(one) is cst.Param] if type(method) is cst.Name else []
     )
-    given = map(value_of, (method, *(one for parameter in parameters for one in arguments_for(parameter))))
+    is_run = any(map(call_of, destinations(unwrapping, True)))  # callers are costly to find
+    passed = (one for parameter in parameters if is_run for one in arguments_for(parameter))
+    given = map(value_of, chain([method], passed))
     return next((one.function for one in given if isinstance(one, Method)), None)
 
 
@@ -61,7 +64,7 @@ def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
         is_likely = is_by_name = is_near(module_of(node), node.attr.value, class_spots(module_of(node)))
     function = value_of(node) if is_likely else None
     if function is None and type(node) is cst.Attribute and node.attr.value == "__func__":
-        function = _function_in(node.value)
+        function = _function_in(node.value, node)
     if not isinstance(function, Function) or not is_plain_method(function):
         return None
     if set(decorator_names(function)) - _HARMLESS_DECORATORS or (function.cls and function.cls.node.keywords):
@@ -72,7 +75,7 @@ def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
 def unwrapped_by(call: cst.Call) -> Function | None:
     """The instance method that `getattr(method, "__func__", method)` gives."""
     is_unwrapping = is_name(call.func, "getattr") and string(argument(call, 1)) == "__func__"
-    function = _function_in(call.args[0].value) if is_unwrapping else None
+    function = _function_in(call.args[0].value, call) if is_unwrapping else None
     return function if function and is_plain_method(function) else None
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from hostlint.analysis.detached.spelling import chain_start
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.classes import find_method
 from hostlint.resolve.context import memoised, project
@@ -12,9 +11,11 @@ from hostlint.resolve.modules import import_module, imported_file, imports_named
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import Method, Value
+from hostlint.source.words import chain_start
 
 _FROM_CLASS = re.compile(
-    r"([A-Z](?:[a-z]\w*+|[A-Z\d]{0,3}+(?=\.)(?<!\w{5})))\.([a-z_]\w*+)(?!\(\s*self\b|[ \t]*=[^=]|\.)"
+    r"([A-Z](?<![^\W_].)(?:[A-Z\d_]*+[a-z]\w*+|[A-Z\d]{0,3}+(?=\.)(?<!\w{5})))"
+    r"\.([a-z_]\w*+)(?!\(\s*self\b|[ \t]*=[^=]|\.)"
 )
 _FROM_CLS = re.compile(r"cls\.([a-z_]\w*+)(?![ \t]*=[^=]|\.)")
 _CLASS = r"(?:[A-Z]\w*|cls|type\(\w+\)|\w+\.__class__)"

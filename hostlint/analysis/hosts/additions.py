@@ -10,6 +10,7 @@ from hostlint.analysis.hosts.membership import class_behind, is_hosts
 from hostlint.analysis.hosts.shapes import class_bodies
 from hostlint.resolve.context import current
 from hostlint.resolve.hostwords import is_test_code, searcher
+from hostlint.resolve.searches import files_spelling
 from hostlint.semantic import (
     Class,
     External,
@@ -50,8 +51,7 @@ def modules_spelling(word: str, home: Module | None = None, pattern: str = "") -
     Tests count only for other tests.
     """
     context, workspace = current(), project().workspace
-    context.searches.add(word)
-    paths = [context.path, *workspace.files]
+    paths = [context.path, *files_spelling(word)]
     if home and not home.is_own and not home.is_synthetic:
         paths += (outside := _files_of(home))
         context.files.update(outside)

@@ -8,17 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hostlint.analysis.hosts.shapes import (
-    call_shape,
-    class_bodies,
-    covers,
-    def_shape,
-    local_signatures,
-    occurrences,
-)
+from hostlint.analysis.hosts.shapes import call_shape, class_bodies, covers, def_shape, local_signatures
 from hostlint.analysis.hosts.sketches import CALL, SIGNATURE, Path, sketch
 from hostlint.resolve.signatures import Arguments, Signature, mismatch, slots
 from hostlint.semantic import Module, all_imports, project
+from hostlint.source.words import occurrences
 
 _CHAIN = re.compile(r"(?:\.\w+)*")
 _TYPED = re.compile(r"(?:\w+\()?(\w+): \Z")

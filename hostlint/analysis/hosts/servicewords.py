@@ -1,18 +1,18 @@
 """The names in a module that may hold one of the project's services, judged from its text."""
 
 import re
-import string
 from collections.abc import Iterator
 
-from hostlint.analysis.hosts.glances import glance
 from hostlint.analysis.hosts.membership import is_host
-from hostlint.analysis.hosts.shapes import class_bodies, covers, def_shape, occurrences
+from hostlint.analysis.hosts.shapes import class_bodies, covers, def_shape
+from hostlint.resolve.glances import glance
 from hostlint.resolve.hostwords import names_a_service, services, spelt_like
 from hostlint.resolve.modules import imported_file, neighbours
 from hostlint.resolve.pieces import Piece
 from hostlint.resolve.signatures import Parameter
 from hostlint.semantic import Function, Module, all_imports, find_member, memoised, project
 from hostlint.source.outline import bracket_end
+from hostlint.source.words import chain_start, occurrences
 
 _HOLDER = re.compile(
     r"(?:(\w+)[ \t]*:[ \t]*[\w.|\"' ]*(?:(?:Optional|Annotated|Final|ClassVar|type)\[[\"']?)?"
@@ -28,8 +28,6 @@ _SELF = re.compile(r"self\.(\w+)(\()?")
 _USE = re.compile(r"(?:\.(\w+))?(\()?")
 _CHAINED = re.compile(r"[\s)]*\.")
 _DECLARATIONS = (("self.", " ="), ("self.", ":"), ("def ", "("), ("    ", ":"), ("    ", " ="))
-_CHAIN_CHARACTERS = f"{string.ascii_letters}{string.digits}_."
-_LONGEST_CHAIN = 100
 
 
 def _seeds(module: Module) -> set[str]:
@@ -45,7 +43,7 @@ def _seeds(module: Module) -> set[str]:
     taken_from: dict[str, list[str]] = {}
     for word in (*classes, *used):
         for at in occurrences(text, word):
-            taken_from.setdefault(_chain_start(text, at), []).append(word)
+            taken_from.setdefault(text[chain_start(text, at) : at], []).append(word)
     for one in all_imports(module) if taken_from or from_package else ():
         words = [*taken_from.get(f"{one.full or one.alias}.", ())]
         is_inside = from_package and not one.member.islower() and f"{one.module}._" in patterns.qualnames
@@ -54,12 +52,6 @@ def _seeds(module: Module) -> set[str]:
         if words and (path := imported_file(module, one)) and _may_export_a_service(path):
             found.update(words)
     return found
-
-
-def _chain_start(text: str, at: int) -> str:
-    """The `a.b.` before the word at an offset."""
-    before = text[max(0, at - _LONGEST_CHAIN) : at]
-    return before[len(before.rstrip(_CHAIN_CHARACTERS)) :]
 
 
 def _is_handed_or_held(module: Module, word: str) -> bool:
@@ -132,7 +124,7 @@ def service_spots(module: Module) -> Iterator[int]:
 
 def _may_reach_one(module: Module, at: int, use: re.Match[str]) -> bool:
     """False for a plain function whose result is not used on the spot, and for other objects' members."""
-    start = at - len(_chain_start(use.string, at))
+    start = chain_start(use.string, at)
     values = glance(module, start, use.string[start : use.end()].removesuffix("("))
     masked = module.source.masked
     is_chained = use[2] and _CHAINED.match(masked, bracket_end(masked, use.end() - 1))

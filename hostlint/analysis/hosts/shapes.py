@@ -5,22 +5,13 @@ from collections.abc import Iterator
 
 from hostlint.resolve.signatures import Arguments, Kind, Parameter, Signature
 from hostlint.source.outline import bracket_end
+from hostlint.source.words import occurrences
 
 _FLAT = re.compile(r"\(([^()\[\]{}]*)\)")
 _MARK = re.compile(r"[()\[\]{},]")
 _KEYWORD = re.compile(r"(\w+)\s*=(?!=)\s*")
 _WORD = re.compile(r"\w+")
 _CLASS = re.compile(r"class[ \t]+\w+(?:\[[^:\n]*\])?\(")
-
-
-def occurrences(text: str, word: str, start: int = 0, stop: int | None = None) -> Iterator[int]:
-    """Where a whole word starts. Unlike a pattern, this costs nothing to set up."""
-    at = text.find(word, start, stop)
-    while at >= 0:
-        end = at + len(word)
-        if not (at and _WORD.match(text, at - 1, at)) and not _WORD.match(text, end, end + 1):
-            yield at
-        at = text.find(word, end, stop)
 
 
 def items(masked: str, opening: int) -> list[str]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from hostlint.analysis.hosts.contracts import contract_of
-from hostlint.analysis.hosts.glances import glance
 from hostlint.analysis.hosts.shapes import call_shape, items, local_signatures
 from hostlint.analysis.timers.registrations import timer_triggers
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger
+from hostlint.resolve.glances import glance
 from hostlint.resolve.signatures import Arguments, mismatch
 from hostlint.semantic import Class, External, Function, Instance, Method, Module, Project, find_member
 from hostlint.source.outline import bracket_end

@@ -13,8 +13,8 @@ from hostlint.analysis.state.streams import Opened, file_behind
 from hostlint.analysis.state.users import own_callers
 from hostlint.analysis.state.writes import files_written, final_file
 from hostlint.resolve.calls import modules_seeing
-from hostlint.resolve.context import current
 from hostlint.resolve.modules import neighbours
+from hostlint.resolve.searches import siblings_spelling
 from hostlint.semantic import (
     Module,
     enclosing_function,
@@ -79,10 +79,7 @@ def _companions(module: Module) -> list[Module]:
 def _siblings_naming(module: Module, parts: PathParts) -> list[Module]:
     """The modules of the same folder that spell the file's name."""
     names = sorted(name for name in parts.identities if isinstance(name, str) and "*" not in name)
-    workspace, folder = project().workspace, os.path.dirname(module.path)
-    current().searches.update(names)
-    paths = (os.path.join(folder, one) for one in sorted(workspace.listing(folder)) if one.endswith(".py"))
-    found = (path for path in paths if any(workspace.mentions(path, name) for name in names))
+    found = sorted({path for name in names for path in siblings_spelling(module.path, name)})
     return [project().module(path) for path in found if not is_test_file(path)]
 
 

@@ -1,7 +1,7 @@
 """What is known about a parsed document: for each key path, the kinds of value that may still be there."""
 
 from collections.abc import Iterable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -30,13 +30,18 @@ Path = tuple[Key, ...]
 Facts = Mapping[Path, int]
 
 
+@lru_cache(4096)
+def _covers(general: Path, path: Path) -> bool:
+    pairs = zip(general, path, strict=False)
+    return len(general) <= len(path) and all(
+        ours == theirs or (ours == EVERY and theirs != EXTRA) for ours, theirs in pairs
+    )
+
+
 def kinds_at(facts: Facts, path: Path) -> int:
     kinds = ANY
     for known, allowed in facts.items():
-        if len(known) <= len(path) and all(
-            ours == theirs or (ours == EVERY and theirs != EXTRA)
-            for ours, theirs in zip(known, path, strict=False)
-        ):
+        if known == path[: len(known)] or (EVERY in known and _covers(known, path)):
             if len(known) == len(path):
                 kinds &= allowed
             elif not allowed & (LIST | OBJECT) & TRUTHY:
@@ -57,7 +62,8 @@ def either(branches: Iterable[Facts | None]) -> Facts | None:
     if all(facts is taken[0] for facts in taken):
         return taken[0] if taken else None
     paths = dict.fromkeys(path for facts in taken for path in facts)
-    joined = {path: reduce(or_, (kinds_at(facts, path) for facts in taken)) for path in paths}
+    taken = list({id(facts): facts for facts in taken}.values())
+    joined = {path: reduce(or_, [kinds_at(facts, path) for facts in taken]) for path in paths}
     return {path: kinds for path, kinds in joined.items() if kinds != ANY}
 
 

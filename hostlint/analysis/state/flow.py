@@ -21,7 +21,8 @@ from hostlint.analysis.state.streams import is_own_text, is_successful_answer
 from hostlint.analysis.state.users import is_private, own_callers, readers, result_users
 from hostlint.analysis.state.values import Raw, State, Value, carrying, raws
 from hostlint.resolve.pieces import piece_of
-from hostlint.semantic import Function, enclosing_function, memoised, module_of, scope_of
+from hostlint.resolve.scopes import enclosing_class
+from hostlint.semantic import Function, enclosing_function, memoised, module_of, mro, scope_of
 from hostlint.source.syntax import argument, dotted, last_name, statement_of
 from hostlint.source.tree import ancestors
 
@@ -47,6 +48,14 @@ def _route_to(user: cst.CSTNode, route: Route) -> Route | None:
         route = route._replace(role=role)
     handler = route.handler or parse_handler(user, route.source, False)
     return route._replace(handler=handler).through("returned to this caller", user)
+
+
+def _is_other_subclass(user: cst.CSTNode, method: Function, route: Route) -> bool:
+    """A base's method gets the value from one subclass's override. Its other subclasses never do."""
+    origin, caller = enclosing_class(route.parse), enclosing_class(user)
+    if not origin or not caller or method.cls is origin or method.cls not in mro(origin):
+        return False
+    return method.cls in mro(caller) and caller not in mro(origin) and origin not in mro(caller)
 
 
 def _is_reached_through_callers(method: Function, read: cst.BaseExpression) -> bool:
@@ -82,7 +91,8 @@ class _Follower:
             functions.keep_stores(frame)
             held = {}
         for user in users if held or _is_unchecked(result) else ():
-            if (route := _route_to(user, frame.route)) and self._is_new(user, route):
+            route = None if _is_other_subclass(user, function, frame.route) else _route_to(user, frame.route)
+            if route and self._is_new(user, route):
                 caller = Frame(self.trace, route, enclosing_function(user), start=(user, result, State(held)))
                 caller.stored = {name: frame.stored[name] for name in held}
                 self.run(caller, user)

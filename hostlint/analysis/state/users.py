@@ -8,28 +8,26 @@ from collections.abc import Iterator
 import libcst as cst
 
 from hostlint.analysis.state.definitions import holder_class
-from hostlint.resolve.calls import likely_calls_to, modules_seeing
+from hostlint.resolve.calls import likely_calls_to, mentions_in, modules_seeing
 from hostlint.semantic import (
     Class,
     Function,
     Module,
     attribute_uses,
     defining_bindings,
-    function_behind,
     memoised,
     mentions_of,
     method_kind,
     module_of,
     mro,
     references,
-    value_of,
 )
 from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import call_of, is_target, last_name, receiving_call
-from hostlint.source.tree import parent
 
 THREAD_RUNNERS = ("to_thread", "run_in_executor", "async_add_executor_job", "run_sync", "run_in_threadpool")
 _SHARED_OBJECTS = ("client", "api", "session", "transport", "store", "service")
+_MADE, _RUN = r"\s*[(\[]", r"\s*[(,)]"
 _MOST_MODULES = 10
 _MOST_MENTIONS = 60
 
@@ -42,11 +40,6 @@ def _is_surveyable(module: Module, top: str, word: str) -> bool:
     )
 
 
-def _own_mentions(module: Module, word: str) -> list[cst.BaseExpression]:
-    found = ((parent(name), name) for name in module.names(word, f"(?<!def {word})"))
-    return [above if type(above) is cst.Attribute and above.attr is name else name for above, name in found]
-
-
 def _is_production(node: cst.CSTNode, home: Module) -> bool:
     return module_of(node) is home or not is_test_file(module_of(node).path)
 
@@ -54,7 +47,7 @@ def _is_production(node: cst.CSTNode, home: Module) -> bool:
 def _mentions(module: Module, top: str, word: str, is_wide: bool) -> list[cst.BaseExpression]:
     if is_wide and _is_surveyable(module, top, word):
         return [one for one in mentions_of(module, top, word) if _is_production(one, module)]
-    return [one for one in _own_mentions(module, word) if not is_target(one)]
+    return [*mentions_in(module, word)]
 
 
 def is_private(function: Function) -> bool:
@@ -70,10 +63,13 @@ def _running(mention: cst.CSTNode) -> cst.Call | None:
 @memoised(())
 def own_callers(function: Function) -> list[cst.Call]:
     """The calls of a function in its own module."""
-    word = function.cls.name if function.cls and function.name == "__init__" else function.name
-    mentions = ((one, _running(one)) for one in _own_mentions(function.module, word))
-    found = ((call, function_behind(value_of(one))) for one, call in mentions if call)
-    return [call for call, behind in found if behind and behind[0] is function]
+    return _calls(function, True)
+
+
+def _calls(function: Function, is_near: bool) -> list[cst.Call]:
+    cls = function.cls if function.name == "__init__" else None
+    found = map(_running, references(cls or function, _MADE if cls else _RUN, is_near))
+    return [call for call in found if call and _is_production(call, function.module)]
 
 
 @memoised(())
@@ -84,7 +80,7 @@ def callers(function: Function) -> list[cst.Call]:
     is_local = named.name.startswith("_") and bool(cls or own_callers(function))
     if is_local or not _is_surveyable(module, (cls or function).name, named.name):
         return own_callers(function)
-    return [call for call in map(_running, references(named)) if call and _is_production(call, module)]
+    return _calls(function, False)
 
 
 def _attribute_reads(cls: Class, name: str, is_wide: bool) -> Iterator[cst.BaseExpression]:

@@ -117,7 +117,9 @@ def merged(branches: Sequence[tuple[Value | None, Facts]]) -> Value | None:
     if found := [(value, facts) for value, facts in branches if isinstance(value, Raw)]:
         first = found[0][0]
         known = either(both(raw.known, facts) for raw, facts in found if raw.path == first.path)
-        return first._replace(known=known or {}, if_true=merged_truth(branches).if_true or {})
+        others = (value for value, _ in branches if not (isinstance(value, Raw) and value.path == first.path))
+        is_telling = all(verdict(value).if_true is None for value in others)
+        return first._replace(known=known or {}, if_true=known if known and is_telling else NOTHING)
     if packs := [(value, facts) for value, facts in branches if isinstance(value, Pack) and value.parts]:
         keys = dict.fromkeys(key for pack, _ in packs for key in pack.parts)
         parts = {

@@ -10,6 +10,7 @@ from hostlint.resolve.calls import callee_of
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Function, enclosing_class, enclosing_function, function_of
+from hostlint.resolve.searches import files_spelling
 from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import assigned, call_of, last_name
 from hostlint.source.tree import descendants, enclosing, find, parent
@@ -20,13 +21,10 @@ _DECISIONS = ("start", "restart", "exit", "_exit")
 @memoised(False)
 def project_uses(name: str) -> bool:
     """Whether the project, tests aside, sets a hook such as `sys.excepthook`, or calls a class's method."""
-    workspace = project().workspace
     holder, _, word = name.rpartition(".")
-    current().searches.add(word)
     is_method = holder.rpartition(".")[2][:1].isupper()
     use = rf"{re.escape(name)}\(" if is_method else rf"(?<!threading)\.{re.escape(word)}\s*=(?!=)"
-    others = (path for path in workspace.files if not is_test_file(path))
-    files = (path for path in (current().path, *others) if workspace.mentions(path, word))
+    files = (current().path, *(path for path in files_spelling(f".{word}") if not is_test_file(path)))
     return any(project().module(path).offsets(re.compile(use)) for path in files)
 
 

@@ -15,7 +15,7 @@ from hostlint.analysis.timers.guards import (
 )
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
 from hostlint.analysis.timers.spelling import spellings
-from hostlint.analysis.timers.tasks import is_unwatched, is_watched, keeps_errors, references_near, spawned_by
+from hostlint.analysis.timers.tasks import is_unwatched, is_watched, keeps_errors, spawned_by
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS
 from hostlint.resolve.calls import function_behind, mentions_of, parameter_for, references, uses_of
 from hostlint.resolve.classes import find_method, lineage
@@ -59,7 +59,7 @@ def runner_of(function: Function, depth: int = 0) -> Runner | None:
         callee = decorator.func if type(decorator) is cst.Call else decorator
         if not is_plain(decorator) and not _only_wraps(callee):
             return _decorated(decorator, depth)
-    near = (_used(node, function.is_async, depth) for node in references_near(function))
+    near = (_used(node, function.is_async, depth) for node in references(function, "", True))
     if started := next((one for one in near if one and one.start), None):
         return started
     named = [*references(function), *_overridden(function)]

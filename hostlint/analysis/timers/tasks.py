@@ -3,13 +3,11 @@
 import libcst as cst
 
 from hostlint.analysis.timers.registrations import Registration, registration
-from hostlint.resolve.bindings import is_variable
-from hostlint.resolve.calls import function_behind, parameter_for, references, uses_of
+from hostlint.resolve.calls import parameter_for, references, uses_of
 from hostlint.resolve.classes import attribute_uses, self_class
 from hostlint.resolve.context import memoised
-from hostlint.resolve.inference import value_of
 from hostlint.resolve.pieces import piece_of
-from hostlint.resolve.scopes import Function, enclosing_function
+from hostlint.resolve.scopes import enclosing_function
 from hostlint.source.syntax import (
     SEQUENCES,
     argument,
@@ -47,16 +45,6 @@ def spawned_by(call: cst.Call, work: cst.CSTNode) -> Registration | None:
 
 
 @memoised(())
-def references_near(function: Function) -> list[cst.Name | cst.Attribute]:
-    """The references to a function in its own module, which spare most searches of the project."""
-    if isinstance(function.outer, Function):
-        return references(function)
-    names = function.module.names(function.name, f"(?<!def {function.name})")
-    nodes = (above if type(above := parent(name)) is cst.Attribute else name for name in names)
-    reads = (node for node in nodes if type(node) is not cst.Name or is_variable(node))
-    return [node for node in reads if (found := function_behind(value_of(node))) and found[0] is function]
-
-
 def is_held(spawn: Registration) -> bool:
     """Whether the task is stored, which puts off asyncio's own report. Other futures never report."""
     is_task = last_name(spawn.call.func) in ("create_task", "ensure_future", "Task")
@@ -71,7 +59,7 @@ def is_watched(node: cst.CSTNode, by_callers: bool = True) -> bool:
         return not _is_shutdown(node)
     if type(above) is cst.Return:
         function = enclosing_function(node) if by_callers else None
-        named = (references_near(function) or references(function)) if function else []
+        named = (references(function, "", True) or references(function)) if function else []
         return any((call := call_of(one)) is not None and is_watched(call) for one in named)
     if type(above) is cst.Attribute and (call := call_of(above)):
         if above.attr.value == "add_done_callback":

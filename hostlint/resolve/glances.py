@@ -1,7 +1,9 @@
 """What a dotted name stands for, where that can be told without parsing the function that uses it."""
 
-from hostlint.analysis.hosts.shapes import occurrences
-from hostlint.semantic import Instance, Module, Value, member
+from hostlint.resolve import members
+from hostlint.resolve.scopes import Module
+from hostlint.resolve.values import Instance, Value
+from hostlint.source.words import chain_start, occurrences
 
 
 def glance(module: Module, at: int, spelling: str) -> list[Value | None]:
@@ -12,13 +14,24 @@ def glance(module: Module, at: int, spelling: str) -> list[Value | None]:
         return []
     if root == "self" and piece.cls and "class " not in piece.masked:
         values: list[Value | None] = [Instance(piece.cls)]
-    elif not _may_bind(piece.masked, root, at - piece.cut.start) and (value := member(module, root)):
+    elif not _may_bind(piece.masked, root, at - piece.cut.start) and (value := members.member(module, root)):
         values = [value]
     else:
         return []
     for step in steps:
-        values.append(values[-1] and member(values[-1], step))
+        values.append(values[-1] and members.member(values[-1], step))
     return values
+
+
+def glance_at(module: Module, offset: int, word: str) -> Value | None:
+    """What the word at an offset stands for, as the last of `Name.word` or `self.word`."""
+    masked = module.source.masked
+    start = chain_start(masked, offset)
+    root, _, rest = masked[start:offset].partition(".")
+    is_cheap = not rest and (root == "self" or root.lstrip("_")[:1].isupper())
+    is_whole = not masked[max(0, start - 200) : start].rstrip().endswith(".")
+    values = glance(module, start, f"{root}.{word}") if is_cheap and is_whole else []
+    return values[-1] if values else None
 
 
 def _may_bind(masked: str, word: str, use: int) -> bool:

@@ -23,6 +23,7 @@ from hostlint.source.tree import parent
 Wanted = Callable[[Module, int], bool]
 """Judges a mention by its offset, before it is parsed."""
 _MOST_MENTIONS = 200
+_COMMONPLACE = frozenset((*vars(dict), *vars(list), *vars(set), "data"))
 _MOST_EXPORTERS = 8
 _CALLED = r"[\s)]*[(\[]"
 
@@ -77,7 +78,8 @@ def _passes_on(path: str, name: str) -> bool:
 def modules_seeing(module: Module, name: str, word: str) -> list[Module]:
     """`module`, and those that mention `word` and import it, or a module that re-exports its `name`.
 
-    Of a much used word, only the mentions in the nearest files are followed.
+    Of a much used word, only the mentions in the nearest files are followed; of one that every
+    dict or list has, only those in files that spell `name` too.
     """
     found, exporters = set[str](), [module.path]
     for exporter in exporters if module.is_own else ():
@@ -85,6 +87,8 @@ def modules_seeing(module: Module, name: str, word: str) -> list[Module]:
         for path in importers_passing_on(exporter, name):
             if path not in exporters and len(exporters) < _MOST_EXPORTERS and _passes_on(path, name):
                 exporters.append(path)
+    if word in _COMMONPLACE and name:
+        found = {path for path in found if project().workspace.mentions(path, name)}
     modules, budget = [module], _MOST_MENTIONS
     for path in sorted(
         found - {module.path}, key=lambda one: (-len(os.path.commonpath([one, module.path])), one)

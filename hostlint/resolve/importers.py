@@ -52,11 +52,15 @@ class ImportIndex:
             elif names not in files[path]:
                 files[path] += b" " + names
 
-    def importers(self, path: str) -> set[str]:
+    def importers(self, path: str, taken: bytes = b"") -> set[str]:
+        """With `taken`, those that may take this name from the module."""
         parts = _dotted(module_stem(path)).split(b".")
         found, name = set[str](), parts[-1]
         for start in range(len(parts)):
-            found.update(self._files.get(b".".join(parts[start:]), ()))
-            if package := self._files.get(b".".join(parts[start:-1])):
+            files = self._files.get(b".".join(parts[start:]), {})
+            found.update(
+                [file for file, names in files.items() if taken in names or b"*" in names] if taken else files
+            )
+            if not taken and (package := self._files.get(b".".join(parts[start:-1]))):
                 found.update([file for file, names in package.items() if name in names])
         return found - {path}

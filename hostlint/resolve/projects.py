@@ -16,8 +16,8 @@ from hostlint.resolve.scopes import Module
 from hostlint.resolve.workspace import Workspace
 from hostlint.source.discover import folders_up
 
-_KEPT_CHARACTERS = 2_000_000
-_KEPT_MODULES = 2000
+_KEPT_CHARACTERS = 1_600_000
+_KEPT_MODULES = 1000
 
 
 class Project:

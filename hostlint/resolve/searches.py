@@ -31,4 +31,4 @@ def importers_passing_on(path: str, name: str) -> list[str]:
     """The files that may import a name from a module only so that others can import it from them."""
     workspace = project().workspace
     current().searches.add(search_key(PASSED_ON + name, path))
-    return [one for one in workspace.importers(path) if workspace.may_pass_on(one, name)]
+    return [one for one in workspace.importers(path, name) if workspace.may_pass_on(one, name)]

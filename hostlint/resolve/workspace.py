@@ -139,14 +139,15 @@ class Workspace:
             self._imports[path] = imports_of(path, self.data(path))
         return self._imports[path]
 
-    def importers(self, path: str) -> list[str]:
-        """The files, of `focus` if there is one, that seem to import the module at `path`."""
+    def importers(self, path: str, name: str = "") -> list[str]:
+        """The files, of `focus` if there is one, that seem to import a module, or `name` from it."""
         few = self.focus or tuple(file for file in self.texts if file not in self._listed)
         if few and self._few[0] != few:
             included = few if self.focus else filter(self.settings.finder().is_included, few)
             self._few = few, ImportIndex((file, self._imports_of(file)) for file in included)
-        found = self._few[1].importers(path) if few else set()
-        return sorted(found if self.focus else found | self._importers.importers(path))
+        taken = name.encode() if name.isascii() else b""
+        found = self._few[1].importers(path, taken) if few else set()
+        return sorted(found if self.focus else found | self._importers.importers(path, taken))
 
     def may_pass_on(self, path: str, name: str) -> bool:
         """Whether a file may import a name only so that others can import it from there."""

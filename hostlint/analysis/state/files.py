@@ -28,6 +28,7 @@ _ARTIFACT_WORDS = {"artifact", "model", "result", "deserialize", "package", "man
 _EXPECTS_ABSENCE = re.compile(r"exists|is_?file|\bexcept\b|suppress")
 _PLAIN_WORDS = {"state", "cache", "cached"}
 _EMPTY = ("None", "0", "{}", "[]", "set()", "dict()", "list()")
+_DEPTH = 2
 _MOST_CALLERS = 30
 
 
@@ -61,7 +62,8 @@ def _is_artifact(parts: PathParts, reading: cst.CSTNode) -> bool:
     function = enclosing_function(reading)
     names = " ".join(one.name for one in (function, enclosing_class(reading)) if one)
     is_named = not _ARTIFACT_WORDS.isdisjoint(words_in(names) | parts.own_words)
-    return is_named and function is not None and not _EXPECTS_ABSENCE.search(function.piece.masked)
+    is_taken_for_granted = function is not None and not _EXPECTS_ABSENCE.search(function.piece.masked)
+    return (is_named and is_taken_for_granted) or "package.json" in parts.identities
 
 
 def _says_state(words: frozenset[str] | set[str]) -> bool:
@@ -88,7 +90,7 @@ def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role
         return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))
     if parts.is_shipped:
         return Role("shipped")
-    if not writes and (age := _age_test(site)):
+    if not writes and depth == _DEPTH and (age := _age_test(site)):
         return Role("state", (("its age is tested here, as that of a cache is", age),))
     if not writes and parts.words.isdisjoint(_INPUT_WORDS) and (absence := _absence_test(site)):
         return Role("state", (("the file may not be there yet", absence),))
@@ -104,7 +106,7 @@ def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role
 
 
 def role_of(opened: Opened, writes: bool = False) -> Role:
-    return _role(parts_of_file(opened), opened.through or opened.call, writes, 2)
+    return _role(parts_of_file(opened), opened.through or opened.call, writes, _DEPTH)
 
 
 def role_for(opened: Opened, call: cst.Call) -> Role | None:

@@ -27,6 +27,7 @@ from hostlint.semantic import Class, Function
 
 _MOST_CALLS = 60
 _MOST_ROUNDS = 200
+_NEAR_HOPS = 1
 _DEEPEST_FIELD = 3
 
 
@@ -138,7 +139,8 @@ class Frame:
             return True
         if route.has_contract:
             return not (has_default and is_null)
-        return bool(path) and route.role.kind != "state" and (not is_null or len(self.calls) > 1)
+        is_far = len(self.calls) > 1 or len(route.hops) > _NEAR_HOPS
+        return bool(path) and route.role.kind != "state" and (not is_null or is_far)
 
     def _fail(self, use: Use) -> None:
         claims = [claim for claim in self.trace.claims if is_within(use.path, claim.raw.path)]

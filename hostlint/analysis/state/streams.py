@@ -35,6 +35,8 @@ _OF_ARGUMENT = {
     *("decompress", "b64decode", "decrypt"),
 }
 _OUTPUTS = ("stdout", "check_output", "communicate")
+_COMMAND_WORDS = {"command", "cmd", "subprocess", "shell", "script", "popen"}
+_WRITERS = re.compile(r"(?:en\w+|dump|to|as|serialize)_json|json_(?:encode|dumps)")
 _READER_WORDS = {"read", "load", "open", "slurp", "text", "content", "line", "raw"}
 
 
@@ -142,7 +144,8 @@ def file_behind(node: cst.CSTNode) -> Opened | None:
 @memoised(False)
 def is_own_text(node: cst.CSTNode) -> bool:
     """Whether the text is a literal, or JSON that the program has just written."""
-    if isinstance(node, STRINGS) or (type(node) is cst.Call and is_writer(node)):
+    is_written = type(node) is cst.Call and (is_writer(node) or _WRITERS.fullmatch(last_name(node.func)))
+    if isinstance(node, STRINGS) or is_written:
         return True
     inputs = [] if isinstance(node, cst.Param | cst.Attribute | cst.Subscript) else list(_inputs(node))
     return bool(inputs) and all(map(is_own_text, inputs))
@@ -151,7 +154,8 @@ def is_own_text(node: cst.CSTNode) -> bool:
 @memoised(False)
 def _is_program_output(node: cst.CSTNode) -> bool:
     word = last_name(node.func if type(node) is cst.Call else node)
-    return word in _OUTPUTS or any(map(_is_program_output, _inputs(node)))
+    runs_one = type(node) is cst.Call and not _COMMAND_WORDS.isdisjoint(words_in(word))
+    return word in _OUTPUTS or runs_one or any(map(_is_program_output, _inputs(node)))
 
 
 def is_successful_answer(parse: cst.Call) -> bool:

@@ -15,8 +15,17 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
 from hostlint.resolve.scopes import Class, Module
 from hostlint.resolve.values import External
-from hostlint.source.syntax import STRINGS, argument, assigned, conditions, is_target, last_name, subscripts
-from hostlint.source.tree import enclosing, find, parent
+from hostlint.source.syntax import (
+    STRINGS,
+    argument,
+    assigned,
+    conditions,
+    dotted,
+    is_target,
+    last_name,
+    subscripts,
+)
+from hostlint.source.tree import enclosing, executed, find, parent
 
 _NUMBERS = ("int", "float", "bool", "len", "round", "abs", "time", "random", "math", "datetime")
 _DIVISIONS = (cst.Divide, cst.FloorDivide)
@@ -137,6 +146,8 @@ def expression_hazard(node: cst.CSTNode) -> Hazard | None:
     """For what is neither a call nor a `raise`."""
     above = parent(node)
     if type(node) is cst.Subscript and (keys := subscripts(node)):
+        if type(above) is cst.Del and _is_being_walked(node.value):
+            return Hazard(Rank.KNOWN, ("RuntimeError",))
         if (
             type(above) is cst.Annotation
             or _is_tested(node)
@@ -158,6 +169,14 @@ def reads_other_object(node: cst.Attribute) -> bool:
     holder = node.value
     is_read = not is_target(node) and not enclosing(node, (cst.Call, cst.WithItem))
     return is_read and type(holder) is cst.Attribute and self_class(holder.value) is not None
+
+
+def _is_being_walked(table: cst.BaseExpression) -> bool:
+    """Whether the loop around a change to a dict goes on over that very dict, and not over a copy."""
+    loop, name = enclosing(table, cst.For), dotted(table)
+    if loop is None or name is None or {cst.Break, cst.Return} & {*map(type, executed(loop.body))}:
+        return False
+    return dotted(getattr(loop.iter, "func", None)) in (f"{name}.items", f"{name}.keys", f"{name}.values")
 
 
 def _misses_table(node: cst.Subscript, key: cst.BaseExpression) -> bool:

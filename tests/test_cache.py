@@ -46,6 +46,17 @@ def command(folder, *arguments, python=()):
     return subprocess.run(line, cwd=folder, capture_output=True, text=True, check=False)
 
 
+def test_an_alias_reaches_only_importers_and_only_while_it_lasts(project):
+    broken = "def f():\n    Later(1, 2 3)\n"
+    files = {"stranger.py": broken, "user.py": f"from names import Later\n{broken}"}
+    write(project, files | {"names.py": "from threading import Timer as Later\n"})
+    assert codes(project) == ["HL001"]
+    write(project, {"stranger.py": f"{broken}x = 1\n"})
+    assert codes(project) == ["HL001"]
+    write(project, {"names.py": "Later = print\n"})
+    assert codes(project) == []
+
+
 @pytest.mark.parametrize(
     ("before", "change", "expected"),
     [

@@ -88,6 +88,7 @@ class Ledger:
         changed = self.changed(touched, moved)
         for path in (path for path in touched if stamps[path] == "missing" and path not in self.digests):
             del stamps[path]
+            self.exports.pop(path, None)
         return changed
 
     def changed(self, paths: Iterable[str], probes: Iterable[str] = ()) -> set[str]:

@@ -29,16 +29,12 @@ class Scan:
         self.importers = importers
         self.jobs: dict[str, Job] = {}
         self.always: set[str] = set()
-        self.known: Aliases = {}
-        for exported in ledger.exports.values():
-            _merge(self.known, exported)
+        self.renewed: set[str] = set()
 
     def run(self, paths: Iterable[str]) -> list[Job]:
         """The jobs for these files, and for those that a new alias in them reaches. The rest are settled."""
-        gate, pending = self.runner.gate, []
-        for path in paths:
-            if self._read(path, gate.hits):
-                pending.append(path)
+        _ = self.runner.gate
+        pending = [path for path in paths if self._read(path)]
         for path in pending:
             pending += self._spread(path)
         sees_all = None in self.runner.rules.values()
@@ -50,7 +46,8 @@ class Scan:
                 self.ledger.add(path, Outcome(focus=job.focus))
         return sorted(jobs)
 
-    def _read(self, path: str, hits: Callable[[bytes], list[int]]) -> bool:
+    def _read(self, path: str) -> bool:
+        """Makes a file's job, and says whether the aliases that it exports may have changed."""
         try:
             data = self.workspace.read(path)
             if not data.isascii() or b"\0" in data or path in self.workspace.texts:
@@ -60,9 +57,13 @@ class Scan:
             self.always.add(path)
         if _MARK in data:
             self.always.add(path)
-        seen = {word: list(indexes) for word, indexes in self.known.items() if word.encode() in data}
-        job = self.jobs[path] = Job(path, hits(plain(data)), seen, self.wanted[path])
-        return bool(job.hits or seen)
+        seen: Aliases = {}
+        for exporter, exported in self.ledger.exports.items():
+            spelt = {word: indexes for word, indexes in exported.items() if word.encode() in data}
+            if spelt and self.workspace.imports(path, exporter):
+                _merge(seen, spelt)
+        job = self.jobs[path] = Job(path, self.runner.gate.hits(plain(data)), seen, self.wanted[path])
+        return bool(job.hits or seen) or path in self.ledger.exports
 
     def _spread(self, path: str) -> list[str]:
         """Learns the aliases that a file makes, and returns the importers to which they are news."""
@@ -78,19 +79,18 @@ class Scan:
                 _merge(exported, {alias: indexes} if is_global else {})
                 if alias != word and _merge(job.aliases, {alias: indexes}):
                     words.append((alias, indexes))
-        if not exported or not _merge(self.ledger.exports.setdefault(path, {}), exported):
-            return []
-        reached = []
-        for importer in self.importers(path):
-            seen = {
-                word: indexes for word, indexes in exported.items() if self.workspace.mentions(importer, word)
-            }
-            if seen:
-                self.ledger.drop(importer)
-                if importer in self.wanted:
-                    is_new = importer not in self.jobs and self._read(importer, self.runner.gate.hits)
-                    reached += [importer] * (_merge(self.jobs[importer].aliases, seen) or is_new)
-        return reached
+        old = self.ledger.exports.pop(path, {})
+        if path in self.renewed:  # from here on it only grows, so that a cycle of imports comes to rest
+            _merge(exported, old)
+        self.renewed.add(path)
+        if exported:
+            self.ledger.exports[path] = exported
+        news = [word for word in old | exported if old.get(word) != exported.get(word)]
+        importers = self.importers(path) if news else ()
+        reached = [one for one in importers if any(self.workspace.mentions(one, word) for word in news)]
+        for importer in reached:
+            self.ledger.drop(importer)
+        return [one for one in reached if one in self.wanted and self._read(one)]
 
 
 def _merge(into: Aliases, more: Aliases) -> bool:

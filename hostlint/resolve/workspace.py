@@ -165,7 +165,11 @@ class Workspace:
             return False
         if not scope or scope.endswith(os.sep):
             return scope in ("", os.path.join(os.path.dirname(path), ""))
-        return bool(ImportIndex([(path, self._imports_of(path))]).importers(scope))
+        return self.imports(path, scope)
+
+    def imports(self, path: str, module: str) -> bool:
+        """Whether one file is among the `importers` of another."""
+        return bool(ImportIndex([(path, self._imports_of(path))]).importers(module))
 
     def spelling(self, text: str) -> list[str]:
         """The files that may spell a text."""

@@ -15,7 +15,7 @@ _OPENS = re.compile(r"open|read|DecodeError")
 _OPENS_TO_WRITE = re.compile(r"open|write_text|write_bytes")
 _HANDS_ON = re.compile(r"(?:write|save|store|persist|flush|(?<![a-z])put|dump(?!s))\w*\s*\(", re.IGNORECASE)
 _WRITES_OR_RETURNS = re.compile(rf"{_HANDS_ON.pattern}|write_|print|return", re.IGNORECASE)
-_OWNER = re.compile(r"(\w+)\s*\.\s*\Z")
+_OWNER = re.compile(r"((\w+)[\w.]*?)\s*\.\s*\Z")
 _CONSUMER = re.compile(r"(\w+)\s*\(\s*(?:await\s+)?[\w.]*\Z")
 _NEEDS = {
     "load": "json",
@@ -41,8 +41,8 @@ def _is_foreign(module: Module, offset: int, word: str) -> bool:
     if word not in (*_NEEDS, "loads", "dumps") or masked[offset - 1] != ".":
         return False
     owner = _OWNER.search(masked, max(0, offset - 60), offset)
-    imports = [one for one in all_imports(module) if owner and one.alias == owner[1]]
-    if word not in _NEEDS and (not imports or imports[0].member):
+    imports = [one for one in all_imports(module) if owner and one.alias == owner[2]]
+    if word not in _NEEDS and (not imports or imports[0].member or (owner and "." in owner[1])):
         return False
     spelled = [owner[1] if owner else "", *(f"{one.module}.{one.member}" for one in imports)]
     return not any(_NEEDS.get(word, "json") in name.lower() or "json" in name.lower() for name in spelled)

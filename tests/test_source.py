@@ -38,6 +38,7 @@ def codes(findings):
         'x = f"{a["k"]} {b!r:>{w}} # no comment"\ny = 2  # \' (\n',
         "import a\n\n\\\n\nclass A: pass\n",
         "match = 1\nmatch x:\n    case 1: pass\n",
+        'def f(x):\n    return f"""\n{x.replace(\'"""\', "")}\nclass A: pass\n"""\ny = """\n"""\n',
         "\fdef f():\n    pass\n\f\ndef g(): pass",
         "class A:\n    def f(self):\n        pass\n  \f    def g(self): pass\n    \fx = 1\n",
         "try: pass\nexcept A : pass\nfinally: pass\nx = 1; y = 2;\n",

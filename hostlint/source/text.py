@@ -71,10 +71,12 @@ def _plain(q: str) -> str:
 
 
 def _formatted(q: str, inner: str) -> str:
-    """A one-line f-string or t-string, whose fields may hold strings in the same quotes."""
+    """An f-string or t-string, whose fields may hold strings in the same quotes."""
     field = rf"""\{{(?:[^{{}}"']++|{inner}|\{{[^{{}}]*+\}})*+\}}"""
     prefix = rf"(?:(?<=\b[fFtT]{q})|(?<=\b[fFtT][rR]{q})|(?<=\b[rR][fFtT]{q}))"
-    return rf"{q}{prefix}(?!{q}{q})(?:[^{q}\\\n{{]++|\\[^{{]|\\|\{{\{{|{field})*+{q}"
+    special = rf"\\[^{{]|\\|\{{\{{|{field}"
+    long = rf"{q}{q}(?:[^{q}\\{{]++|{special}|{q}(?!{q}{q}))*+{q}{q}{q}"
+    return rf"{q}{prefix}(?:{long}|(?!{q}{q})(?:[^{q}\\\n{{]++|{special})*+{q})"
 
 
 _PLAIN = "|".join(map(_plain, "\"'"))

@@ -214,6 +214,13 @@ def _is_open(cls: Class, is_called: bool) -> bool:
     roots = [one for one in known if is_hosts(one)]
     if "Mixin" in cls.name or (roots and all(one.name.endswith("Mixin") for one in roots)):
         return True
+    if (
+        not is_called
+        and not host_of(cls)
+        and not find_member(cls, "__init__")
+        and not dataclass_decorator(cls)
+    ):
+        return True  # a service with no constructor gets its data from a class that it is mixed into
     if not any(_MEMBER.search(one.module.source.masked, *one.span) for one in known):
         # An empty class is there to be filled from outside.
         return not is_called or any(sign in cls.module.source.masked for sign in ("setattr(", ".__class__ ="))

@@ -47,7 +47,7 @@ class OpenClaim:
         if self.frame.calls and not is_used:
             return True
         if is_detailed(self.shape):
-            return not (is_whole or route.is_suspect)
+            return not (is_whole or route.role.kind == "state" or (route.is_suspect and len(route.hops) < 2))
         is_cast = self.how == CAST and route.source.reads != "network"
         return not (is_whole and (is_cast or (route.file and route.role.kind != "scratch")))
 

@@ -11,6 +11,7 @@ from hostlint.analysis.state.definitions import words_in
 from hostlint.analysis.state.paths import PathParts, parts_of
 from hostlint.analysis.state.streams import Opened
 from hostlint.analysis.state.users import callers
+from hostlint.resolve.pieces import piece_of
 from hostlint.semantic import (
     enclosing_class,
     enclosing_function,
@@ -19,13 +20,16 @@ from hostlint.semantic import (
     module_of,
     project,
 )
-from hostlint.source.syntax import code, earlier_statements, statements
-from hostlint.source.tree import find
+from hostlint.source.syntax import code, earlier_statements, last_name, statements
+from hostlint.source.tree import find, precedes
 
 _SCRATCH_WORDS = {"tmp", "temp", "temporary", "draft", "partial", "staging", "scratch", "bak", "backup"}
 _INPUT_WORDS = {"config", "conf", "setting", "package", "schema", "template", "input"}
 _ARTIFACT_WORDS = {"artifact", "model", "result", "deserialize", "package", "manifest", "preset"}
-_EXPECTS_ABSENCE = re.compile(r"exists|is_?file|\bexcept\b|suppress")
+_EXPECTS_ABSENCE = re.compile(
+    r"exists|is_?file|glob\(|listdir|iterdir|suppress"
+    r"|except\b(?::|.*(?:OS|IO|NotFound|Environment)Error|.*Exception\b)"
+)
 _PLAIN_WORDS = {"state", "cache", "cached"}
 _EMPTY = ("None", "0", "{}", "[]", "set()", "dict()", "list()")
 _DEPTH = 2
@@ -57,13 +61,32 @@ def _age_test(site: cst.CSTNode) -> cst.Name | None:
     return next((name for name in names if name.value in ("st_mtime", "getmtime")), None)
 
 
-def _is_artifact(parts: PathParts, reading: cst.CSTNode) -> bool:
-    """Whether the names speak of a product, and the reader takes it for granted that the file is there."""
+def _is_artifact(parts: PathParts, reading: cst.CSTNode, writing: cst.CSTNode) -> bool:
+    """Whether the program takes it for granted that the file is there, as it cannot for state on a first run.
+
+    A reader with no callers shows too little, unless its names speak of a product.
+    """
     function = enclosing_function(reading)
+    if "package.json" in parts.identities:
+        return True
+    if function is None or _EXPECTS_ABSENCE.search(function.piece.masked):
+        return False
     names = " ".join(one.name for one in (function, enclosing_class(reading)) if one)
-    is_named = not _ARTIFACT_WORDS.isdisjoint(words_in(names) | parts.own_words)
-    is_taken_for_granted = function is not None and not _EXPECTS_ABSENCE.search(function.piece.masked)
-    return (is_named and is_taken_for_granted) or "package.json" in parts.identities
+    if not _ARTIFACT_WORDS.isdisjoint(words_in(names) | parts.own_words):
+        return True
+    calls = callers(function)
+    return bool(calls) and not any(
+        _EXPECTS_ABSENCE.search(piece_of(call).masked) or _writes_back(call, writing) for call in calls
+    )
+
+
+def _writes_back(read: cst.Call, writing: cst.CSTNode) -> bool:
+    """Whether a reader's caller goes on to call the writer, for the same file."""
+    caller, writer = enclosing_function(read), enclosing_function(writing)
+    later = [one for one in find(caller.node.body, cst.Call) if precedes(read, one)] if caller else []
+    given = {code(arg.value) for arg in read.args}
+    writes = (one for one in later if writer and last_name(one.func) == writer.name)
+    return any(not given or given & {code(arg.value) for arg in one.args} for one in writes)
 
 
 def _says_state(words: frozenset[str] | set[str]) -> bool:
@@ -84,9 +107,12 @@ def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role
     is_plain = not parts.is_shipped and not is_exchange(parts, site, writes)
     if _says_state(parts.words | _surroundings(site, writes) if is_plain else parts.own_words):
         return Role("state")
-    if other := counterpart(parts, site, writes):
-        if _is_artifact(parts_of_file(other) if writes else parts, other.call if writes else site):
-            return Role("other")
+    other = counterpart(parts, site, writes)
+    if other and not (
+        _is_artifact(parts_of_file(other), other.call, site)
+        if writes
+        else _is_artifact(parts, site, other.call)
+    ):
         return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))
     if parts.is_shipped:
         return Role("shipped")

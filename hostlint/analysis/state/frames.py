@@ -27,7 +27,7 @@ from hostlint.semantic import Class, Function
 
 _MOST_CALLS = 60
 _MOST_ROUNDS = 200
-_NEAR_HOPS = 1
+_NEAR_HOPS, _FAR_HOPS = 1, 3
 _DEEPEST_FIELD = 3
 
 
@@ -139,6 +139,8 @@ class Frame:
             return True
         if route.has_contract:
             return not (has_default and is_null)
+        if route.role.kind != "state" and len(route.hops) > _FAR_HOPS:
+            return True
         is_far = len(self.calls) > 1 or len(route.hops) > _NEAR_HOPS
         return bool(path) and route.role.kind != "state" and (not is_null or is_far)
 

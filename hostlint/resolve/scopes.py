@@ -189,6 +189,11 @@ class Definition:
     def span(self) -> tuple[int, int]:
         return span_of(self._inner) if self._inner else (self.piece.cut.start, self.piece.cut.end)
 
+    @property
+    def masked(self) -> str:
+        """Its own text, with strings and comments masked. Its piece may hold more."""
+        return self.module.source.masked[slice(*self.span)]
+
 
 class Function(Definition):
     @property

@@ -73,7 +73,7 @@ def does_not_declare(receiver: Value | None, name: str, is_called: bool) -> bool
 
 def _is_enum(cls: Class) -> bool:
     unread = {one.name for one in mro(cls) if not isinstance(one, Class)} - {"str", "int"}
-    is_plain = not _COMPUTED_GLOBAL.search(cls.piece.masked) and not cls.node.decorators
+    is_plain = not _COMPUTED_GLOBAL.search(cls.masked) and not cls.node.decorators
     return bool(unread) and all(name.startswith("enum.") for name in unread) and is_plain
 
 

@@ -97,7 +97,7 @@ def _declared(scope: Class | Module) -> tuple[frozenset[str], frozenset[str]]:
     """The functions, and all the names, that a class or module plainly declares."""
     facts = scope.facts if isinstance(scope, Module) else scope.piece.facts
     if (key := ("declared", getattr(scope, "name", ""))) not in facts:
-        text = scope.source.masked if isinstance(scope, Module) else scope.piece.masked
+        text = scope.source.masked if isinstance(scope, Module) else scope.masked
         found = (_IN_MODULE if isinstance(scope, Module) else _IN_CLASS).findall(text)
         facts[key] = frozenset(one for one, _ in found), frozenset(one or other for one, other in found)
     names: tuple[frozenset[str], frozenset[str]] = facts[key]

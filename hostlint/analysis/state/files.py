@@ -69,15 +69,15 @@ def _is_artifact(parts: PathParts, reading: cst.CSTNode, writing: cst.CSTNode) -
     function = enclosing_function(reading)
     if "package.json" in parts.identities:
         return True
-    if function is None or _EXPECTS_ABSENCE.search(function.piece.masked):
+    if function is None or _EXPECTS_ABSENCE.search(function.masked):
         return False
     names = " ".join(one.name for one in (function, enclosing_class(reading)) if one)
     if not _ARTIFACT_WORDS.isdisjoint(words_in(names) | parts.own_words):
         return True
     calls = callers(function)
-    return bool(calls) and not any(
-        _EXPECTS_ABSENCE.search(piece_of(call).masked) or _writes_back(call, writing) for call in calls
-    )
+    texts = ((enclosing_function(call) or piece_of(call)).masked for call in calls)
+    is_expected = any(map(_EXPECTS_ABSENCE.search, texts))
+    return bool(calls) and not is_expected and not any(_writes_back(call, writing) for call in calls)
 
 
 def _writes_back(read: cst.Call, writing: cst.CSTNode) -> bool:

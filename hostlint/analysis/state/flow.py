@@ -21,7 +21,7 @@ from hostlint.analysis.state.streams import is_own_text, is_successful_answer
 from hostlint.analysis.state.users import is_private, own_callers, readers, result_users
 from hostlint.analysis.state.values import Raw, State, Value, carrying, raws
 from hostlint.resolve.pieces import piece_of
-from hostlint.resolve.scopes import enclosing_class
+from hostlint.resolve.scopes import enclosing_class, word_pattern
 from hostlint.semantic import Function, enclosing_function, memoised, module_of, mro, scope_of
 from hostlint.source.syntax import argument, dotted, last_name, statement_of
 from hostlint.source.tree import ancestors
@@ -61,8 +61,10 @@ def _is_other_subclass(user: cst.CSTNode, method: Function, route: Route) -> boo
 def _is_reached_through_callers(method: Function, read: cst.BaseExpression) -> bool:
     """A private method whose callers all read the attribute too is run from them, after their checks."""
     calls = own_callers(method) if is_private(method) and own_receiver(read) else []
+    word = word_pattern(last_name(read))
     return bool(calls) and all(
-        own_receiver(call) and last_name(read) in piece_of(call).names for call in calls
+        own_receiver(call) and (caller := enclosing_function(call)) and word.search(caller.masked)
+        for call in calls
     )
 
 

@@ -207,5 +207,5 @@ def call_sharing(frame: Frame, node: cst.Call, args: list[Operand]) -> Value | N
         function = frame.inner.get(node.func.value)
     else:
         method = callee_of(node) if attributes and own_receiver(node) else None
-        function = method if method and any(name in method.piece.masked for name in attributes) else None
+        function = method if method and any(name in method.masked for name in attributes) else None
     return call(frame, node, function, args) if function else None

@@ -28,11 +28,9 @@ def _wrapper_catches(wrapper: cst.BaseExpression, exception: str) -> bool:
     value = value_of(wrapper.func if type(wrapper) is cst.Call else wrapper)
     if isinstance(value, Class):
         leave = find_method(value, "__exit__") or find_method(value, "__aexit__")
-        return (
-            leave is not None and has_body(leave) and bool(leave.returned or "raise " in leave.piece.masked)
-        )
+        return leave is not None and has_body(leave) and bool(leave.returned or "raise " in leave.masked)
     function = getattr(value, "function", value)
-    if not isinstance(function, Function) or not has_body(function) or "except" not in function.piece.masked:
+    if not isinstance(function, Function) or not has_body(function) or "except" not in function.masked:
         return False
     handlers = (one for one in descendants(function.node) if type(one) is cst.ExceptHandler)
     return any(catches(handler, exception) and not _passes_on(handler) for handler in handlers)

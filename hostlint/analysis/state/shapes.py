@@ -175,7 +175,7 @@ def gap_of(shape: Shape, facts: Facts, path: Path, nested: bool = True) -> Gap:
     kinds = kinds_at(facts, path) & ~MISSING
     if kinds == TRUSTED or shape.kinds == _ANYTHING:
         return Gap()
-    gap = Gap(likely(kinds & ~shape.kinds), cls=shape.cls if kinds & TRUTHY else None)
+    gap = Gap(likely(kinds & ~shape.kinds), cls=shape.cls if kinds & OBJECT & TRUTHY else None)
     unchecked: dict[bool, list[str]] = {True: [], False: []}
     for field in shape.fields:
         allowed = shape_of(field.annotation).kinds

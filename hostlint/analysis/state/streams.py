@@ -121,7 +121,7 @@ def _given_by_callers(parameter: cst.Param) -> Opened | None:
 def _given_by_helper(call: cst.Call) -> Opened | None:
     is_reader = type(call.func) is cst.Name or not words_in(last_name(call.func)).isdisjoint(_READER_WORDS)
     helper = callee_of(call) if is_reader and not source_of(call) else None
-    if helper is None or not has_body(helper) or not re.search("open|read", helper.piece.masked):
+    if helper is None or not has_body(helper) or not re.search("open|read", helper.masked):
         return None
     results = [*helper.returned, *(one.value for one in find(helper.node.body, cst.Yield) if one.value)]
     found = next(filter(None, map(file_behind, results)), None)
@@ -138,7 +138,10 @@ def file_behind(node: cst.CSTNode) -> Opened | None:
             return Opened(node, node, "r")
         if found := opened_by(node) or _given_by_helper(node):
             return found
-    return next(filter(None, map(file_behind, _inputs(node))), None)
+    sources = [one for one in _inputs(node) if not isinstance(one, STRINGS)]
+    if type(node) is cst.Attribute and not all(map(file_behind, sources)):
+        return None  # any of the methods that set it may have run last
+    return next(filter(None, map(file_behind, sources)), None)
 
 
 @memoised(False)

@@ -98,7 +98,10 @@ def hostlint_tasks(folder: Path) -> dict[str, Task]:
         "hook, 5 files": Task(("hostlint", "check", "--force-exclude", *map(str, staged))),
         "SARIF": Task((*_COLD, "--output-format=sarif")),
         "Python API": Task(("python", "-P", "-c", "import hostlint; hostlint.check('.', cache=False)")),
-        "--fix": Task((*_COLD, "--fix", "--unsafe-fixes")),
+        "--fix": Task(
+            ("hostlint", "check", "--fix", "--unsafe-fixes"),
+            lambda: shutil.rmtree(folder / ".hostlint_cache"),
+        ),
     }
 
 

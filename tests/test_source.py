@@ -1,6 +1,7 @@
 """Reading, outlining and parsing, on the inputs that are known to be hard."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from hostlint.config.settings import Options
 from hostlint.engine.run import run
 from hostlint.source.parse import MAX_BRACKETS, MAX_NESTING
 from hostlint.source.text import MAX_BYTES
+from hostlint.source.words import Word
 from tools import fuzz
 
 FAULT = "def start(service):\n    go = service.go\n    go()\n"
@@ -162,3 +164,12 @@ def test_an_unclosed_bracket_does_not_stretch_an_ignore_comment(tmp_path):
     assert [(one.code, one.location.row) for one in check(tmp_path, text) if one.code != "HL001"] == [
         ("HL101", 7)
     ]
+
+
+def test_a_word_is_found_alike_before_and_after_a_long_text_is_indexed():
+    text = "go(a); ago(b); go_on(c); x.go\n" * 8_000
+    expected = [match.start() for match in re.finditer(r"\bgo\(", text)][1:]
+    for _ in range(150):
+        assert Word("absent").search(text) is None
+        assert Word("go", r"\(").search(text, 1).start() == expected[0]
+    assert [match.start() for match in Word("go", r"\(").finditer(text, 1)] == expected

@@ -14,7 +14,6 @@ from hostlint.resolve.pieces import module_of
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Module
 from hostlint.source.discover import is_test_file
-from hostlint.source.suppressions import MARK
 
 
 def _require(holds: bool, need: str) -> None:
@@ -81,8 +80,7 @@ class Rule(cst.CSTVisitor):
             node = self.visiting or node
         module = module_of(node)
         strict = strict or (not self.in_tests and is_test_file(module.path))
-        # A strict finding that is not shown still tells whether an ignore comment is in use.
-        if strict and not module.project.settings.strict and MARK not in module.source.text:
+        if strict and not module.wants_strict:
             return
         places = tuple(
             dict.fromkeys(filter(None, (related_place(*one) for one in related if one[1] is not node)))

@@ -11,6 +11,7 @@ from hostlint.lsp.documents import Snapshot
 from hostlint.lsp.messages import Changes, Setup
 
 R = TypeVar("R")
+_WORKER = "import hostlint.source.lean as a; a.use_lean_nodes(); import hostlint.lsp.worker as b; b.main()"
 
 
 class Crash(Exception):
@@ -26,7 +27,7 @@ class Remote:
 
     def _start(self) -> None:
         # -P keeps the project, which is the working directory, off the worker's import path.
-        command = [sys.executable, "-P", "-m", "hostlint.lsp.worker"]
+        command = [sys.executable, "-P", "-c", _WORKER]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._known = Snapshot()
         self._send(self.setup)

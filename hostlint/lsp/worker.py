@@ -55,7 +55,3 @@ def main() -> None:
             reply = None, f"hostlint failed on this file: {describe(error)}"
         pickle.dump(reply, outgoing)
         outgoing.flush()
-
-
-if __name__ == "__main__":
-    main()

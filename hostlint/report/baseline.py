@@ -37,11 +37,6 @@ class Update(NamedTuple):
     removed: int
 
 
-def new_findings(report: Report, check_project: Callable[[Settings], Report] | None = None) -> list[Finding]:
-    """The findings that the projects' configured baselines do not hide."""
-    return Baselines(check_project=check_project).sift(report).findings
-
-
 class Baselines:
     """The baselines of one run over `paths`: the file that is `given`, or else each project's own.
 

@@ -13,6 +13,7 @@ from hostlint.resolve.pieces import Piece, piece_of, span_of
 from hostlint.source.outline import body_start, cut, has_closed_brackets, outline
 from hostlint.source.parse import parse_module
 from hostlint.source.positions import spans
+from hostlint.source.suppressions import MARK
 from hostlint.source.syntax import last_name
 from hostlint.source.text import Source, Unreadable, decode
 from hostlint.source.tree import DefinitionNode, contains, find, owner
@@ -68,6 +69,11 @@ class Module:
     @memoised("")
     def qualname(self) -> str:
         return self.path[1:-1] if self.is_synthetic else self.project.module_name(self.path)
+
+    @cached_property
+    def wants_strict(self) -> bool:
+        """Whether strict findings matter: they are shown, or may be what an ignore comment is for."""
+        return self.project.settings.strict or MARK in self.source.text
 
     @property
     def pieces(self) -> list[Piece]:

@@ -4,12 +4,46 @@ to compile than to run."""
 import re
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property, lru_cache
+
+_LONG = 200_000
+_SEARCHES_PER_INDEX = 100
 
 
 @cache
 def _around(length: int, after: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w).{{{length}}}\b{after}")
+
+
+class _Index:
+    """Where a long text's words are. It is built once that is cheaper than to go on searching."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.searches = 0
+
+    @cached_property
+    def starts(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for match in re.finditer(r"\w+", self.text):
+            found.setdefault(match[0], []).append(match.start())
+        return found
+
+
+_index = lru_cache(maxsize=4)(_Index)
+
+
+def _starts(text: str, word: str, start: int, end: int) -> Iterator[int]:
+    if end - start > _LONG and word.isidentifier() and word.isascii():
+        index = _index(text)
+        index.searches += 1
+        if index.searches > _SEARCHES_PER_INDEX:
+            yield from (at for at in index.starts.get(word, ()) if start <= at < end)
+            return
+    at = text.find(word, start, end)
+    while at >= 0:
+        yield at
+        at = text.find(word, at + 1, end)
 
 
 class Word:
@@ -20,12 +54,9 @@ class Word:
         self.after = after
 
     def finditer(self, text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[str]]:
-        word = self.word
-        at = text.find(word, start, end) if word else -1
-        while at >= 0:
-            if match := _around(len(word), self.after).match(text, at, end):
+        for at in _starts(text, self.word, start, min(end, len(text))) if self.word else ():
+            if match := _around(len(self.word), self.after).match(text, at, end):
                 yield match
-            at = text.find(word, at + 1, end)
 
     def search(self, text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
         return next(self.finditer(text, start, end), None)

@@ -6,7 +6,6 @@ from hostlint import Rule, Trigger
 from hostlint.analysis.handlers import Catcher, catchers, catches, caught_by
 from hostlint.analysis.state import Role, file_parsed, read_triggers, role_of, source_of
 from hostlint.analysis.state.guards import is_caught
-from hostlint.analysis.state.spots import wants_strict
 from hostlint.semantic import Project, project
 
 
@@ -86,7 +85,7 @@ class UnguardedStateRead(Rule):
         role = role_of(file) if file else Role("other")
         is_state = role.kind == "state"
         mistaken = [one for one in catchers(node) if _is_for_another_parser(one, source.raises)]
-        is_wanted = is_state or mistaken or (file and wants_strict(self.module))
+        is_wanted = is_state or mistaken or (file and self.module.wants_strict)
         if role.kind == "shipped" or not is_wanted:
             return
         way = [file.handed_over, node] if file and file.handed_over else [node]
@@ -102,7 +101,7 @@ class UnguardedStateRead(Rule):
                 related=[*related, *(("this catches another parser's error", one) for one in mistaken)],
                 strict=not (is_state or mistaken),
             )
-        elif file and is_state and wants_strict(self.module) and file.can_misdecode(source.decodes):
+        elif file and is_state and self.module.wants_strict and file.can_misdecode(source.decodes):
             ways = way, [file.through or file.call], [file.call]
             if not any(is_caught(one, "UnicodeDecodeError") for one in ways):
                 self.report(

@@ -3,7 +3,7 @@ import libcst as cst
 from hostlint import Rule, Trigger
 from hostlint.analysis.timers.fixes import guard_callback
 from hostlint.analysis.timers.guards import expects_errors
-from hostlint.analysis.timers.jobs import Job, job_triggers, jobs_at, shows_strict
+from hostlint.analysis.timers.jobs import Job, job_triggers, jobs_at
 from hostlint.analysis.timers.stories import cause, trail
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief
@@ -93,15 +93,15 @@ class UnguardedTimerCallback(Rule):
 
     def visit_Call(self, node: cst.Call) -> None:
         for job in jobs_at(node):
-            self.check(job)
+            self.check(job, jobs_at(node))
 
     def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
         for job in jobs_at(node):
-            self.check(job)
+            self.check(job, jobs_at(node))
 
-    def check(self, job: Job) -> None:
+    def check(self, job: Job, jobs: list[Job]) -> None:
         outcome = job.on_error
-        if outcome not in OUTCOMES or (outcome == "logged" and not shows_strict(self.module)):
+        if outcome not in OUTCOMES or (outcome == "logged" and not self.module.wants_strict):
             return
         risk = job.risk() or job.slight_risk()
         if risk is None or job.ends_repeating_work():
@@ -110,6 +110,8 @@ class UnguardedTimerCallback(Rule):
         is_considered = job.start.timer.kind == "spawn" and expects_errors(risk.node)
         strict = outcome == "logged" or risk.is_strict or job.is_open or is_considered
         work = f"`{job.name}`" if job.name != "lambda" else "this lambda"
+        # A guard around the callback does nothing for a task that it starts.
+        tasks = (one for one in jobs if one is not job and one.place is job.place and one.spawn)
         failure = cause(risk) if job.function else "If it raises"
         self.report(
             job.place,
@@ -118,6 +120,6 @@ class UnguardedTimerCallback(Rule):
             related=[*trail(risk), ("the timer is set here", job.start.call.func)],
             severity="warning" if strict or outcome == "printed" else "error",
             strict=strict,
-            fix=lambda: guard_callback(job),
+            fix=lambda: None if any(one.risk() for one in tasks) else guard_callback(job),
             fault=job.fault,
         )

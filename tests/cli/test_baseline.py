@@ -4,10 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from hostlint.config.settings import Options
-from hostlint.engine.run import run
-from hostlint.report.baseline import new_findings
-
 FUNCTION = "def load():\n    value = old('a', 1)\n"
 
 
@@ -197,12 +193,6 @@ def test_fixes_leave_hidden_findings_alone(recorded):
     assert recorded.read("a.py").decode() == FUNCTION + "new(2)\n"
     recorded.check("--fix", "--no-baseline")
     assert b"old" not in recorded.read("a.py")
-
-
-def test_filtering_a_report(recorded):
-    recorded.write("b.py", "boom()\nold()\n")
-    [finding] = new_findings(run(["b.py"], Options(plugins=recorded.demo[1:])))
-    assert finding.code == "T001"
 
 
 @pytest.mark.parametrize("saved_as", [bytes, lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n")])

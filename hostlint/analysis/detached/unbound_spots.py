@@ -115,10 +115,10 @@ def _table_spots(module: Module) -> Iterator[int]:
 @memoised(())
 def decorator_spots(module: Module) -> list[int]:
     text, known = module.source.text, project().catalogue["registering-decorators"].words
-    found = []
+    found, renamed = [], set(re.findall(r" as (\w+)\n", text))
     for match in _DECORATED.finditer(text):
         word = match[1].rpartition(".")[2]
-        is_known = word in known or f" as {word}\n" in text
+        is_known = word in known or word in renamed
         if (
             (is_known or re.search(_REGISTERS, match[1]))
             and _TAKES_SELF.match(text, text.find("def ", match.end()))

@@ -15,7 +15,6 @@ from hostlint.analysis.state.guards import parse_handler
 from hostlint.analysis.state.leads import has_sink, returns_a_scalar
 from hostlint.analysis.state.ranking import worth_reporting
 from hostlint.analysis.state.sources import first_of_its_kind, is_checked, is_in_source, source_of
-from hostlint.analysis.state.spots import wants_strict
 from hostlint.analysis.state.steps import Route, Step
 from hostlint.analysis.state.streams import is_own_text, is_successful_answer
 from hostlint.analysis.state.users import is_private, own_callers, readers, result_users
@@ -160,7 +159,7 @@ def unsafe_steps(call: cst.Call) -> list[Step]:
     route = route_of(call)
     if route is None:
         return []
-    trace = Trace(wants_strict(module_of(call)))
+    trace = Trace(module_of(call).wants_strict)
     follower = _Follower(trace)
     start = call, Raw(known=_OUTER_CHECKS.get(route.source.returns, {})), State()
     follower.run(Frame(trace, route, enclosing_function(call), start=start), call)

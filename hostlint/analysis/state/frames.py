@@ -127,6 +127,11 @@ class Frame:
             self._fail(Use(node, raw.path, self.route, strict, action, MISSING, 0, "KeyError"))
         self.learn({raw.path: ~MISSING})
 
+    @property
+    def _is_far(self) -> bool:
+        """Whether a handler around the parse is too many calls away to say what is expected here."""
+        return self.route.role.kind != "state" and len(self.route.hops) > _FAR_HOPS
+
     def _is_strict(self, path: Path, wrong: int, has_default: bool = False) -> bool:
         """A field that is deep, or known to be there and not null, is seldom what goes wrong.
 
@@ -139,10 +144,10 @@ class Frame:
             return True
         if route.has_contract:
             return not (has_default and is_null)
-        if route.role.kind != "state" and len(route.hops) > _FAR_HOPS:
+        if self._is_far:
             return True
-        is_far = len(self.calls) > 1 or len(route.hops) > _NEAR_HOPS
-        return bool(path) and route.role.kind != "state" and (not is_null or is_far)
+        is_deep = len(self.calls) > 1 or len(route.hops) > _NEAR_HOPS
+        return bool(path) and route.role.kind != "state" and (not is_null or is_deep)
 
     def _fail(self, use: Use) -> None:
         claims = [claim for claim in self.trace.claims if is_within(use.path, claim.raw.path)]
@@ -161,7 +166,8 @@ class Frame:
     def use_as_path(self, node: cst.CSTNode, raw: Raw, action: str) -> None:
         wrong = self.kinds(raw) & (NULL | MISSING)
         may_be_key = raw.path[-1:] == (EVERY,) and kinds_at(self.known(raw), raw.path[:-1]) & OBJECT
-        strict = not (self.route.is_suspect or wrong & MISSING or (raw.fetched and self.route.file))
+        is_suspect = self.route.is_suspect and not self._is_far
+        strict = not (is_suspect or wrong & MISSING or (raw.fetched and self.route.file))
         is_unsafe = wrong and raw.path and not may_be_key
         if is_unsafe and self.is_wanted(PathUse, strict) and not self.is_caught(node, "TypeError"):
             self.trace.steps.append(PathUse(node, raw.path, self.route, strict, action, wrong))

@@ -6,8 +6,8 @@ from functools import cache, partial
 
 from hostlint.config.names import Names, glob_pattern
 from hostlint.engine.triggers import Trigger
+from hostlint.resolve.context import memoised
 from hostlint.semantic import Module, Project, all_imports, word_pattern
-from hostlint.source.suppressions import MARK
 
 _Spots = Callable[[str, Module], list[int]]
 _CALLED = r"(?=\s*\()"
@@ -26,11 +26,6 @@ _NEEDS = {
     "get_json": "flask",
 }
 """Words that are common elsewhere count only in a file that names their library."""
-
-
-def wants_strict(module: Module) -> bool:
-    """Whether strict findings matter: they are shown, or may be what an ignore comment is for."""
-    return module.project.settings.strict or MARK in module.source.text
 
 
 def _is_foreign(module: Module, offset: int, word: str) -> bool:
@@ -71,6 +66,7 @@ def _method_offsets(word: str, module: Module) -> list[int]:
     return _unvalidated(module, module.offsets(word_pattern(word, rf"(?<=\.{word}){_CALLED}")))
 
 
+@memoised(False)
 def writes_files(module: Module) -> bool:
     return _OPENS_TO_WRITE.search(module.source.masked) is not None
 

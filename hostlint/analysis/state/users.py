@@ -32,6 +32,7 @@ _MOST_MODULES = 10
 _MOST_MENTIONS = 60
 
 
+@memoised(False)
 def _is_surveyable(module: Module, top: str, word: str) -> bool:
     modules = modules_seeing(module, top, word)
     others = [one for one in modules if not is_test_file(one.path)]

@@ -155,13 +155,8 @@ def _rearming(trigger: Trigger) -> Callable[[Module], Iterator[int]]:
     return lambda module: (offset for offset in trigger.offsets(module) if may_rearm(module, offset))
 
 
-def shows_strict(module: Module) -> bool:
-    """Strict findings matter only with `strict`, or to tell whether an ignore comment is in use."""
-    return project().settings.strict or MARK in module.source.text
-
-
 def when_strict(triggers: Iterable[Trigger]) -> list[Trigger]:
-    """The triggers, for the files where `shows_strict` is true."""
+    """The triggers, for the files where `Module.wants_strict` is true."""
     strict = project().settings.strict
     return [one if strict else one._replace(needs=re.escape(MARK)) for one in triggers]
 
@@ -183,6 +178,7 @@ def _sleepers(module: Module) -> Iterator[int]:
             yield start
 
 
+@memoised(frozenset())
 def _sleep_names(module: Module) -> set[str]:
     renamed = all_imports(module) if "sleep as " in module.source.text else ()
     return {"sleep", *(one.alias for one in renamed if one.member == "sleep")}
@@ -197,7 +193,7 @@ def jobs_at(node: cst.Call | cst.FunctionDef) -> list[Job]:
     if start is None or start.timer.kind != "timer" or start.timer.on_error == "propagates":
         return []
     timer, module = start.timer, module_of(node)
-    is_quiet = timer.on_error == "logged" and not shows_strict(module)
+    is_quiet = timer.on_error == "logged" and not module.wants_strict
     if is_quiet and (timer.repeats or not may_rearm(module, span_of(node)[0])):
         return []
     return [job for job in jobs_of(start, with_tasks(callbacks_of(start))) if not job.is_dropped]

@@ -23,7 +23,10 @@ from hostlint.source.syntax import (
 )
 from hostlint.source.tree import descendants, find, parent, precedes
 
-_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "setUp", "setup_method")
+_CONSTRUCTORS = (
+    *("__init__", "__new__", "__post_init__", "__attrs_post_init__"),
+    *("setUp", "setup_method", "initialize"),
+)
 
 
 def _slots(receiver: cst.CSTNode) -> Iterator[cst.CSTNode]:

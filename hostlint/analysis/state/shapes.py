@@ -23,6 +23,7 @@ from hostlint.analysis.state.facts import (
     kinds_at,
     likely,
 )
+from hostlint.resolve.classes import find_method
 from hostlint.semantic import (
     Class,
     alternatives,
@@ -119,7 +120,8 @@ def _class_shape(cls: Class) -> Shape:
         isinstance(one, Class) or name in ("BaseModel", "NamedTuple")
         for one, name in zip(mro(cls), names, strict=True)
     )
-    return Shape(OBJECT, cls=cls) if is_plain and not is_protocol else Shape()
+    is_descriptor = find_method(cls, "__set__") is not None
+    return Shape(OBJECT, cls=cls) if is_plain and not is_protocol and not is_descriptor else Shape()
 
 
 def _functional_shape(node: cst.BaseExpression) -> Shape:

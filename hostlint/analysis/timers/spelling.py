@@ -81,7 +81,8 @@ def rank_by_spelling(callee: cst.BaseExpression, call: cst.Call | None) -> Rank 
     is_test = call is not None and isinstance(parent(call), _TESTS)
     if name == "poll" and is_bare and is_test:
         return None  # of a process or a pipe
-    if catalogue["io-methods"].has_method(words[:1] if is_test else words):
+    is_routine = name in catalogue["routine-methods"].patterns and "_" in name  # more exact than `post*`
+    if not is_routine and catalogue["io-methods"].has_method(words[:1] if is_test else words):
         return Rank.UNKNOWN if name == "close" else Rank.LIKELY
     if name in _NEED_ARGUMENTS and not (call and call.args):
         return Rank.UNKNOWN

@@ -45,7 +45,12 @@ def _of_module(module: Module, name: str) -> Value | None:
 def starred(module: Module, name: str) -> Value | None:
     """The value that a module gets from a star import whose source can be read."""
     sources = (star for star in star_imports(module) if isinstance(star, Module))
-    return next(filter(None, (member(source, name) for source in sources)), None)
+    return next(filter(None, (member(one, name) for one in sources if _may_give(one, name))), None)
+
+
+def _may_give(module: Module, name: str) -> bool:
+    """A look at the text, which spares most sources of a star import an outline."""
+    return module.is_package or name in module.source.text or "import *" in module.source.text
 
 
 def _of_class(receiver: Instance | Class, name: str, skip: int) -> Value | None:

@@ -12,6 +12,7 @@ from hostlint.resolve.scopes import Module, word_pattern
 from hostlint.resolve.values import External
 from hostlint.source.imports import Import, parse_imports
 
+_MOST_STARS = 150
 _COMMENT = re.compile(r"#.*")
 _STATEMENT = re.compile(r"(?:from\b[\w. \t]*?\bimport|import)\b(?:\([^()]*\)|\\\n|[^\n;])*")
 
@@ -57,8 +58,11 @@ def imported_file(importer: Module, one: Import) -> str:
     return path
 
 
+@memoised(())
 def star_imports(module: Module) -> list[Module | External]:
-    """The modules from which everything is imported, the last one first."""
+    """The modules from which everything is imported, the last one first. Too many count as unread."""
+    if module.source.text.count("import *") > _MOST_STARS:
+        return [External(module.qualname)]
     stars = [one for one in bindings_in(module, "*") if isinstance(one, Imported)]
     return [import_module(module, one.what.module, one.what.level) for one in reversed(stars)]
 

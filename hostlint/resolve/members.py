@@ -50,7 +50,7 @@ def starred(module: Module, name: str) -> Value | None:
 
 def _may_give(module: Module, name: str) -> bool:
     """A look at the text, which spares most sources of a star import an outline."""
-    return module.is_package or name in module.source.text or "import *" in module.source.text
+    return module.is_package or module.source.spells(name) or module.source.spells("import *")
 
 
 def _of_class(receiver: Instance | Class, name: str, skip: int) -> Value | None:

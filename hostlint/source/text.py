@@ -113,6 +113,13 @@ class Source:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
+        self._spelt: dict[str, bool] = {}
+
+    def spells(self, text: str) -> bool:
+        """`text in self.text`, for questions that come again and again."""
+        if text not in self._spelt:
+            self._spelt[text] = text in self.text
+        return self._spelt[text]
 
     @cached_property
     def masked(self) -> str:

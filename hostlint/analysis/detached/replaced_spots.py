@@ -37,12 +37,12 @@ def _aliases(module: Module) -> Iterator[int]:
         root, at = match[1], match.start(1)
         line = source.text[source.line_start(match.start()) : match.start() - 1]
         if not line.startswith((" ", "\t")):
-            is_kept = f"global {root}" in source.text
+            is_kept = source.spells(f"global {root}")
         elif root == "self":
             attribute = match[0].partition("self.")[2].partition(".")[0]
             is_kept = bool(match[2]) and ("self." in line or _is_assigned_later(module, attribute))
         else:
-            is_kept = line.lstrip().startswith("self.") and (bool(match[2]) or f" = {root}\n" in source.text)
+            is_kept = line.lstrip().startswith("self.") and (bool(match[2]) or source.spells(f" = {root}\n"))
         alias = line.partition(":")[0].rpartition(".")[2].strip()
         is_offered = (
             root == "self" and match[0].count(".") == 2 and match[0].rstrip(" #)").endswith(f".{alias}")

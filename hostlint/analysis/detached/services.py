@@ -27,6 +27,7 @@ from hostlint.source.words import chain_start
 _UNCALLED = r"\.[a-z_]\w*[ \t]*(?:[,)\]}#;\n]|\b(?:if|or|else)\b|$)"
 _ALIASED = re.compile(rf"=(?<= =) (?=[\w.]+(?:\(\))?[\w.]*{_UNCALLED}|getattr\()", re.MULTILINE)
 _ALIAS = re.compile(r"(\w+)(?::[^=]*)? = \Z")
+_PATCHER = r"(?:setattr|[pP]atch\.?(?:[oO]bject)?)"
 _CHAIN = re.compile(r"[\w.]+\.\w+")
 _TYPED = re.compile(r"(\w+)[ \t]*(?::|=[ \t]*(?:await )?)[ \t\"'\[\w.|]*\Z")
 
@@ -200,7 +201,7 @@ def proxy_behind(method: Taken) -> cst.BaseExpression | None:
 def is_patched(method: Taken) -> bool:
     """Whether the module replaces the method or its stream, and so keeps the original on purpose."""
     module, receiver = module_of(method.node), dotted(method.receiver) or ""
-    patch = rf"""(?:\.{method.name}\s*=(?!=)|(?:setattr|patch\.object|patch)\([^()]*["'.]{method.name}["'])"""
+    patch = rf"""(?:\.{method.name}\s*=(?!=)|{_PATCHER}\([^()]*["'.]{method.name}["'])"""
     swaps_stream = receiver.startswith("sys.") and module.offsets(word_pattern(receiver, r"\s*=(?!=)"))
     own_name = rf"(?<!\bself){patch}"
     return bool(swaps_stream or module.offsets(re.compile(own_name)))

@@ -1,5 +1,6 @@
 """Instance methods that are taken without an instance, and the calls that then lack one."""
 
+import re
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import Arguments, arguments_of, mismatch, parameters_of, slots
 from hostlint.resolve.values import External, Instance, Method
+from hostlint.source.discover import is_test_file
 from hostlint.source.syntax import argument, call_of, is_name, last_name, receiving_call, string
 
 _HARMLESS_DECORATORS = {"override", "final", "abstractmethod", "callback"}
@@ -46,7 +48,8 @@ def _function_in(method: cst.BaseExpression, unwrapping: cst.CSTNode) -> Functio
     )
     is_run = any(map(call_of, destinations(unwrapping, True)))  # callers are costly to find
     passed = (one for parameter in parameters if is_run for one in arguments_for(parameter))
-    given = map(value_of, chain([method], passed))
+    real = (one for one in passed if not is_test_file(module_of(one).path))
+    given = map(value_of, chain([method], real))
     return next((one.function for one in given if isinstance(one, Method)), None)
 
 
@@ -68,6 +71,9 @@ def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
     if not isinstance(function, Function) or not is_plain_method(function):
         return None
     if set(decorator_names(function)) - _HARMLESS_DECORATORS or (function.cls and function.cls.node.keywords):
+        return None
+    is_mocked = is_test_file(module_of(node).path) and module_of(node).source.spells("patch")
+    if is_mocked and re.search(rf"""["'.]{function.name}["']""", module_of(node).source.text):
         return None
     return function if not is_by_name or is_among(node, class_spots) else None
 

@@ -14,6 +14,7 @@ from hostlint.analysis.hosts.fields import dataclass_decorator
 from hostlint.analysis.hosts.literals import literal
 from hostlint.analysis.hosts.membership import class_behind, is_hosts
 from hostlint.config.names import Names
+from hostlint.resolve.classes import is_protocol
 from hostlint.resolve.context import current
 from hostlint.resolve.declared import by_hand, is_compiled, named
 from hostlint.resolve.environment import is_locked
@@ -212,6 +213,8 @@ def _is_open(cls: Class, is_called: bool) -> bool:
         return True
     known = [one for one in mro(cls) if isinstance(one, Class)]
     roots = [one for one in known if is_hosts(one)]
+    if not host_of(cls) and is_protocol(cls):
+        return True  # the real object has more than its user's protocol lists
     if "Mixin" in cls.name or (roots and all(one.name.endswith("Mixin") for one in roots)):
         return True
     if (

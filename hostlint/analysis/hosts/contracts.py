@@ -9,7 +9,7 @@ from hostlint.analysis.hosts.decorators import forwarded_call, is_unconditional,
 from hostlint.analysis.hosts.fields import NAMED_TUPLES, dataclass_decorator, field_parameters, option
 from hostlint.analysis.hosts.literals import literal
 from hostlint.analysis.hosts.membership import is_host, is_host_callee
-from hostlint.resolve.classes import is_overload, variants
+from hostlint.resolve.classes import is_overload, lineage, variants
 from hostlint.resolve.signatures import (
     Arguments,
     Mismatch,
@@ -198,6 +198,8 @@ def _of_function(function: Function, method: Method | None) -> Contract | None:
     every = variants(function)
     if not all(keeps_signature(decorator) for one in every for decorator in one.decorators):
         return None
+    if method and function.cls and "zope.interface.Interface" in lineage(function.cls):
+        method = None  # an interface leaves `self` out
     bodies = [one for one in every if not is_overload(one)]
     is_open = all({"*", "**"} & {parameter.star for parameter in one.parameters} for one in bodies)
     chosen = [one for one in every if is_overload(one)] if is_open and len(bodies) < len(every) else bodies

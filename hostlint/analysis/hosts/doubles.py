@@ -9,6 +9,7 @@ from hostlint.analysis.hosts.membership import class_behind, is_host, is_hosts
 from hostlint.analysis.hosts.patches import assigned_patch, called_patch
 from hostlint.analysis.hosts.watch import is_checked_whole, is_in_a_packs_host
 from hostlint.engine.triggers import Trigger
+from hostlint.resolve.calls import modules_seeing
 from hostlint.resolve.classes import is_protocol
 from hostlint.resolve.declared import named, receiver_value
 from hostlint.resolve.hostwords import is_test_code, names_a_service, services
@@ -46,7 +47,11 @@ from hostlint.source.tree import enclosing, parent
 
 _DOUBLE_WORDS = "Fake|Stub|Mock|Dummy|Pretend|Spy"
 _SIGNS = r"class\s|[mM]ock|setattr|SimpleNamespace"
-_CANDIDATE = re.compile(r"class[ \t]+(?!Test)\w|(?:Mock|patch|patch\.object|setattr|SimpleNamespace)\(")
+_CANDIDATE = re.compile(
+    r"class[ \t]+(?!Test|\w*Test(?:s|Case)?\b)\w|(?:Mock|patch|patch\.object|setattr|SimpleNamespace)\("
+)
+_FEW_USERS = 4
+_TEST_CASE = re.compile(r"^Test|Test(?:s|Case)?$")
 _NAMED_DOUBLE = re.compile(rf"class[ \t]+\w*(?:{_DOUBLE_WORDS})")
 _DOUBLE = re.compile(rf"_*(?:(?:{_DOUBLE_WORDS})(?:ed)?_?(\w+)|(\w+?)(?:{_DOUBLE_WORDS}))")
 _COPY_WORDS = "Protocol|Proto|Like|Interface|Contract|API|Api"
@@ -106,13 +111,22 @@ def imitated(cls: Class) -> tuple[Value, cst.CSTNode | None] | None:
     """The host that a class stands in for, and the place that shows it, unless its name does."""
     is_copy = is_protocol(cls)
     by_name = (_PROTOCOL if is_copy else _DOUBLE).fullmatch(cls.name)
-    if not (by_name or is_test_code(cls.module.path)) or cls.name.startswith("Test") or _is_real(cls):
+    if not (by_name or is_test_code(cls.module.path)) or _TEST_CASE.search(cls.name) or _is_real(cls):
         return None
-    for node in references(cls):
+    # With no host declared, a project's tests have far more doubles than its services do.
+    for node in references(
+        cls, "", not is_copy and not project().catalogue.hosts and not _may_be_service(cls)
+    ):
         if host := (_typed_with(node) if is_copy else wanted_at(call_of(node) or node)):
             return host, node
     host = by_name and host_named(next(filter(None, by_name.groups())), cls)
     return (host, None) if host else None
+
+
+def _may_be_service(double: Class) -> bool:
+    """Whether a double is named like a service, or is used in so few files that looking costs little."""
+    seeing = modules_seeing(double.module, double.title.partition(".")[0], double.name)
+    return len(seeing) <= _FEW_USERS or services(project()).classes.has_any([double.name])
 
 
 def _is_real(cls: Class) -> bool:

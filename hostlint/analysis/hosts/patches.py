@@ -87,7 +87,7 @@ def called_patch(call: cst.Call) -> Patch | None:
     first = argument(call, 0, "target")
     if first is None:
         return None
-    may_be_patch = "patch" in (dotted(call.func) or "") or "patch as " in module_of(call).source.text
+    may_be_patch = "patch" in (dotted(call.func) or "") or module_of(call).source.spells("patch as ")
     by_mock = may_be_patch and mock_name(call.func) in ("patch", "patch.object")
     if not by_mock and last_name(call.func) != "setattr":
         return None

@@ -38,7 +38,7 @@ def has_sink(masked: str) -> bool:
 
 def may_claim_or_sink(function: Function) -> bool:
     """Whether the function has a sink, or is likely to take a `TypedDict`."""
-    return has_sink(function.masked) or "TypedDict" in function.module.source.masked
+    return has_sink(function.masked) or function.module.source.spells("TypedDict")
 
 
 def names_a_file(path: Path) -> bool:

@@ -110,7 +110,7 @@ def _inputs(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
 def _given_by_callers(parameter: cst.Param) -> Opened | None:
     """Callers are costly to find, so those of a method are asked only in a module that opens files."""
     function = function_with(parameter)
-    opens = any(word in function.module.source.masked for word in ("open(", *_READS))
+    opens = any(map(function.module.source.spells, ("open(", *_READS)))
     for call in callers(function) if opens or method_kind(function) != "instance" else ():
         for arg, found in passed(call):
             if found.node is parameter and (opened := file_behind(arg.value)):

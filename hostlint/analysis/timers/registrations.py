@@ -146,7 +146,7 @@ def timer_of(callee: cst.CSTNode) -> Timer | None:
         for word in spellings
         for timer in by_word.get(word, ())
         if (word in timer.functions or (type(callee) is cst.Attribute and word == callee.attr.value))
-        and (not timer.needs or any(text in module.source.text for text in timer.needs))
+        and (not timer.needs or any(map(module.source.spells, timer.needs)))
     ]
     if named := next((timer for timer in timers if timer.names.has_any(names)), None):
         return named

@@ -2,14 +2,16 @@
 
 import os
 
+import re2
+
 from hostlint.resolve.context import current, project
 from hostlint.resolve.workspace import PASSED_ON, search_key
 
 
-def files_spelling(text: str) -> list[str]:
-    """The project's files that may spell a text."""
+def files_spelling(text: str, pattern: re2._Regexp | None = None) -> list[str]:
+    """The project's files that may spell a text, and match a pattern."""
     current().searches.add(search_key(text))
-    return project().workspace.spelling(text)
+    return project().workspace.spelling(text, pattern)
 
 
 def siblings_spelling(path: str, text: str) -> list[str]:

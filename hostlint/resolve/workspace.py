@@ -4,11 +4,16 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from hashlib import sha1
+from typing import TYPE_CHECKING
 
 from hostlint.config.settings import Locator, Settings
 from hostlint.resolve.importers import ImportIndex, Imports, imports_of
 from hostlint.source.text import Unreadable, read
 
+if TYPE_CHECKING:
+    import re2
+
+_MOST_KEPT = 200
 PASSED_ON = "passed on: "
 """Starts a search for the files that re-export a name."""
 
@@ -33,7 +38,8 @@ class Workspace:
         """If not empty, searches for callers look only in these files."""
         self._few: tuple[tuple[str, ...], ImportIndex] = (), ImportIndex(())
         self._imports: dict[str, Imports] = {}
-        self._spelling: dict[str, list[str]] = {}
+        self._spelling: dict[tuple[str, object], set[str]] = {}
+        self._edited: set[str] = set()
         self._digests: dict[str, str] = {}
         self._listings: dict[str, frozenset[str]] = {}
         self._probes: dict[str, str] = {}
@@ -77,7 +83,7 @@ class Workspace:
         """Drops what was read from files that may have changed."""
         for path in paths:
             self._data.pop(path, None)
-            self._spelling.clear()
+            self._edited.add(path)
             self._digests.pop(path, None)
             self._imports.pop(path, None)
             if path in self._few[0]:
@@ -88,10 +94,10 @@ class Workspace:
     def forget_listings(self) -> None:
         """Files may have come or gone."""
         self._listings.clear()
-        self._spelling.clear()
         self._probes.clear()
         before = vars(self).pop("files", None)
         if before is not None and before != self.files:
+            self._spelling.clear()
             vars(self).pop("_importers", None)
             vars(self).pop("_listed", None)
 
@@ -171,11 +177,19 @@ class Workspace:
         """Whether one file is among the `importers` of another."""
         return bool(ImportIndex([(path, self._imports_of(path))]).importers(module))
 
-    def spelling(self, text: str) -> list[str]:
-        """The files that may spell a text."""
-        if text not in self._spelling:
-            self._spelling[text] = [path for path in self.files if self.mentions(path, text)]
-        return self._spelling[text]
+    def spelling(self, text: str, pattern: "re2._Regexp | None" = None) -> list[str]:
+        """The files that may spell a text, and match a pattern. Only edited ones are searched twice."""
+
+        def search(paths: Iterable[str]) -> set[str]:
+            spelt = (path for path in paths if self.mentions(path, text))
+            return {path for path in spelt if pattern is None or pattern.search(self.data(path))}
+
+        if len(self._edited) > _MOST_KEPT or len(self._spelling) > _MOST_KEPT:
+            self._spelling, self._edited = {}, set()
+        key = text, pattern and pattern.pattern
+        if key not in self._spelling:
+            self._spelling[key] = search(self.files)
+        return sorted(self._spelling[key] - self._edited | search(self._edited & self._listed))
 
     def mentions(self, path: str, word: str) -> bool:
         """Whether a file may spell `word`. How accents are spelt depends on its encoding."""

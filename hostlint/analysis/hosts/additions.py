@@ -51,13 +51,13 @@ def modules_spelling(word: str, home: Module | None = None, pattern: str = "") -
     Tests count only for other tests.
     """
     context, workspace = current(), project().workspace
-    paths = [context.path, *files_spelling(word)]
+    wanted = searcher(pattern or re.escape(word))
+    paths = [context.path, *files_spelling(word, wanted)]
     if home and not home.is_own and not home.is_synthetic:
         paths += (outside := _files_of(home))
         context.files.update(outside)
-    search = searcher(pattern or re.escape(word)).search
     for path in dict.fromkeys(path for path in paths if path and workspace.mentions(path, word)):
-        if search(workspace.data(path)) and (is_test_code(context.path) or not is_test_code(path)):
+        if wanted.search(workspace.data(path)) and (is_test_code(context.path) or not is_test_code(path)):
             yield project().module(path)
 
 

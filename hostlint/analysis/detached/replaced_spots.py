@@ -19,7 +19,7 @@ _PLACES = [
     (rf"partial\({_GAP}", r"partial\("),
     (r"\n[ \t]*(?:[\w.]+=|[\w.]+, [\w., ]+ = (?:[\w.]+, )*)", r"self\.\w+=|, self\.\w+ ="),
     (rf"""self\.\w+\((?:{_GAP}[\w"' ]+,)?{_GAP}(?:\w+=)?""", r"except\b|retr|reconnect"),
-    (rf"""self\.\w+ = [A-Z]\w*\((?:{_GAP}[\w"'.=]+,)*{_GAP}(?:\w+=)?""", r"connect|open|reset|restart"),
+    (rf"""self\.\w+ = [A-Z]\w*\((?:{_GAP}[\w"'.=]+,)*{_GAP}(?:\w+=)?""", r"self\."),
 ]
 _HELD = [(re.compile(rf"{before}\Z"), re.compile(needs, re.MULTILINE)) for before, needs in _PLACES]
 _MEMBER = re.compile(_OF_SELF, re.MULTILINE)

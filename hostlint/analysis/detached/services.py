@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.detached.spelling import is_called, is_named_like_a_method, stored_as
+from hostlint.analysis.detached.spelling import CHAIN, is_called, is_named_like_a_method, stored_as
 from hostlint.analysis.detached.storage import Taken
 from hostlint.config.names import Names, glob_pattern
 from hostlint.engine.triggers import Trigger
@@ -28,7 +28,6 @@ _UNCALLED = r"\.[a-z_]\w*[ \t]*(?:[,)\]}#;\n]|\b(?:if|or|else)\b|$)"
 _ALIASED = re.compile(rf"=(?<= =) (?=[\w.]+(?:\(\))?[\w.]*{_UNCALLED}|getattr\()", re.MULTILINE)
 _ALIAS = re.compile(r"(\w+)(?::[^=]*)? = \Z")
 _PATCHER = r"(?:setattr|[pP]atch\.?(?:[oO]bject)?)"
-_CHAIN = re.compile(r"[\w.]+\.\w+")
 _TYPED = re.compile(r"(\w+)[ \t]*(?::|=[ \t]*(?:await )?)[ \t\"'\[\w.|]*\Z")
 
 
@@ -127,7 +126,7 @@ def _after(ending: str) -> re.Pattern[str]:
 
 def _may_be_method(module: Module, offset: int) -> bool:
     """Most reads are of data. A name that the same file goes on to index or dot into is one of those."""
-    chain = _CHAIN.match(module.source.text, offset)
+    chain = CHAIN.match(module.source.text, offset)
     return not chain or not word_pattern(chain[0], r"[.\[]").search(module.source.text)
 
 

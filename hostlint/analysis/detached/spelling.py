@@ -18,7 +18,7 @@ _DEFAULT = re.compile(r"(\w+)[ \t]*(?::[^=\n]+)?=[ \t]*\Z")
 _TARGETS = re.compile(r".*(?<![=!<>+\-*/|&%])=(?!=)", re.DOTALL)
 _TARGET_NAME = re.compile(r"(\w+)[ \t]*[=:,\[)]")
 _TAKEN_OUT = re.compile(r"(\w+)(?::[^=\n]+)?(?: :?= | in )[\w.(]*\Z")
-_CHAIN = re.compile(r"[\w.]+\.(\w+)")
+CHAIN = re.compile(r"[\w.]+\.(\w+)")
 _LOOK_BACK = 3000
 
 
@@ -76,7 +76,7 @@ def _continues(masked: str, newline: int) -> bool:
 
 def is_named_like_a_method(module: Module, offset: int) -> bool:
     """Whether the dotted name at an offset ends in one of the catalogue's `method-names`."""
-    chain = _CHAIN.match(module.source.text, offset)
+    chain = CHAIN.match(module.source.text, offset)
     return chain is not None and chain[1] in module.project.catalogue["method-names"]
 
 

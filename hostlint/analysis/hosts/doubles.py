@@ -114,9 +114,8 @@ def imitated(cls: Class) -> tuple[Value, cst.CSTNode | None] | None:
     if not (by_name or is_test_code(cls.module.path)) or _TEST_CASE.search(cls.name) or _is_real(cls):
         return None
     # With no host declared, a project's tests have far more doubles than its services do.
-    for node in references(
-        cls, "", not is_copy and not project().catalogue.hosts and not _may_be_service(cls)
-    ):
+    is_near = not (is_copy or project().catalogue.hosts or _may_be_service(cls))
+    for node in references(cls, "", is_near):
         if host := (_typed_with(node) if is_copy else wanted_at(call_of(node) or node)):
             return host, node
     host = by_name and host_named(next(filter(None, by_name.groups())), cls)

@@ -107,13 +107,10 @@ def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role
     is_plain = not parts.is_shipped and not is_exchange(parts, site, writes)
     if _says_state(parts.words | _surroundings(site, writes) if is_plain else parts.own_words):
         return Role("state")
-    other = counterpart(parts, site, writes)
-    if other and not (
-        _is_artifact(parts_of_file(other), other.call, site)
-        if writes
-        else _is_artifact(parts, site, other.call)
-    ):
-        return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))
+    if other := counterpart(parts, site, writes):
+        reading, writing = (other.call, site) if writes else (site, other.call)
+        if not _is_artifact(parts_of_file(other) if writes else parts, reading, writing):
+            return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))
     if parts.is_shipped:
         return Role("shipped")
     if not writes and depth == _DEPTH and (age := _age_test(site)):

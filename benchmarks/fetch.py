@@ -1,6 +1,7 @@
 """Fetches pinned wheels with pip and keeps them unpacked. Nothing in them is run."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "hostlint-wheels")
+_SOURCES = (".py", ".pyi", "py.typed", "METADATA", "entry_points.txt")
 
 
 def unpacked(pin: str) -> Path:
@@ -22,5 +24,15 @@ def unpacked(pin: str) -> Path:
             )
             with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
                 wheel.extractall(Path(scratch, "files"))
-            Path(scratch, "files").rename(folder)
+            if not folder.exists():  # another run may have fetched it meanwhile
+                Path(scratch, "files").rename(folder)
     return folder
+
+
+def copy_sources(wheel: Path, target: Path) -> None:
+    """Copies the files of an unpacked wheel that hostlint reads, and leaves out its data."""
+
+    def data_files(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if not name.endswith(_SOURCES) and Path(folder, name).is_file()]
+
+    shutil.copytree(wheel, target, ignore=data_files)

@@ -10,24 +10,23 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-import hostlint
-from benchmarks.fetch import CACHE, unpacked
+from benchmarks.fetch import unpacked
+from benchmarks.score.linter import Linter
 
 _DRAWN = 100
 
 
 def main() -> None:
     pins = sys.argv[1:] or Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").split()
+    linter = Linter(Path(sys.executable))
     findings, lines = [], 0
     for folder in map(unpacked, pins):
-        (folder / "pyproject.toml").touch()
-        findings += hostlint.check(folder)
+        findings += [(folder.name, finding) for finding in linter.run(folder, ["check", "--no-cache"], "")]
         lines += sum(path.read_bytes().count(b"\n") for path in folder.rglob("*.py"))
-    drawn = random.Random(1).sample(findings, min(_DRAWN, len(findings)))
-    for one in sorted(drawn, key=hostlint.Finding.order):
-        print(f"{Path(one.filename).relative_to(CACHE)}:{one.location.row}: {one.code} {one.message}")
+    for project, finding in sorted(random.Random(1).sample(findings, min(_DRAWN, len(findings)))):
+        print(f"{project}/{finding}")
     print(f"{len(findings)} findings in {lines:,} lines of {len(pins)} projects")
-    print(*sorted(Counter(one.code for one in findings).items()))
+    print(*sorted(Counter(finding.code for _, finding in findings).items()))
 
 
 if __name__ == "__main__":

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import re2
 
 from hostlint.config.names import glob_pattern
 from hostlint.resolve.scopes import Module, word_pattern
+from hostlint.source.imports import imports_in_file
 
 _TO_ASCII = bytes(range(128)) + b"_" * 128
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
@@ -18,7 +19,7 @@ _IN_DEFINITION = re.compile(rb"(?:.*\n)?(?=[a-z])(?:(async |def |class )|)", re.
 _ALIAS_BEFORE = re.compile(rb"[ \t]*(\w+\.)?(\w+)[ \t]*(?::[^=\n]+)?=[\s(]*[\w.]*")
 _SUBCLASS = re.compile(rb"class[ \t]+(\w+)\s*\([\w\s.,]*\Z")
 _LINE_END = re.compile(rb"[\s)]*?(?:#|\n|\Z)")
-_REEXPORT = re.compile(rb"from[ \t][\w. \t]*import[ \t]*(?:\([^()]*|[^\n]*)\Z")
+_imports = lru_cache(maxsize=1)(imports_in_file)
 
 
 class Trigger(NamedTuple):
@@ -116,14 +117,17 @@ class Gate:
 
 def aliases(data: bytes, word: str, reexports: bool) -> Iterator[tuple[str, bool]]:
     """The other names that `plain` bytes give to a word, and whether other modules can import each one."""
+    for imported in _imports(data):
+        if (imported.member or imported.module.rpartition(".")[2]) == word and (
+            imported.alias != word or (reexports and imported.member)
+        ):
+            yield imported.alias, True
     for match in _bytes_word(word).finditer(data):
         start, end = match.span()
         if data[end : end + 1] == b"(":
             continue
         if found := _ALIAS_AFTER.match(data, end) or _after_last(b"class ", _SUBCLASS, data, start):
             yield found[1].decode(), True
-        elif reexports and _after_last(b"from ", _REEXPORT, data, start):
-            yield word, True
         elif (
             _LINE_END.match(data, end)
             and (equals := data.rfind(b"=", max(0, start - 200), start)) >= 0

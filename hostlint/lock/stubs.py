@@ -13,7 +13,7 @@ import libcst as cst
 
 from hostlint.lock.expressions import HOLE, Detail, arguments, parameters, reduced, type_parameters, whole
 from hostlint.source.imports import Import, parse_imports
-from hostlint.source.syntax import code, dotted, is_name, last_name, statements
+from hostlint.source.syntax import ImportStatement, code, dotted, is_name, last_name, statements
 from hostlint.source.text import Source
 from hostlint.source.tree import descendants, find
 
@@ -31,7 +31,7 @@ def _words(node: cst.CSTNode) -> set[str]:
     return {one.value for one in descendants(node) if type(one) is cst.Name}
 
 
-def _imports(node: cst.Import | cst.ImportFrom) -> Sequence[Import]:
+def _imports(node: ImportStatement) -> Sequence[Import]:
     return parse_imports(Source("", code(node)).masked.rstrip("; "))
 
 
@@ -140,7 +140,7 @@ class Declarations:
         return whole(node) if self.is_kept_whole(node) else reduced(node, self.detail)
 
     def simple(self, node: cst.BaseSmallStatement) -> str:
-        if isinstance(node, cst.Import | cst.ImportFrom):
+        if isinstance(node, ImportStatement):
             names = [one for one in _imports(node) if one.alias == "*" or self.wants(cst.Name(one.alias))]
             return _import_line(names) if names else ""
         if isinstance(node, cst.Global | cst.Nonlocal):

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import libcst as cst
 
@@ -18,14 +18,14 @@ from hostlint.resolve.scopes import (
     word_pattern,
 )
 from hostlint.source.imports import Import, parse_imports
-from hostlint.source.syntax import LOOPS, code, is_target, statement_of
-from hostlint.source.text import Source
+from hostlint.source.syntax import LOOPS, ImportStatement, code, is_target, statement_of
 from hostlint.source.tree import ancestors, contains, extent, owner, parent
 
 _GLOBAL = re.compile(r"global[ \t]+([\w, \t]+)")
 _TARGETS = re.compile(r".*:=|\s*(?:type\s+)?\w+\s*[:\[]|(?:(?:[^=(]|(?<!\w)\()*=(?!=))+", re.DOTALL)
 _WORD = re.compile(r"\w+")
 _CAPTURES = (cst.MatchAs, cst.MatchStar, cst.MatchMapping, cst.TypeAlias)
+_IMPORTS = frozenset(get_args(ImportStatement))
 _GLOBALS = cst.Module([])
 
 
@@ -50,8 +50,8 @@ def _nested_imports(piece: Piece) -> list[Imported]:
         found = piece.facts["imports"] = [
             Imported(one, piece, node)
             for node in nodes
-            if type(node) is cst.Import or type(node) is cst.ImportFrom
-            for one in parse_imports(Source("", code(node)).masked.rstrip("; "))
+            if type(node) in _IMPORTS
+            for one in parse_imports(code(node))
         ]
     return found
 
@@ -284,4 +284,4 @@ def is_variable(name: cst.Name) -> bool:
         return above.keyword is not name
     if kind in (cst.Param, cst.FunctionDef, cst.ClassDef):
         return above.name is not name
-    return kind is not cst.NameItem and not isinstance(statement_of(name), cst.Import | cst.ImportFrom)
+    return kind is not cst.NameItem and not isinstance(statement_of(name), ImportStatement)

@@ -71,7 +71,7 @@ def arguments_for(parameter: cst.Param) -> list[cst.BaseExpression]:
 def _passes_on(path: str, name: str) -> bool:
     """Whether a file that imports from a name's module does so for others to import the name from it."""
     module = project().module(path)
-    return any(one.member == name for one in imports_named(module, name)) or module.source.spells("import *")
+    return any(found.member == found.alias for alias in (name, "*") for found in imports_named(module, alias))
 
 
 @memoised(())

@@ -1,15 +1,10 @@
 """Who imports whom, read from bytes. It may name too many importers; the resolver has the last word."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-_IMPORT = re.compile(
-    rb"\n[ \t]*+(?:from[ \t]*([\w.\x80-\xff]+)[ \t]*(?:import[ \t]*(\([^)]*|[^\n]*))?|import[ \t]+([^\n#;]+))"
-)
-Imports = list[tuple[bytes, bytes]]
-"""The modules that a file imports, each with the text of the names that it takes from it."""
+from hostlint.source.imports import Import
 
 
 def module_stem(path: str) -> str:
@@ -17,50 +12,36 @@ def module_stem(path: str) -> str:
     return os.path.splitext(path)[0].removesuffix(f"{os.sep}__init__")
 
 
-def _dotted(path: str) -> bytes:
-    return path.replace(os.sep, ".").encode(errors="replace")
-
-
-def imports_of(path: str, data: bytes) -> Imports:
-    """A relative import goes by the whole path that it leads to."""
-    if b"\r" in data:
-        data = data.replace(b"\r", b"\n")
-    found: Imports = []
-    for source, names, modules in _IMPORT.findall(b"\n" + data.removeprefix(b"\xef\xbb\xbf")):
-        if modules:
-            found += [(words[0], b"") for words in map(bytes.split, modules.split(b",")) if words]
-        elif source[:1] != b".":
-            found.append((source, names))
-        else:
-            name = source.lstrip(b".")
-            folder = _dotted(path.rsplit(os.sep, len(source) - len(name))[0])
-            found.append((folder + b"." + name if name else folder, names))
-    return found
+def _absolute_module(path: str, imported: Import) -> str:
+    """Returns the imported module's name. A relative import goes by the whole path that it leads to."""
+    if not imported.level:
+        return imported.full or imported.module
+    folder = path.rsplit(os.sep, imported.level)[0].replace(os.sep, ".")
+    return f"{folder}.{imported.module}" if imported.module else folder
 
 
 class ImportIndex:
-    def __init__(self, files: Iterable[tuple[str, Imports]]) -> None:
-        self._files: defaultdict[bytes, dict[str, bytes]] = defaultdict(dict)
+    def __init__(self, files: Iterable[tuple[str, Sequence[Import]]]) -> None:
+        self._takers: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        """For each module and each of its members, the files that import it. The module itself is ""."""
         for path, imports in files:
             self.add(path, imports)
 
-    def add(self, path: str, imports: Imports) -> None:
-        for module, names in imports:
-            files = self._files[module]
-            if path not in files:
-                files[path] = names
-            elif names not in files[path]:
-                files[path] += b" " + names
+    def add(self, path: str, imports: Sequence[Import]) -> None:
+        for imported in imports:
+            self._takers[_absolute_module(path, imported)][imported.member].add(path)
 
-    def importers(self, path: str, taken: bytes = b"") -> set[str]:
-        """With `taken`, those that may take this name from the module."""
-        parts = _dotted(module_stem(path)).split(b".")
-        found, name = set[str](), parts[-1]
+    def _members(self, parts: list[str]) -> dict[str, set[str]]:
+        return self._takers.get(".".join(parts)) or {}
+
+    def importers(self, path: str, taken: str = "") -> set[str]:
+        """Returns the files that may import a module or, with `taken`, that name from it."""
+        parts = module_stem(path).replace(os.sep, ".").split(".")
+        found: set[str] = set()
         for start in range(len(parts)):
-            files = self._files.get(b".".join(parts[start:]), {})
-            found.update(
-                [file for file, names in files.items() if taken in names or b"*" in names] if taken else files
-            )
-            if not taken and (package := self._files.get(b".".join(parts[start:-1]))):
-                found.update([file for file, names in package.items() if name in names])
+            members = self._members(parts[start:])
+            if taken:
+                found.update(members.get(taken, ()), members.get("*", ()))
+            else:
+                found.update(*members.values(), self._members(parts[start:-1]).get(parts[-1], ()))
         return found - {path}

@@ -5,7 +5,7 @@ import libcst as cst
 from hostlint.resolve import annotations, classes, declared, inference
 from hostlint.resolve.bindings import Binding, bindings_in
 from hostlint.resolve.context import memoised
-from hostlint.resolve.modules import import_module, star_imports
+from hostlint.resolve.modules import import_module, imports_named, star_imports
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import NONE, External, Instance, Method, Super, Value
 from hostlint.source.syntax import assigned
@@ -50,7 +50,7 @@ def starred(module: Module, name: str) -> Value | None:
 
 def _may_give(module: Module, name: str) -> bool:
     """A look at the text, which spares most sources of a star import an outline."""
-    return module.is_package or module.source.spells(name) or module.source.spells("import *")
+    return module.is_package or module.source.spells(name) or bool(imports_named(module, "*"))
 
 
 def _of_class(receiver: Instance | Class, name: str, skip: int) -> Value | None:

@@ -1,20 +1,17 @@
 """Follows imports from one module to another."""
 
 import os
-import re
 
 import libcst as cst
 
 from hostlint.resolve.bindings import Imported, bindings_in
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.pieces import module_of
-from hostlint.resolve.scopes import Module, word_pattern
+from hostlint.resolve.scopes import Module
 from hostlint.resolve.values import External
-from hostlint.source.imports import Import, parse_imports
+from hostlint.source.imports import Import, imports_in
 
 _MOST_STARS = 150
-_COMMENT = re.compile(r"#.*")
-_STATEMENT = re.compile(r"(?:from\b[\w. \t]*?\bimport|import)\b(?:\([^()]*\)|\\\n|[^\n;])*")
 
 
 def absolute_name(importer: Module, name: str, level: int) -> str:
@@ -61,7 +58,7 @@ def imported_file(importer: Module, one: Import) -> str:
 @memoised(())
 def star_imports(module: Module) -> list[Module | External]:
     """The modules from which everything is imported, the last one first. Too many count as unread."""
-    if module.source.text.count("import *") > _MOST_STARS:
+    if len(imports_named(module, "*")) > _MOST_STARS:
         return [External(module.qualname)]
     stars = [one for one in bindings_in(module, "*") if isinstance(one, Imported)]
     return [import_module(module, one.what.module, one.what.level) for one in reversed(stars)]
@@ -71,25 +68,15 @@ def all_imports(module: Module) -> list[Import]:
     """Every import in a module, also those inside functions, read from the text."""
     found: list[Import] | None = module.facts.get("imports")
     if found is None:
-        masked = module.source.masked
-        starts = (masked.rfind("\n", 0, word.start()) + 1 for word in word_pattern("import").finditer(masked))
-        statements = dict.fromkeys(
-            match[0] for start in starts if (match := _STATEMENT.search(masked, start))
-        )
-        found = module.facts["imports"] = [one for text in statements for one in parse_imports(text)]
+        found = module.facts["imports"] = list(dict.fromkeys(imports_in(module.source.masked)))
     return found
 
 
-@memoised(())
 def imports_named(module: Module, alias: str) -> list[Import]:
-    """The imports that bind a name, read from the lines around its mentions. One in a string counts too."""
-    text, found = module.source.text, []
-    for match in word_pattern(alias, r"[ \t]*[,)#\n]").finditer(text):
-        keyword = text.rfind("import ", max(0, match.start() - 4000), match.start())
-        statement = _STATEMENT.search(text, module.source.line_start(keyword)) if keyword >= 0 else None
-        if statement and statement.end() >= match.start() + len(alias):
-            found += [one for one in parse_imports(_COMMENT.sub("", statement[0])) if one.alias == alias]
-    return found
+    """Returns the imports that bind a name, in any scope. Star imports have the name `*`."""
+    if not module.source.spells(alias):
+        return []
+    return [imported for imported in all_imports(module) if imported.alias == alias]
 
 
 @memoised(frozenset())

@@ -7,7 +7,8 @@ from hashlib import sha1
 from typing import TYPE_CHECKING
 
 from hostlint.config.settings import Locator, Settings
-from hostlint.resolve.importers import ImportIndex, Imports, imports_of
+from hostlint.resolve.importers import ImportIndex
+from hostlint.source.imports import Import, imports_in_file
 from hostlint.source.text import Unreadable, read
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Workspace:
         self.focus: tuple[str, ...] = ()
         """If not empty, searches for callers look only in these files."""
         self._few: tuple[tuple[str, ...], ImportIndex] = (), ImportIndex(())
-        self._imports: dict[str, Imports] = {}
+        self._imports: dict[str, list[Import]] = {}
         self._spelling: dict[tuple[str, object], set[str]] = {}
         self._edited: set[str] = set()
         self._digests: dict[str, str] = {}
@@ -89,7 +90,7 @@ class Workspace:
             if path in self._few[0]:
                 self._few = (), ImportIndex(())
             if "_importers" in vars(self) and path in self._listed:
-                self._importers.add(path, imports_of(path, self.data(path)))
+                self._importers.add(path, imports_in_file(self.data(path)))
 
     def forget_listings(self) -> None:
         """Files may have come or gone."""
@@ -138,11 +139,11 @@ class Workspace:
 
     @cached_property
     def _importers(self) -> ImportIndex:
-        return ImportIndex((path, imports_of(path, self.data(path))) for path in self.files)
+        return ImportIndex((path, imports_in_file(self.data(path))) for path in self.files)
 
-    def _imports_of(self, path: str) -> Imports:
+    def _imports_of(self, path: str) -> list[Import]:
         if path not in self._imports:
-            self._imports[path] = imports_of(path, self.data(path))
+            self._imports[path] = imports_in_file(self.data(path))
         return self._imports[path]
 
     def importers(self, path: str, name: str = "") -> list[str]:
@@ -151,15 +152,14 @@ class Workspace:
         if few and self._few[0] != few:
             included = few if self.focus else filter(self.settings.finder().is_included, few)
             self._few = few, ImportIndex((file, self._imports_of(file)) for file in included)
-        taken = name.encode() if name.isascii() else b""
-        found = self._few[1].importers(path, taken) if few else set()
-        return sorted(found if self.focus else found | self._importers.importers(path, taken))
+        found = self._few[1].importers(path, name) if few else set()
+        return sorted(found if self.focus else found | self._importers.importers(path, name))
 
     def may_pass_on(self, path: str, name: str) -> bool:
         """Whether a file may import a name only so that others can import it from there."""
         data = self.data(path)
         if path.endswith("__init__.py"):
-            return name.encode() in data or b"import *" in data
+            return name.encode() in data or any(found.member == "*" for found in self._imports_of(path))
         count = data.count(name.encode())
         return count == 1 or (count > 0 and b"__all__" in data)
 

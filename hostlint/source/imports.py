@@ -1,12 +1,20 @@
-"""Import statements, read as text: they are too many and too simple to be worth a tree."""
+"""Answers "what does this code import?" from its text: imports are too many to be worth a tree."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-_FROM = re.compile(r"\s*from([\s.]*)(.*?)(?<!\w)import\b(.*)", re.DOTALL)
-_PUNCTUATION = str.maketrans("()\\", "   ")
+from hostlint.source.text import Unreadable, decode
+
+_GAP = r"(?:[ \t\f]|\\\n)"
+_MODULE = r"""(?:[ \t\f.]++|\\\n|(?!import\b)[^\s.;:#\\'"]++)*+"""
+_NAMES = rf"{_GAP}*+\((?:[^()#]++|#[^\n]*+)*+|(?:[^\n;#\\]++|\\\n)*+"
+# The names are only looked ahead at, so that an unclosed bracket cannot hide the statements after it.
+_STATEMENT = re.compile(rf"[\n;:][ \t\f]*+(?:lazy{_GAP}++)?(?:from\b({_MODULE}))?import\b(?=({_NAMES}))")
+_REST_OF_STATEMENT = re.compile(r".*\n(?:[^)#]++|#.*)*+")
+"""Reaches at least to the end of the import statement in which it starts."""
+_IGNORED = re.compile(r"#[^\n]*|[(\\]")
 
 
 class Import(NamedTuple):
@@ -20,19 +28,50 @@ class Import(NamedTuple):
     """`a.b` for `import a.b`, which binds only `a`."""
 
 
+def imports_in(text: str) -> list[Import]:
+    """Returns every name that the code imports, at any depth, in the order of the text.
+
+    The answer is exact for masked text. Otherwise it also has the imports that strings and comments spell.
+    """
+    last_keyword = text.rfind("import")
+    if last_keyword < 0:
+        return []
+    rest = _REST_OF_STATEMENT.match(text, last_keyword)
+    statements = _STATEMENT.findall("\n" + text[: rest.end() if rest else None])
+    return [imported for source, names in statements for imported in _bound_by(source, names)]
+
+
+def imports_in_file(data: bytes) -> list[Import]:
+    """Returns all that a file imports, and perhaps more: to save time, its strings are not masked."""
+    if data.isascii() and b"\r" not in data:
+        return imports_in(data.decode())
+    try:
+        return imports_in(decode(data))
+    except Unreadable:
+        return imports_in(data.decode(errors="replace"))
+
+
 @lru_cache(maxsize=8192)
 def parse_imports(masked: str) -> Sequence[Import]:
-    """The names that one import statement binds."""
-    text = masked.translate(_PUNCTUATION)
-    if match := _FROM.match(text):
-        module, level = "".join(match[2].split()), match[1].count(".")
-        names = filter(None, map(str.split, match[3].split(",")))
-        return [Import(words[-1], module, level, words[0]) for words in names]
-    imports = []
-    for words in filter(None, map(str.split, text.strip().removeprefix("import").split(","))):
-        if "as" in words:
-            imports.append(Import(words[-1], "".join(words[:-2])))
-        else:
-            package = words[0].partition(".")[0]
-            imports.append(Import(package, package, full=words[0]))
-    return imports
+    """Returns the names that one import statement binds."""
+    return imports_in(masked)
+
+
+@lru_cache(maxsize=16384)
+def _bound_by(source: str, names: str) -> Sequence[Import]:
+    """Returns what `from SOURCE import NAMES` binds or, without a source, what `import NAMES` does."""
+    entries = [words for entry in _IGNORED.sub(" ", names).split(",") if (words := entry.split())]
+    if not source:
+        return [_plain_import(words) for words in entries]
+    dotted = "".join(source.replace("\\", " ").split())
+    module = dotted.lstrip(".")
+    level = len(dotted) - len(module)
+    return [Import(words[-1], module, level, words[0]) for words in entries]
+
+
+def _plain_import(words: list[str]) -> Import:
+    if len(words) > 2 and words[-2] == "as":
+        return Import(words[-1], "".join(words[:-2]))
+    full = "".join(words)
+    package = full.partition(".")[0]
+    return Import(package, package, full=full)

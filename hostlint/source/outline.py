@@ -12,7 +12,8 @@ _FIRST_LINE = re.compile(rf"^{_RESET}([ \t]*)(?=\S)", re.MULTILINE)
 _GAP = r"(?:[ \t\f]|\\\n)"
 _HEAD = re.compile(
     rf"(?:async{_GAP}+)?(def|class){_GAP}+([^\s(\[:\\]+)"
-    r"|(import|from|if|try|with|for|while|async|else|elif|except|finally)\b|(@)|(match)\b.*:[ \t]*\n"
+    rf"|(?:lazy{_GAP}+(?=import|from))?(import|from|if|try|with|for|while|async|else|elif|except|finally)\b"
+    r"|(@)|(match)\b.*:[ \t]*\n"
 )
 _CONTINUATIONS = {"else", "elif", "except", "finally"}
 _BRACKET_OR_COLON = re.compile(r"[()\[\]{}:]")

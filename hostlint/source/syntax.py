@@ -16,6 +16,8 @@ COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
 LOOPS = (cst.While, cst.For)
 TRIES = (cst.Try, cst.TryStar)
 
+ImportStatement = cst.Import | cst.ImportFrom | cst.LazyImport | cst.LazyImportFrom
+
 
 def code(node: cst.CSTNode) -> str:
     return _PRINTER.code_for_node(node)

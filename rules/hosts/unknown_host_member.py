@@ -21,7 +21,7 @@ from hostlint.analysis.hosts.watch import (
 )
 from hostlint.errors import nearest
 from hostlint.semantic import Class, Project, Value, member, mro, value_names, value_of
-from hostlint.source.syntax import call_of, dotted, is_name, is_target, statement_of, string
+from hostlint.source.syntax import ImportStatement, call_of, dotted, is_name, is_target, statement_of, string
 from hostlint.source.tree import enclosing, parent
 
 
@@ -112,11 +112,11 @@ class UnknownHostMember(Rule):
         if is_name(node.func, "getattr") and len(node.args) == 2 and (name := string(node.args[1].value)):
             self._read(node, node.args[0].value, name, node.args[1].value)
 
-    def visit_Import(self, node: cst.Import) -> None:
+    def visit_Import(self, node: cst.Import | cst.LazyImport) -> None:
         for alias in node.names:
             self._imported(node, alias.name, dotted(alias.name) or "")
 
-    def visit_ImportFrom(self, node: cst.ImportFrom) -> None:
+    def visit_ImportFrom(self, node: cst.ImportFrom | cst.LazyImportFrom) -> None:
         source = dotted(node.module)
         if (
             node.module is None
@@ -127,6 +127,12 @@ class UnknownHostMember(Rule):
             return
         for alias in () if isinstance(node.names, cst.ImportStar) else node.names:
             self._imported(node, alias.name, source, dotted(alias.name) or "")
+
+    def visit_LazyImport(self, node: cst.LazyImport) -> None:
+        self.visit_Import(node)
+
+    def visit_LazyImportFrom(self, node: cst.LazyImportFrom) -> None:
+        self.visit_ImportFrom(node)
 
     def _read(
         self, node: cst.BaseExpression, base: cst.BaseExpression, name: str, place: cst.CSTNode
@@ -174,5 +180,5 @@ class UnknownHostMember(Rule):
 
 def _never_runs(node: cst.Attribute) -> bool:
     """Whether it is part of an import statement, or is written only for type checkers."""
-    is_import = isinstance(statement_of(node), cst.Import | cst.ImportFrom)
+    is_import = isinstance(statement_of(node), ImportStatement)
     return is_import or enclosing(node, cst.Annotation) is not None or for_type_checkers(node)

@@ -22,11 +22,13 @@ from hostlint.semantic import (
 )
 from hostlint.source.syntax import (
     TRIES,
+    ImportStatement,
     brief,
     call_of,
     conditions,
     earlier_statements,
     last_name,
+    statement_of,
     statements,
 )
 from hostlint.source.tree import ancestors, contains, descendants, enclosing, owner, parent
@@ -70,7 +72,7 @@ def _is_expected(node: cst.CSTNode, exceptions: tuple[str, ...]) -> bool:
 
 
 def _only_imports(block: cst.BaseSuite) -> bool:
-    return all(isinstance(one, cst.Import | cst.ImportFrom | cst.Assign) for one in statements(block))
+    return all(isinstance(one, ImportStatement | cst.Assign) for one in statements(block))
 
 
 @memoised(False)
@@ -84,7 +86,7 @@ def _is_imported_for_another_host(module: Module) -> bool:
             if piece.cut.kind == "import":
                 return False
             found += [
-                one for one in piece.names.get(stem, ()) if enclosing(one, (cst.Import, cst.ImportFrom))
+                one for one in piece.names.get(stem, ()) if isinstance(statement_of(one), ImportStatement)
             ]
     return bool(found) and all(map(_for_another_host, found))
 

@@ -36,10 +36,11 @@ def _seeds(module: Module) -> set[str]:
     classes, holders = spelt_like(module, patterns.classes), spelt_like(module, patterns.holders)
     found = {word for word in classes if f"class {word}" in text}
     found |= {word for word in holders if _is_handed_or_held(module, word)}
-    used = [word for word in holders if f"{word}." in text or f"{word}(" in text or f"{word} as " in text]
-    from_package = any(
-        f"{word} import " in text or f"{word}." in text for word in holders & patterns.packages
+    used = [word for word in holders if f"{word}." in text or f"{word}(" in text]
+    used += (
+        [imported.member for imported in all_imports(module) if imported.member in holders] if holders else []
     )
+    from_package = bool(holders & patterns.packages)
     taken_from: dict[str, list[str]] = {}
     for word in (*classes, *used):
         for at in occurrences(text, word):

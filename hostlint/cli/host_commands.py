@@ -11,9 +11,10 @@ from typing import Any, TextIO
 import click
 
 from hostlint.cli.check import plugin_option
-from hostlint.cli.terminal import write
+from hostlint.cli.terminal import show_warning, write
 from hostlint.config.settings import LOCK_FOLDER, Locator, Options, Settings
 from hostlint.errors import HostlintError
+from hostlint.lock.drift import drift_warnings
 from hostlint.report.escapes import printable
 
 _DIFF_LINES = 60
@@ -91,6 +92,8 @@ def hosts(settings: Settings, name: str | None) -> int:
     ask(project, verify_hosts)
     if name:
         _say(ask(project, lambda: [*described(name)]))
+    for warning in drift_warnings(settings):
+        show_warning(warning)
     return 0
 
 

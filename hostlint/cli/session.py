@@ -5,12 +5,21 @@ import sys
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from hostlint.cli import summary
-from hostlint.cli.terminal import ProgressBar, columns, paint_for, plugin_output_diverted, show_error, write
+from hostlint.cli.terminal import (
+    ProgressBar,
+    columns,
+    paint_for,
+    plugin_output_diverted,
+    show_error,
+    show_warning,
+    write,
+)
 from hostlint.config.settings import Options
 from hostlint.engine.outcome import Report
 from hostlint.engine.run import run
 from hostlint.errors import HostlintError
 from hostlint.files import write_atomically
+from hostlint.lock.drift import drift_warnings
 from hostlint.report.baseline import Baselines, Sifted, Update
 from hostlint.report.formats import STATISTICS, renderer
 from hostlint.report.view import View
@@ -90,6 +99,9 @@ class Session:
             if sifted.findings or not updates:
                 notes += summary.of_check(report, sifted, request.unsafe_fixes, bool(failures))
             failing = any(request.fail_on in ("warning", one.severity) for one in sifted.findings)
+        for checked in report.projects:
+            for warning in drift_warnings(checked.settings):
+                show_warning(warning)
         for failure in summary.condensed(failures):
             show_error(failure)
         if not request.quiet:

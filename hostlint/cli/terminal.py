@@ -45,13 +45,21 @@ def write(content: str | bytes, stream: TextIO) -> None:
 
 
 def show_error(message: str) -> None:
+    _show_labelled("error", message)
+
+
+def show_warning(message: str) -> None:
+    _show_labelled("warning", message)
+
+
+def _show_labelled(severity: str, message: str) -> None:
     """Paths in the message are shown from the working folder."""
     try:
         working = re.escape(os.path.join(os.getcwd(), ""))
         lines = re.sub(rf"(?<![^\s(]){working}", "", message).split("\n")
     except FileNotFoundError:
         lines = ["the working folder has been deleted"]
-    label = paint_for(sys.stderr)("error:", "error")
+    label = paint_for(sys.stderr)(f"{severity}:", severity)
     write(f"{label} " + "\n  ".join(map(printable, lines)) + "\n", sys.stderr)
 
 

@@ -20,10 +20,10 @@ _CLASS = re.compile(rb"^class [^:]*\([^:]*:.*\n+([ \t]+).*\n(?:[ \t].*\n|\n)*", 
 
 def modules_of(package: str) -> dict[str, str]:
     """The readable modules in and under a top-level package: their files by their names."""
-    top = locate_anywhere(package)
-    folder = os.path.dirname(top) if top.endswith(os.sep) or "__init__." in os.path.basename(top) else ""
+    tops = project().copies(package, project().synthetic("lock", ""))
+    roots = [os.path.dirname(top) for top in tops if top.endswith((os.sep, "__init__.py", "__init__.pyi"))]
     names = {package}
-    for root in (folder, f"{folder}-stubs") if (folder := folder.removesuffix("-stubs")) else ():
+    for root in roots:
         for at, folders, files in os.walk(root):
             folders[:] = filter(str.isidentifier, folders)
             prefix = package + at.removeprefix(root).replace(os.sep, ".")

@@ -15,6 +15,7 @@ from hostlint.resolve.importers import module_stem
 from hostlint.resolve.modules import all_imports, import_module
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, Module
+from hostlint.resolve.searches import files_spelling
 from hostlint.resolve.values import External, Instance, Method, Value
 from hostlint.source.syntax import dotted, last_name
 
@@ -199,9 +200,37 @@ def verify_hosts() -> None:
     for host in project().catalogue.hosts:
         # A pack may name things that this version lacks, so only its package has to be there.
         for name in host.packages[:1] if host.pack else (*host.api, *host.hooks):
-            if named(name) is None:
+            if not _is_there(name):
                 what = f"the pack `{host.pack}`" if host.pack else f"`hosts.{host.name}`"
                 raise HostlintError(f"{settings.file}: {what} needs `{name}`, but {_trouble(name)}")
+
+
+def _is_there(name: str) -> bool:
+    """Returns whether a dotted name finds a host, and not a folder or module that merely has its name."""
+    found = named(name)
+    if isinstance(found, External):
+        folders = list(project().copies(name))
+        files = (file for folder in folders for _, _, files in os.walk(folder) for file in files)
+        if not any(file.endswith((".py", ".pyi")) for file in files):
+            return False
+        if wanted := _imported_from(name) - {""}:
+            return any(project().locate(f"{name}.{child}") for child in wanted)
+        return any(map(project().outside_folder, folders))
+    if isinstance(found, Module) and found.is_own and project().is_namesake(found.import_root, name):
+        wanted = _imported_from(name)
+        return any(members.member(found, child) if child else bound_names(found) for child in wanted)
+    return found is not None
+
+
+def _imported_from(package: str) -> set[str]:
+    """Returns the names that the project imports right below a package; "" is the package itself."""
+    children = set()
+    for path in files_spelling(package.partition(".")[0]):
+        for imported in all_imports(project().module(path)):
+            target = f"{imported.full or imported.module}.{imported.member.strip('*')}"
+            if not imported.level and target.startswith(f"{package}."):
+                children.add(target.removeprefix(f"{package}.").partition(".")[0])
+    return children
 
 
 def _trouble(name: str) -> str:

@@ -7,10 +7,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from glob import escape, glob
+from typing import Any
 
-from hostlint.config.settings import LOCK_FOLDER, Settings
+from hostlint.config.settings import LOCK_FOLDER, Settings, parse_toml
 from hostlint.errors import HostlintError
 from hostlint.lock.manifest import locked_versions
+from hostlint.resolve.pyenv import interpreter_behind, is_shim
+from hostlint.source.discover import folders_up
 
 # In the order of `sys.path`: Debian's /usr/local, venvs and conda, Debian's own, Windows.
 _LAYOUTS = (
@@ -74,6 +77,8 @@ def _sites(prefix: str, interpreter: str) -> list[str]:
 
 def package_folders(environment: str, interpreter: str = "") -> list[str]:
     """The folders in which an environment, or the environment of an interpreter, finds packages."""
+    if is_shim(environment):
+        environment = interpreter_behind(environment)
     if os.path.isfile(environment):
         real = os.path.realpath(environment)
         above = [os.path.dirname(environment), os.path.dirname(real)]
@@ -119,22 +124,91 @@ def _given(environment: str) -> list[str]:
     return package_folders(os.path.abspath(environment))
 
 
-def _active_environments() -> list[str]:
-    """pre-commit activates the hook's environment over the user's, which is then the next one on PATH."""
-    found = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
+def _is_uv_member(folder: str, workspace: str) -> bool:
+    """Returns whether `folder` lies in a member of the uv workspace that `workspace` declares, if any."""
+    file = os.path.join(workspace, "pyproject.toml")
+    if "workspace" not in _text(file):
+        return False
+    table: Any = parse_toml(file)
+    for key in ("tool", "uv", "workspace"):
+        table = table.get(key) if isinstance(table, dict) else None
+    if not isinstance(table, dict):
+        return False
+
+    def is_listed(key: str) -> bool:
+        patterns = table[key] if isinstance(table.get(key), list) else []
+        found = (glob(os.path.join(escape(workspace), str(pattern)), recursive=True) for pattern in patterns)
+        listed = {os.path.normpath(path) for paths in found for path in paths}
+        return not listed.isdisjoint(folders_up(folder))
+
+    return is_listed("members") and not is_listed("exclude")
+
+
+def _venv_in(folder: str) -> list[str]:
+    return package_folders(os.path.join(folder, ".venv")) or package_folders(os.path.join(folder, "venv"))
+
+
+def _project_environment(settings: Settings) -> list[str]:
+    """Returns the package folders of the project's `.venv` or `venv`, or of its uv workspace's."""
+    for folder in folders_up(settings.root):
+        folders = _venv_in(folder)
+        if folders and (folder == settings.root or _is_uv_member(settings.root, folder)):
+            return folders
+    return []
+
+
+def _repository_environment(settings: Settings) -> list[str]:
+    """Returns the package folders of the nearest `.venv` or `venv` above the project, in its repository."""
+    nearest: list[str] = []
+    for folder in folders_up(settings.root):
+        nearest = nearest or _venv_in(folder)
+        if os.path.exists(os.path.join(folder, ".git")):
+            return nearest
+    return []
+
+
+def _own_environment() -> list[str]:
+    """Returns the package folders of the environment in which hostlint runs."""
+    sites = [path for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
+    return [folder for site in sites for folder in (site, *_editable(site))]
+
+
+def _python_on_path(skipped: str | None = None) -> list[str]:
+    """Returns the package folders of the first Python on PATH that is not in the environment `skipped`."""
+    for folder in map(os.path.abspath, os.get_exec_path()):
+        if skipped and os.path.join(folder, "").startswith(os.path.join(skipped, "")):
+            continue
+        for name in ("python", "python3", "python.exe"):
+            with suppress(HostlintError):  # a shim that leads nowhere
+                if os.path.isfile(path := os.path.join(folder, name)) and (folders := package_folders(path)):
+                    return folders
+    return []
+
+
+def _activated_environment() -> list[str]:
+    """Returns the package folders of the environment that the user has activated."""
+    activated = os.environ.get("VIRTUAL_ENV")
     if os.environ.get("PRE_COMMIT"):
-        names = ("python", "python3", "python.exe")
-        paths = [os.path.join(folder, name) for folder in os.get_exec_path() for name in names]
-        hook = os.path.join(found[0] or sys.prefix, "")
-        found = [path for path in paths if not path.startswith(hook) and os.path.isfile(path)]
-    return [os.path.abspath(path) for path in found if path]
+        # pre-commit activates the hook's environment over the user's, which is then the next one on PATH.
+        return _python_on_path(skipped=activated or sys.prefix)
+    prefixes = [os.path.abspath(prefix) for prefix in (activated, os.environ.get("CONDA_PREFIX")) if prefix]
+    return next(filter(None, map(package_folders, prefixes)), [])
+
+
+def _active_environment() -> list[str]:
+    """Returns the activated environment's package folders, or hostlint's own if `python` starts that one."""
+    if (folders := _activated_environment()) or os.environ.get("PRE_COMMIT"):
+        return folders
+    own = _own_environment()
+    on_path = _python_on_path()
+    return own if on_path and os.path.realpath(on_path[0]) in map(os.path.realpath, own) else []
 
 
 def host_folders(settings: Settings, locked: bool = True) -> list[str]:
-    """Where hosts are looked for after the project and `search-paths`, in order.
+    """Returns where hosts are looked for after the project and `search-paths`, in order.
 
-    The project's own environment wins over the lock. The lock wins over an environment that merely
-    happens to be active, such as pre-commit's.
+    The lock is for machines that lack a host, so the project's and the active environment come before it.
+    hostlint's own environment, unless it is the active one, is the last resort.
     """
     if given := settings.options.python:
         if not (folders := _given(given)):
@@ -148,11 +222,9 @@ def host_folders(settings: Settings, locked: bool = True) -> list[str]:
     if given := settings.table.get("python"):
         if not (folders := package_folders(settings.path(given))) and not lock:
             raise HostlintError(f"{settings.file}: `python` names {given}, which {_NOT_AN_ENVIRONMENT}")
-        return folders + lock
-    if folders := package_folders(settings.path(".venv")) or package_folders(settings.path("venv")):
-        return folders + lock
-    installed = next(filter(None, map(package_folders, _active_environments())), [])
-    own = [path for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
-    return list(
-        dict.fromkeys([*lock, *installed, *(one for site in own for one in (site, *_editable(site)))])
-    )
+    elif not (folders := _project_environment(settings)):
+        found = [*_active_environment(), *_repository_environment(settings), *lock, *_own_environment()]
+        return list(dict.fromkeys(found))
+    if _lock(settings):
+        folders += _active_environment()
+    return list(dict.fromkeys([*folders, *lock]))

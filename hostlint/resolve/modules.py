@@ -27,7 +27,9 @@ def _find(importer: Module | None, name: str, level: int) -> str:
         return project().locate(name, importer) if name else ""
     folder = importer.path.rsplit(os.sep, level)[0]
     found = project().descend(folder, name.split(".") if name else [], not importer.is_own)
-    return found if found or importer.is_own else _find(importer, absolute_name(importer, name, level), 0)
+    if found or (importer.is_own and importer.qualname.partition(".")[0] not in project().host_packages):
+        return found
+    return _find(importer, absolute_name(importer, name, level), 0)  # in another part of a namespace
 
 
 @memoised()

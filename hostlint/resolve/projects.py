@@ -4,20 +4,25 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import libcst as cst
 
 from hostlint.config.catalogue import Catalogue
+from hostlint.resolve.bindings import bound_names
 from hostlint.resolve.context import current
 from hostlint.resolve.environment import host_folders, search_folders
 from hostlint.resolve.importers import module_stem
-from hostlint.resolve.scopes import Module
+from hostlint.resolve.scopes import Module, word_pattern
 from hostlint.resolve.workspace import Workspace
 from hostlint.source.discover import folders_up
 
 _KEPT_CHARACTERS = 1_600_000
 _KEPT_MODULES = 1000
+_PATH_EXTENDERS = ("extend_path", "declare_namespace")
+Place = tuple[str, bool]
+"""A folder on the import path, and whether it is outside the project."""
 
 
 class Project:
@@ -105,8 +110,8 @@ class Project:
         relative = module_stem(path)[len(os.path.join(self.import_root(path), "")) :]
         return relative.replace(os.sep, ".").replace("-stubs", "")
 
-    def _folders_for(self, package: str, importer: Module | None) -> Iterator[tuple[str, bool]]:
-        """Where to look, and whether that is outside the project."""
+    def _folders_for(self, package: str, importer: Module | None) -> Iterator[Place]:
+        """Yields the places in which a top-level package is looked for."""
         is_standard = package in sys.stdlib_module_names
         from_host = importer is not None and not importer.is_own
         if importer and not from_host and not is_standard:
@@ -122,20 +127,79 @@ class Project:
 
     def locate(self, name: str, importer: Module | None = None) -> str:
         """What an absolute import finds: a file, a namespace package's folder, or nothing."""
-        package, *rest = name.split(".")
-        namespace, tops = "", [package, f"{package}-stubs"]
+        namespace = ""
+        for found in self.copies(name, importer):
+            if not found.endswith(os.sep):
+                return found
+            namespace = namespace or found
+        return namespace
+
+    def copies(self, name: str, importer: Module | None = None) -> Iterator[str]:
+        """Yields each file or namespace folder for which an absolute name may stand, the likeliest first."""
+        package, *rest = parts = name.split(".")
+        tops = [package, f"{package}-stubs"]
         # Third-party stubs leave out names that exist, so they come first only for the project's own hosts.
         if any(package in host.packages and not host.pack for host in self.catalogue.hosts):
             tops.reverse()
-        for folder, outside in dict.fromkeys(self._folders_for(package, importer)):
+        everywhere = dict.fromkeys(self._folders_for(package, importer))
+        namesakes = [place for place in everywhere if not place[1] and self.is_namesake(place[0], package)]
+        places: Iterable[Place] = [place for place in everywhere if place not in namesakes]
+        for length in range(1, len(parts)):
+            places = self._portions(places, parts[:length])
+        for folder, outside in chain(places, namesakes):
             for top in tops if outside else (package,):
-                found = self.descend(folder, [top, *rest], outside)
-                if found and not found.endswith(os.sep):
-                    return found
-                namespace = namespace or found
-            if rest and self.probe(os.path.join(folder, package), outside).endswith((".py", ".pyi")):
-                break  # a regular package hides the copies further down the path
-        return namespace
+                if found := self.descend(folder, [top, *rest], outside):
+                    yield found
+
+    def _portions(self, places: Iterable[Place], package: Sequence[str]) -> Iterator[Place]:
+        """Yields the places in which a package's submodules are looked for.
+
+        A regular package wins over plain folders of its name, and hides the copies further down the path
+        unless it extends its `__path__`.
+        """
+        plain_folders = []
+        regular = ""
+        for place in places:
+            folder, outside = place
+            found = self.descend(folder, package, False)
+            has_stubs = outside and self.probe(os.path.join(folder, f"{package[0]}-stubs"), True)
+            if not found and not has_stubs:
+                continue
+            if regular and not self._extends_path(regular):
+                break
+            if not found.endswith(os.sep):
+                regular = regular or found
+            if regular or has_stubs:
+                yield place
+            else:
+                plain_folders.append(place)
+        yield from plain_folders
+
+    def _extends_path(self, init_file: str) -> bool:
+        """Returns whether a package is a namespace in the style of `pkgutil` or `pkg_resources`."""
+        current().files.add(init_file)
+        words = [word for word in _PATH_EXTENDERS if self.workspace.mentions(init_file, word)]
+        return any(word_pattern(word).search(self.module(init_file).source.masked) for word in words)
+
+    @cached_property
+    def _pack_members(self) -> dict[str, set[str]]:
+        """For each package of a pack, the modules and classes right below it that the pack names."""
+        members: dict[str, set[str]] = {}
+        for host in self.catalogue.hosts:
+            for name in (*host.api, *host.hooks) if host.pack else ():
+                package, *rest = name.split(".")
+                members.setdefault(package, set()).update(rest[:1])
+        return members
+
+    def is_namesake(self, folder: str, package: str) -> bool:
+        """Returns whether `folder` has a package named like a pack's host, with none of its members."""
+        if not (members := self._pack_members.get(package)):
+            return False
+        if not (found := self.probe(top := os.path.join(folder, package))):
+            return False
+        if any(self.probe(os.path.join(top, member)) for member in members):
+            return False
+        return found.endswith(os.sep) or members.isdisjoint(bound_names(self.module(found)))
 
     def descend(self, folder: str, parts: Sequence[str], stubs_first: bool) -> str:
         found = "" if parts else self.probe(folder, stubs_first)

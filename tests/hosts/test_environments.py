@@ -154,3 +154,100 @@ def test_what_is_no_environment_is_refused(sandbox, given):
     result = sandbox.run("check", "--python", given)
     assert result.code == 2
     assert f"--python: {given} is not a Python environment" in result.err
+
+
+@pytest.fixture
+def locked(sandbox):
+    """A project that is clean against its lock, which has acme 1.0."""
+    sandbox.write(PLUGIN | installed(f"../old/{SITE}", source=NEWER))
+    assert sandbox.run("lock", "--python", "../old").code == 0
+    return sandbox
+
+
+@pytest.mark.parametrize("variable", ["VIRTUAL_ENV", "CONDA_PREFIX"])
+@pytest.mark.parametrize("project_files", [{}, {f".venv/{SITE}/other.py": ""}])
+def test_the_active_environment_wins_over_the_lock(locked, monkeypatch, variable, project_files):
+    locked.write(project_files | installed(f"../active/{SITE}", "2.0"))
+    assert codes(locked) == []
+    monkeypatch.setenv(variable, str(locked.root.parent / "active"))
+    assert codes(locked) == ["HL201"]
+    assert locked.run("lock").code == 0
+    assert "warning" not in locked.run("check", "-q").err
+
+
+def test_the_lock_serves_an_active_environment_that_lacks_the_host(locked, monkeypatch):
+    locked.write({f"../active/{SITE}/acme/__pycache__/old.pyc": ""})
+    monkeypatch.setenv("VIRTUAL_ENV", str(locked.root.parent / "active"))
+    assert locked.run("check", "-q") == (0, "", "")
+    assert "(1.0, locked)" in locked.run("hosts").out
+
+
+def test_a_version_that_differs_from_the_lock_is_named_on_every_run(locked):
+    locked.write(installed(f".venv/{SITE}", "2.0", NEWER))
+    for command in (["check", "-q"], ["check", "-q"], ["hosts"]):
+        result = locked.run(*command)
+        assert result.code == 0
+        assert f"acme 2.0 is installed in .venv/{SITE}, but .hostlint/hosts has 1.0; 2.0 was" in result.err
+    assert locked.run("check", "-q", "--python", ".venv").err == ""
+
+
+def test_hostlints_own_environment_wins_over_the_lock_only_if_active(locked, monkeypatch):
+    own = locked.root.parent / "own"
+    locked.write(installed(own / SITE, "2.0") | {own / "bin/python": ""})
+    monkeypatch.syspath_prepend(own / SITE)
+    monkeypatch.setenv("PATH", "")
+    result = locked.run("check")
+    assert (result.code, "has 1.0; the lock was used" in result.err) == (0, True)
+    monkeypatch.setenv("PATH", str(own / "bin"))
+    assert codes(locked) == ["HL201"]
+
+
+@pytest.mark.parametrize("members", ['["packages/*"]', '["./packages/one/"]', '["**"]'])
+def test_a_member_of_a_uv_workspace_uses_the_roots_environment(sandbox, monkeypatch, members):
+    sandbox.write({f"packages/one/{name}": text for name, text in PLUGIN.items()})
+    sandbox.write(installed(f".venv/{SITE}") | installed(f"../active/{SITE}", "2.0", NEWER))
+    sandbox.write({"pyproject.toml": f"[tool.uv.workspace]\nmembers = {members}\n"})
+    assert codes(sandbox) == ["HL201"]
+    monkeypatch.setenv("VIRTUAL_ENV", str(sandbox.root.parent / "active"))
+    assert codes(sandbox, "packages/one") == ["HL201"]
+    sandbox.write({"pyproject.toml": f'[tool.uv.workspace]\nmembers = {members}\nexclude = ["packages/one"]'})
+    assert codes(sandbox) == []
+
+
+def test_an_environment_above_the_project_counts_only_in_its_repository(sandbox):
+    sandbox.write(PLUGIN | installed(f"../.venv/{SITE}"))
+    assert sandbox.run("check").code == 2
+    sandbox.write({"../.git/HEAD": ""})
+    assert codes(sandbox) == ["HL201"]
+
+
+@pytest.fixture
+def pyenv(sandbox, monkeypatch):
+    """Only 3.12.10 and the system's Python have the host that refuses the plugin's call."""
+    root, system = sandbox.root.parent / "pyenv", sandbox.root.parent / "usr"
+    hosts = {root / "versions/3.12.9": NEWER, root / "versions/3.12.10": HOST, system: HOST}
+    for prefix, source in hosts.items():
+        sandbox.write(installed(prefix / SITE, source=source))
+    for program in (root / "shims/python3", *(prefix / "bin/python3" for prefix in hosts)):
+        sandbox.write({program: "#!/bin/sh\n: > ran\n"})
+        program.chmod(0o755)
+    sandbox.write(PLUGIN | {root / "version": "3.12.9\n"})
+    monkeypatch.setenv("PATH", os.pathsep.join([str(root / "shims"), str(system / "bin")]))
+    monkeypatch.delenv("PYENV_VERSION", raising=False)
+    return sandbox
+
+
+@pytest.mark.parametrize("text", ["3.12.10", "# ours\r\n3.12\r\n3.12.9\r\n", "python-3.12.10\n", "system\n"])
+def test_a_pyenv_shim_stands_for_the_selected_version(pyenv, monkeypatch, text):
+    assert codes(pyenv, "--python", "python3") == []
+    pyenv.write({"../.python-version": text})
+    assert codes(pyenv, "--python", "python3") == ["HL201"]
+    monkeypatch.setenv("PYENV_VERSION", "3.12.9")
+    assert codes(pyenv, "--python", "python3") == []
+    assert not (pyenv.root / "ran").exists()
+
+
+def test_a_shim_that_cannot_be_followed_is_refused(pyenv):
+    pyenv.write({".python-version": "3.99\n", "../asdf/shims/python3": ""})
+    assert "`3.99`, which is not installed" in pyenv.run("check", "--python", "python3").err
+    assert "name the interpreter behind it" in pyenv.run("check", "--python", "../asdf/shims/python3").err

@@ -14,6 +14,7 @@ from hostlint.findings import Finding, Location
 from hostlint.lsp import actions, hover
 from hostlint.lsp.documents import Document
 from hostlint.lsp.editor import Editor
+from hostlint.lsp.protocol import Protocol
 from hostlint.lsp.remote import Crash, Remote
 from hostlint.lsp.session import Session
 from hostlint.source.discover import SUFFIXES
@@ -36,7 +37,9 @@ def _touches(finding: Finding, start: Location, end: Location) -> bool:
 
 class Server:
     def __init__(self, remote: Remote) -> None:
-        self.lsp = LanguageServer("hostlint", __version__, types.TextDocumentSyncKind.Full)
+        self.lsp = LanguageServer(
+            "hostlint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol
+        )
         self.editor = Editor(self.lsp, remote)
         self._tasks: list[asyncio.Task[None]] = []
         self._exit_code = 1

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -13,12 +14,27 @@ from hostlint.report.escapes import checkout, relative
 from hostlint.report.view import View
 
 Json = dict[str, Any]
-_LINK = re.compile(r"\[([^\[\]]*)\](?=\()")
+_GITHUB_FINGERPRINT = "primaryLocationLineHash"
+"""The only fingerprint by which GitHub recognises an alert in a later run."""
+_LINK_SYNTAX = re.compile(r"[\\\[\]]")
 
 
-def _message(text: str) -> Json:
-    """In SARIF, braces mark placeholders and `[text](target)` is a link."""
-    return {"text": _LINK.sub(r"\\[\1\\]", text).replace("{", "{{").replace("}", "}}")}
+def _escaped(text: str) -> str:
+    """Returns text in which no bracket can start or end a link."""
+    return _LINK_SYNTAX.sub(r"\\\g<0>", text)
+
+
+def _message(text: str, related: Sequence[Related] = ()) -> Json:
+    """Returns a message that links to each related location, since GitHub shows no others.
+
+    In SARIF, braces mark placeholders and `[text](id)` is a link. Text that is near no link keeps its
+    brackets as they are, for viewers that know no escapes.
+    """
+    lines = [_escaped(text) if related or "](" in text else text]
+    for number, place in enumerate(related, 1):
+        label = " ".join(place.message.split()) or "related code"
+        lines.append(f"[{_escaped(label)}]({number})")
+    return {"text": "\n".join(lines).replace("{", "{{").replace("}", "}}")}
 
 
 def _region(where: Finding | Related | Edit) -> Json:
@@ -61,13 +77,13 @@ def _result(finding: Finding, fingerprint: str, rule_index: int, base: str) -> J
         "ruleId": finding.code,
         "ruleIndex": rule_index,
         "level": finding.severity,
-        "message": _message(finding.message + f".\n{finding.help}" * bool(finding.help)),
+        "message": _message(finding.message + f".\n{finding.help}" * bool(finding.help), finding.related),
         "locations": [_location(finding, base)],
         "relatedLocations": [
             {"id": number, "message": _message(one.message), **_location(one, base)}
             for number, one in enumerate(finding.related, 1)
         ],
-        "partialFingerprints": {"hostlint/v1": fingerprint},
+        "partialFingerprints": {"hostlint/v1": fingerprint, _GITHUB_FINGERPRINT: fingerprint},
     }
     if finding.fix and finding.fix.edits:
         result["fixes"] = [_fix(finding.fix, _artifact(finding.filename, base))]

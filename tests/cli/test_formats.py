@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import textwrap
 from urllib.parse import unquote
 
@@ -124,6 +125,31 @@ def test_sarif(faulty):
     assert boom.related_locations[0].physical_location.artifact_location.uri == "lib.py"
 
 
+@pytest.mark.parametrize("text", ["list[str]", "[a[0]](1)", r"\[a](2)", "open [", "](http://a.test)", "a\\"])
+def test_sarif_links_each_related_location_and_nothing_else(project, text):
+    project.write("a.py", f"def boom(text): ...\nboom({text!r})\n")
+    [result] = Sarif.model_validate_json(output(project, "sarif")).runs[0].results
+    message, link = result.message.text.split("\n")
+    assert link == f"[defined here]({result.related_locations[0].id})"
+    assert re.sub(r"\\(.)", r"\1", message) == text
+    assert not set(re.sub(r"\\.", "", message)) & set("[]\\")
+
+
+def test_sarif_escapes_the_text_of_a_link(project):
+    rule = """
+        from hostlint import Rule
+
+        class Linked(Rule):
+            code, name = "X1", "linked"
+
+            def visit_Call(self, node):
+                self.report(node, "Bad", related=[("a[{0}](2)", node.func)])
+    """
+    project.write("a.py", "go()\n")
+    log = json.loads(output(project, "sarif", "a.py", "--plugin", project.write("linked.py", rule)))
+    assert log["runs"][0]["results"][0]["message"]["text"] == "Bad\n" + r"[a\[{{0}}\](2)](1)"
+
+
 def test_github(faulty):
     assert output(faulty, "github").splitlines()[1] == (
         "::error title=hostlint T002 (boom-call),file=app/main.py,line=4,endLine=4,col=1,endColumn=7"
@@ -183,6 +209,7 @@ def test_fingerprints_are_distinct_and_survive_reformatting(project):
         results = json.loads(output(project, "sarif"))["runs"][0]["results"]
         found = [one["fingerprint"] for one in json.loads(output(project, "gitlab"))]
         assert found == [one["partialFingerprints"]["hostlint/v1"] for one in results]
+        assert found == [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
         return found
 
     before = fingerprints("old('a')\nold('a')\nold('b')\n")

@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from hostlint.cli import summary
+from hostlint.cli.output_file import refuse_overwriting, save
 from hostlint.cli.terminal import (
     ProgressBar,
     columns,
@@ -18,12 +19,10 @@ from hostlint.config.settings import Options
 from hostlint.engine.outcome import Report
 from hostlint.engine.run import run
 from hostlint.errors import HostlintError
-from hostlint.files import write_atomically
 from hostlint.lock.drift import drift_warnings
 from hostlint.report.baseline import Baselines, Sifted, Update
 from hostlint.report.formats import STATISTICS, renderer
 from hostlint.report.view import View
-from hostlint.source.discover import SUFFIXES
 
 if TYPE_CHECKING:
     from hostlint.fixes.passes import Repairs
@@ -99,6 +98,8 @@ class Session:
             if sifted.findings or not updates:
                 notes += summary.of_check(report, sifted, request.unsafe_fixes, bool(failures))
             failing = any(request.fail_on in ("warning", one.severity) for one in sifted.findings)
+        for settings in self.baselines.left_out(report) if request.update_baseline else ():
+            show_warning(summary.without_baseline(settings))
         for checked in report.projects:
             for warning in drift_warnings(checked.settings):
                 show_warning(warning)
@@ -147,12 +148,8 @@ class Session:
 
     def _guard_output_file(self, report: Report) -> None:
         if output := self.request.output_file:
-            inputs = {path for one in report.projects for path in (*one.files, one.settings.file)}
-            inputs |= {self.baselines.path_for(one.settings) for one in report.projects}
-            if os.path.abspath(output) in inputs or output.endswith(SUFFIXES):
-                raise HostlintError(
-                    f"--output-file: {output} is an input or Python source; choose another name"
-                )
+            baselines = [self.baselines.path_for(project.settings) for project in report.projects]
+            refuse_overwriting(output, report.projects, filter(None, baselines))
 
     def _show_diff(self, repairs: "Repairs") -> None:
         from hostlint.report.diff import for_terminal, patch
@@ -174,18 +171,6 @@ class Session:
 
     def _show(self, content: str | bytes, stream: TextIO) -> None:
         if self.request.output_file:
-            _save(self.request.output_file, content if isinstance(content, bytes) else content.encode())
+            save(self.request.output_file, content if isinstance(content, bytes) else content.encode())
         else:
             write(content, stream)
-
-
-def _save(path: str, data: bytes) -> None:
-    try:
-        if os.path.islink(path) or (os.path.exists(path) and not os.path.isfile(path)):
-            with open(path, "wb") as device:  # such as /dev/stdout, which must not be replaced
-                device.write(data)
-        else:
-            os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
-            write_atomically(path, data)
-    except OSError as error:
-        raise HostlintError(f"--output-file: cannot write {path}: {error.strerror}") from None

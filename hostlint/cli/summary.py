@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from hostlint.config.settings import Settings
 from hostlint.engine.outcome import Report
 from hostlint.findings import Finding
 from hostlint.report.baseline import Sifted, Update
@@ -74,12 +75,27 @@ def of_diff(repairs: "Repairs", findings: Sequence[Finding]) -> list[str]:
     return lines
 
 
-def of_updates(updates: Iterable[Update]) -> list[str]:
-    return [
-        f"The baseline {relative(one.path)} holds {counted(one.total, 'finding')}"
-        f" ({one.added:,} added, {one.removed:,} removed)."
-        for one in updates
-    ]
+def of_updates(updates: Iterable[Update]) -> Iterable[str]:
+    for update in updates:
+        yield (
+            f"The baseline {relative(update.path)} holds {counted(update.total, 'finding')}"
+            f" ({update.added:,} added, {update.removed:,} removed)."
+        )
+        if update.kept:
+            yield (
+                f"It keeps {counted(update.kept, 'finding')} that this run could not look for:"
+                " code is unreadable or left out, a host is missing, or a rule is off."
+            )
+
+
+def without_baseline(settings: Settings) -> str:
+    """Returns the reason why an update did not record a project's findings."""
+    if settings.file is None:
+        return f"{settings.root} was not recorded: it has no settings; pass `--baseline FILE`"
+    return (
+        f"{settings.root} was not recorded: it has its own settings, {settings.file}, which name no"
+        " `baseline`; set one there, or pass `--baseline FILE` to record every project in one file"
+    )
 
 
 def condensed(failures: Iterable[str]) -> list[str]:

@@ -1,16 +1,17 @@
 """Tells new findings from those that a baseline records. Each entry hides one finding, never two."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from hostlint.config.selection import per_file_ignores
 from hostlint.config.settings import Settings
 from hostlint.engine.outcome import UNREADABLE, Checked, Report
 from hostlint.engine.run import run
 from hostlint.errors import HostlintError
-from hostlint.findings import Finding
+from hostlint.findings import Finding, RuleInfo
 from hostlint.report.entries import Entry, read_entries, write_entries
 from hostlint.report.escapes import relative
 
@@ -35,6 +36,8 @@ class Update(NamedTuple):
     total: int
     added: int
     removed: int
+    kept: int
+    """Entries that were not found again, but stay because that proves nothing."""
 
 
 class Baselines:
@@ -69,7 +72,11 @@ class Baselines:
                 continue
             free = read_entries(path)
             new += self._match(free, part)
-            stale += sum(count for entry, count in self._gone(free, part).items() if self._covers(entry.file))
+            broken = {finding.filename for finding in part.findings if finding.code == UNREADABLE}
+            for entry, count in self._gone(free, part).items():
+                stale += count if self._covers(entry.file) and entry.file not in broken else 0
+        if report.failures or any(finding.code == UNREADABLE for finding in new):
+            stale = 0
         return Sifted(sorted(new, key=Finding.order), len(report.findings) - len(new), stale)
 
     def recorded(self, report: Report) -> dict[str, Counter[Entry]]:
@@ -80,17 +87,25 @@ class Baselines:
         return {path: read_entries(path) if os.path.lexists(path) else Counter() for path in paths}
 
     def update(self, report: Report) -> list[Update]:
-        """Records the findings. Entries for files and rules that were not checked are kept."""
+        """Records the findings. An entry goes only if its finding was looked for and is no longer there."""
         parts = self._parts(report)
         updates = []
-        for path, free in self.recorded(report).items():
-            part = parts[path]
+        for path, before in self.recorded(report).items():
+            part, free = parts[path], before.copy()
             added = self._match(free, part)
             gone = self._gone(free, part)
             entries = free - gone + Counter(map(Entry.of, part.findings))
+            kept = _unproven(before - entries, entries, part.projects)
+            entries += kept
             write_entries(path, entries)
-            updates.append(Update(path, entries.total(), len(added), gone.total()))
+            # An entry that is kept was not moved, so the finding that took its place is a new one.
+            new = len(added) + (kept - gone).total()
+            updates.append(Update(path, entries.total(), new, (gone - kept).total(), kept.total()))
         return updates
+
+    def left_out(self, report: Report) -> list[Settings]:
+        """Returns the settings of the checked projects that have no baseline."""
+        return [project.settings for project in report.projects if not self.path_for(project.settings)]
 
     def _parts(self, report: Report) -> dict[str | None, Report]:
         """The report, split by baseline file."""
@@ -111,15 +126,13 @@ class Baselines:
         return self._covers(os.path.join(checked.settings.root, ""))
 
     def _gone(self, free: Counter[Entry], report: Report) -> Counter[Entry]:
-        """The unmatched entries that this run would have found. Unreadable code may still hold its own."""
-        sought = _sought(report.projects, self._covers)
-        broken = {one.filename for one in report.findings if one.code == UNREADABLE}
-        gone = (one for one in +free if sought(one) and (one.file not in broken or one.code == UNREADABLE))
-        return Counter({entry: free[entry] for entry in gone})
+        """The unmatched entries that this run looked for."""
+        sought = _sought(report.projects, report.rules, self._covers)
+        return Counter({entry: free[entry] for entry in +free if sought(entry)})
 
     def _match(self, free: Counter[Entry], report: Report) -> list[Finding]:
         """Takes from `free` an entry for each finding that has one, and returns the other findings."""
-        left = _match_within_files(free, report.findings, report.projects)
+        left = _match_within_files(free, report.findings, report.projects, report.rules)
         recorded = {_MOVED(entry) for entry in +free}
         if not any(_MOVED(Entry.of(finding)) in recorded for finding in left):
             return left
@@ -129,8 +142,8 @@ class Baselines:
         others = {finding for one in wider for finding in one.findings if finding.filename not in ours}
         # Findings elsewhere choose first: the copy is more likely in the files being checked.
         spare = free.copy()
-        rivals = _match_within_files(spare, sorted(others, key=Finding.order), projects)
-        sought = _sought(projects, lambda path: True)
+        rivals = _match_within_files(spare, sorted(others, key=Finding.order), projects, report.rules)
+        sought = _sought(projects, report.rules, lambda path: True)
         _pair(spare, rivals, sought, _MOVED_WITH_SCOPE, _MOVED)
         before = spare.copy()
         left = _pair(spare, left, sought, _MOVED_WITH_SCOPE, _MOVED)
@@ -146,25 +159,60 @@ def _spelled_from(root: str, path: str) -> str:
     return os.path.join(respelled if os.path.realpath(respelled) == real else folder, name)
 
 
-def _sought(projects: Sequence[Checked], covers: Callable[[str], bool]) -> Callable[[Entry], bool]:
+def _is_deleted(path: str) -> bool:
+    """Returns whether a file is known not to exist; one in a folder that cannot be read may."""
+    try:
+        os.lstat(path)
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError | ValueError)
+    return False
+
+
+def _unproven(dropped: Counter[Entry], rest: Counter[Entry], projects: Sequence[Checked]) -> Counter[Entry]:
+    """Returns those of the entries that an update would drop whose findings may still be there."""
+    innermost_first = sorted(projects, key=lambda project: project.settings.root, reverse=True)
+    homes = {path: index for index, project in enumerate(innermost_first) for path in project.files}
+    roots = [os.path.join(project.settings.root, "") for project in innermost_first]
+    by_project: defaultdict[int, Counter[Entry]] = defaultdict(Counter)
+    for entry, count in dropped.items():
+        if not _is_deleted(entry.file):
+            around = next((index for index, root in enumerate(roots) if entry.file.startswith(root)), 0)
+            by_project[homes.get(entry.file, around)][entry] = count
+    kept: Counter[Entry] = Counter()
+    for index, entries in by_project.items():
+        from hostlint.report.recheck import unproven  # it needs LibCST
+
+        kept += unproven(entries, rest, innermost_first[index])
+    return kept
+
+
+def _sought(
+    projects: Sequence[Checked], rules: Sequence[RuleInfo], covers: Callable[[str], bool]
+) -> Callable[[Entry], bool]:
     """Whether a check of the projects looked for an entry's finding; `covers` speaks for deleted files."""
-    homes = {path: one for one in projects for path in one.files}
+    homes = {path: project for project in projects for path in project.files}
+    ignored = {project.settings.root: per_file_ignores(project.settings, rules, True) for project in projects}
+
+    def has_run(entry: Entry, project: Checked) -> bool:
+        return entry.code in project.codes and (project.settings.strict or not entry.strict)
 
     def sought(entry: Entry) -> bool:
-        if entry.file in homes:
-            checks: Sequence[Checked] = [homes[entry.file]]
-        else:
-            checks = projects if covers(entry.file) and not os.path.exists(entry.file) else []
-        return any(entry.code in one.codes and (one.settings.strict or not entry.strict) for one in checks)
+        if home := homes.get(entry.file):
+            return has_run(entry, home) and entry.code not in ignored[home.settings.root](entry.file)
+        return (
+            covers(entry.file)
+            and _is_deleted(entry.file)
+            and any(has_run(entry, project) for project in projects)
+        )
 
     return sought
 
 
 def _match_within_files(
-    free: Counter[Entry], findings: Iterable[Finding], projects: Sequence[Checked]
+    free: Counter[Entry], findings: Iterable[Finding], projects: Sequence[Checked], rules: Sequence[RuleInfo]
 ) -> list[Finding]:
     left = _pair(free, findings, lambda entry: True, _UNCHANGED)
-    return _pair(free, left, _sought(projects, lambda path: False), _EDITED_AROUND, _MOVED_IN_FILE)
+    return _pair(free, left, _sought(projects, rules, lambda path: False), _EDITED_AROUND, _MOVED_IN_FILE)
 
 
 def _pair(

@@ -124,6 +124,44 @@ def test_output_file_never_replaces_an_input_or_a_link(project):
     assert (project.root / "link").is_symlink() and b"T001" in project.read("target")
 
 
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize(
+    "target", ["a.py", "unnamed.py", "script", "pyproject.toml", "b.json", ".hostlint/hosts/lock.toml"]
+)
+def test_output_file_never_reaches_an_input_through_a_link(project, link, target):
+    for name in ("a.py", "unnamed.py", "script", ".hostlint/hosts/lock.toml"):
+        project.write(name, "old()\n")
+    project.check("--baseline", "b.json", "--update-baseline")
+    before = project.read(target)
+    link(project.root / target, "second")
+    os.symlink("second", "report")
+    for name in ("second", "report"):
+        result = project.check("a.py", "script", "--baseline", "b.json", "-o", name)
+        assert project.read(target) == before
+        if link is os.symlink or target in ("a.py", "script", "pyproject.toml", "b.json"):
+            assert result.is_error(f"{name} is an input")
+
+
+def test_output_file_is_not_a_baseline_that_is_yet_to_be_written(project):
+    project.write("a.py", "old()\n")
+    os.symlink(".", "here")
+    result = project.check("--baseline", "b.json", "--update-baseline", "-o", "here/b.json")
+    assert result.is_error("here/b.json is an input")
+
+
+def test_output_file_is_not_a_configured_baseline_that_a_flag_replaces(project):
+    project.write("hostlint.toml", 'baseline = "b.json"')
+    assert project.check("--baseline", "other.json", "-o", "b.json").is_error("b.json is an input")
+
+
+@pytest.mark.parametrize("name", ["a.py", "hostlint.toml"])
+def test_the_baseline_is_never_written_over_an_input(project, name):
+    project.write(name, "")
+    os.symlink(name, "b.json")
+    assert project.check("--baseline", "b.json", "--update-baseline").is_error("b.json")
+    assert project.read(name) == b""
+
+
 def test_statistics(project):
     project.write("a.py", "boom()\n" + "old()\n" * 10)
     result = project.check("--statistics")

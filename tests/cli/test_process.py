@@ -81,6 +81,15 @@ def test_ctrl_c_stops_everything(project, jobs):
     assert not (project.root / "out").exists() and project.read("src/m0.py") == b"old()\n"
 
 
+@pytest.mark.parametrize("is_file", [False, True])
+def test_output_file_may_be_standard_output(project, is_file):
+    project.write("a.py", "old()\n")
+    with open(project.root / "log", "w+b") as log:
+        stdout = log if is_file else subprocess.PIPE
+        result = project.process("check", *project.demo, "-o", "/dev/stdout", stdout=stdout)
+        assert b"T001" in (log.read() if is_file else result.data)
+
+
 def test_a_closed_pipe_is_no_error(project):
     project.write("a.py", "old()\n")
     reader, writer = os.pipe()

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from hostlint.config.settings import Settings
 from hostlint.errors import HostlintError, suggestion
 from hostlint.findings import RuleInfo
-from hostlint.source.discover import patterns
+from hostlint.source.discover import is_covered
+from hostlint.source.patterns import parse_patterns
 
 
 def matching(selector: str, rules: Sequence[RuleInfo]) -> set[str]:
@@ -48,9 +49,11 @@ def per_file_ignores(
     """A function from a file to the codes that are switched off in it."""
     entries = [
         (
-            patterns(settings.root, [line]),
+            parse_patterns(settings.root, [line]),
             set[str]().union(*(known(one, rules, str(settings.file), lenient) for one in off)),
         )
         for line, off in settings.table.get("per-file-ignores", {}).items()
     ]
-    return lambda path: set[str]().union(*(codes for matches, codes in entries if matches(path)))
+    return lambda path: set[str]().union(
+        *(codes for patterns, codes in entries if is_covered(patterns, path))
+    )

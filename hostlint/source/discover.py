@@ -4,7 +4,11 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any
+from typing import NamedTuple
+
+from hostlint.source.imports import imports_in_file
+from hostlint.source.patterns import Pattern, parse_patterns, verdict
+from hostlint.source.text import Unreadable, read
 
 SUFFIXES = (".py", ".pyi")
 CONFIG_NAMES = ("hostlint.toml", "pyproject.toml")
@@ -16,34 +20,19 @@ USUAL_EXCLUDES = frozenset(
     | {"node_modules", "site-packages", "venv"}
 )
 
-Verdict = Callable[[str], bool | None]
-"""Takes an absolute path, ending in a separator for a folder. None: no pattern speaks of it."""
-
 
 def is_test_file(path: str) -> bool:
     return bool(re.fullmatch(r"test_.*\.py|.*_test\.py|conftest\.py", os.path.basename(path)))
 
 
-def patterns(folder: str, lines: Iterable[str]) -> Verdict:
-    """Patterns in .gitignore syntax, relative to `folder`."""
-    from pathspec import GitIgnoreSpec
-
-    valid: list[Any] = []
-    for line in lines:
-        try:
-            valid += GitIgnoreSpec.from_lines([line]).patterns
-        except ValueError:  # git, too, lets a malformed pattern match nothing
-            continue
-    spec, base = GitIgnoreSpec(valid, backend="simple"), os.path.join(folder, "")
-    return lambda path: spec.check_file(path[len(base) :]).include if path.startswith(base) else None
-
-
-def _ignore_file(folder: str, name: str) -> list[Verdict]:
+def _ignore_file(folder: str, name: str) -> list[Pattern]:
     path = os.path.join(folder, name)
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+    is_link = name == ".gitignore" and os.path.islink(path)  # git does not follow one
+    if is_link or not os.path.isfile(path) or not os.access(path, os.R_OK):
         return []
-    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-        return [patterns(folder, file.read().splitlines())]
+    with open(path, encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+        text = file.read()
+    return parse_patterns(folder, re.split(r"\r?\n", text + "\n"))
 
 
 def folders_up(folder: str) -> Iterator[str]:
@@ -54,90 +43,187 @@ def folders_up(folder: str) -> Iterator[str]:
         folder = above
 
 
+def is_covered(patterns: list[Pattern], path: str) -> bool:
+    """Returns whether the patterns exclude a path or a folder above it."""
+    return any(verdict(patterns, up, up != path or os.path.isdir(path)) for up in folders_up(path))
+
+
+class _Found(NamedTuple):
+    files: list[str]
+    nested: list[str]
+    """Folders with settings of their own."""
+    links: list[str]
+    """Links to folders, not yet followed."""
+
+
 class Finder:
     """The files of one project. `exclude` of None stands for the usual excludes."""
 
     def __init__(self, root: str, exclude: Iterable[str] | None, extra: Iterable[tuple[str, str]]) -> None:
         self.root = root
         self._usual = exclude is None
-        lines = [*((root, line) for line in exclude or ()), *extra]
-        self._excludes = [patterns(folder, [line.removeprefix("./")]) for folder, line in lines]
+        self._excludes: list[Pattern] = []
+        for folder, line in [*((root, line) for line in exclude or ()), *extra]:
+            self._excludes += parse_patterns(folder, [re.sub(r"^(!?)\./", r"\1", line)])
         self._ignores = cache(self._read_ignores)
 
-    def _read_ignores(self, folder: str) -> list[Verdict]:
-        """The ignore files in force in a folder, nearest first."""
+    def _read_ignores(self, folder: str) -> list[Pattern]:
+        """Returns git's patterns for a folder's entries, the nearest last."""
         own = _ignore_file(folder, ".gitignore")
         if os.path.exists(os.path.join(folder, ".git")):
-            return own + _ignore_file(folder, os.path.join(".git", "info", "exclude"))
+            return _ignore_file(folder, os.path.join(".git", "info", "exclude")) + own
         above = os.path.dirname(folder)
         in_repository = any(os.path.exists(os.path.join(up, ".git")) for up in folders_up(above))
-        if above == folder or not (in_repository or above.startswith(self.root)):
+        if above == folder or not (in_repository or _is_within(above, self.root)):
             return own
         inherited = self._ignores(above)
         # An ignored folder is entered only when the user names it, and then its files are wanted.
-        return own if _ignored(inherited, folder + os.sep) else own + inherited
+        return own if verdict(inherited, folder, True) else inherited + own
 
-    def _skips_folder(self, path: str, name: str) -> bool:
-        if name in _ALWAYS_SKIPPED:
+    def _excludes_entry(self, excludes: list[Pattern], path: str, is_folder: bool) -> bool:
+        """Returns whether the settings leave out this very file or folder."""
+        name = os.path.basename(path)
+        if is_folder and name in _ALWAYS_SKIPPED:
             return True
+        if (excluded := verdict(excludes, path, is_folder)) is not None:
+            return excluded
         # `build` and `venv` are also the names of real packages.
-        return (
-            self._usual and name in USUAL_EXCLUDES and not os.path.exists(os.path.join(path, "__init__.py"))
-        )
+        return is_folder and self._usual and name in USUAL_EXCLUDES and not _is_package(path)
+
+    def _folders_to(self, path: str) -> list[str]:
+        """Returns the folders between the root and a path."""
+        above = folders_up(os.path.dirname(path))
+        return [folder for folder in above if folder != self.root and _is_within(folder, self.root)]
 
     def is_excluded(self, path: str) -> bool:
         """Whether the exclude settings cover a file or a folder above it, within the project."""
-        inside = os.path.join(self.root, "")
-        folders = (up for up in folders_up(os.path.dirname(path)) if up.startswith(inside))
-        if any(self._skips_folder(folder, os.path.basename(folder)) for folder in folders):
+        if any(self._excludes_entry(self._excludes, folder, True) for folder in self._folders_to(path)):
             return True
-        return any(exclude(path + os.sep * os.path.isdir(path)) for exclude in self._excludes)
+        return is_covered(self._excludes, path)
 
     def is_included(self, path: str) -> bool:
-        """Whether a walk of the project would find a file."""
-        if not path.startswith(os.path.join(self.root, "")) or self.is_excluded(path):
+        """Whether a walk of the project would reach a file or folder."""
+        if not _is_within(path, self.root) or self.is_excluded(path):
             return False
-        return not _ignored(self._ignores(os.path.dirname(path)), path)
+        entries = [(path, os.path.isdir(path)), *((folder, True) for folder in self._folders_to(path))]
+        return not any(
+            verdict(self._ignores(os.path.dirname(entry)), entry, is_folder) for entry, is_folder in entries
+        )
 
     def walk(self, top: str, is_project: Callable[[str], bool]) -> tuple[list[str], list[str]]:
         """The files under `top`, and the folders left out because they have settings of their own.
 
         A folder that cannot be listed is returned as a file, so that reading it reports the problem.
+        A link to a folder elsewhere is followed if that is a package, or if the files import it.
         """
-        files: list[str] = []
-        nested: list[str] = []
-        excludes = [exclude for exclude in self._excludes if not exclude(top + os.sep)]
-        pending = [(top, self._ignores(top))]
+        found = _Found([], [], [])
+        excludes = _for_named_folder(self._excludes, top)
+        self._walk_from(top, _for_named_folder(self._ignores(top), top), excludes, is_project, found, top)
+        walked = [os.path.realpath(top)]
+        while link := next(
+            (link for link in sorted(found.links) if _leads_on(link, walked, found.files)), ""
+        ):
+            walked.append(os.path.realpath(link))
+            found.links.remove(link)
+            if folder := self._name_for_target(link):
+                self._walk_from(folder, self._ignores(folder), excludes, is_project, found, top)
+        return sorted(set(found.files)), sorted(set(found.nested))
+
+    def _name_for_target(self, link: str) -> str | None:
+        """Returns the path by which a linked folder is checked: its own, if the project holds it."""
+        target, root = os.path.realpath(link), os.path.realpath(self.root)
+        if "site-packages" in target.split(os.sep):
+            return None
+        if not _is_within(target, root):
+            return link
+        own_path = self.root + target[len(root) :]
+        return own_path if self.is_included(own_path) else None
+
+    def _walk_from(
+        self,
+        start: str,
+        start_ignores: list[Pattern],
+        excludes: list[Pattern],
+        is_project: Callable[[str], bool],
+        found: _Found,
+        top: str,
+    ) -> None:
+        pending = [(start, start_ignores)]
         while pending:
             folder, ignores = pending.pop()
             try:
                 with os.scandir(folder) as listing:
                     entries = {entry.name: entry for entry in listing}
             except OSError:
-                files.append(folder)
+                found.files.append(folder)
                 continue
-            if folder is not top:
-                if not _ENVIRONMENT_MARKS.isdisjoint(entries):
-                    continue
-                if any(name in entries for name in CONFIG_NAMES) and is_project(folder):
-                    nested.append(folder)
-                    continue
-                if ".gitignore" in entries:
-                    ignores = _ignore_file(folder, ".gitignore") + ignores
+            if folder != top and not _ENVIRONMENT_MARKS.isdisjoint(entries):
+                continue
+            if folder != top and any(name in entries for name in CONFIG_NAMES) and is_project(folder):
+                found.nested.append(folder)
+                continue
+            if folder != start and ".git" in entries:
+                ignores = self._ignores(folder)
+            elif folder != start and ".gitignore" in entries:
+                ignores = ignores + _ignore_file(folder, ".gitignore")
             for name, entry in entries.items():
-                is_folder = entry.is_dir(follow_symlinks=False)
-                if self._skips_folder(entry.path, name) if is_folder else not name.endswith(SUFFIXES):
+                is_link = entry.is_symlink()
+                is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
+                if not is_folder and not name.endswith(SUFFIXES):
                     continue
-                if excludes or ignores:
-                    path = entry.path + os.sep * is_folder
-                    if _ignored(ignores, path) or any(exclude(path) for exclude in excludes):
-                        continue
-                if is_folder:
+                if ignores and verdict(ignores, entry.path, is_folder):
+                    continue
+                if (excludes or is_folder) and self._excludes_entry(excludes, entry.path, is_folder):
+                    continue
+                if is_folder and is_link:
+                    found.links.append(entry.path)
+                elif is_folder:
                     pending.append((entry.path, ignores))
-                elif not entry.is_symlink() or os.path.isfile(entry.path):
-                    files.append(entry.path)
-        return sorted(files), sorted(nested)
+                elif not is_link or os.path.isfile(entry.path):
+                    found.files.append(entry.path)
 
 
-def _ignored(ignores: list[Verdict], path: str) -> bool:
-    return next((verdict for ignore in ignores if (verdict := ignore(path)) is not None), False)
+def _is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def _is_package(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, "__init__.py"))
+
+
+def _for_named_folder(patterns: list[Pattern], folder: str) -> list[Pattern]:
+    """Returns the patterns without those, such as `gen/**`, that would leave a named folder empty."""
+    any_file = os.path.join(folder, "\0")
+    emptying = [
+        pattern
+        for pattern in patterns
+        if pattern.takes_all_below and folder.startswith(pattern.base) and pattern.matches(any_file, False)
+    ]
+    if not emptying or any(not verdict(patterns, path, os.path.isdir(path)) for path in _entries(folder)):
+        return patterns
+    return [pattern for pattern in patterns if pattern.is_negated or pattern not in emptying]
+
+
+def _entries(folder: str) -> list[str]:
+    try:
+        return [os.path.join(folder, name) for name in os.listdir(folder)]
+    except OSError:
+        return []
+
+
+def _leads_on(link: str, walked: list[str], files: list[str]) -> bool:
+    """Returns whether a link to a folder leads to code that the files use and that is not walked yet."""
+    target = os.path.realpath(link)
+    if any(_is_within(target, folder) for folder in walked) or _is_within(walked[0], target):
+        return False
+    name = os.path.basename(link)
+    return name.isidentifier() and (_is_package(link) or any(_imports(path, name) for path in files))
+
+
+def _imports(path: str, package: str) -> bool:
+    try:
+        data = read(path)
+    except Unreadable:
+        return False
+    imports = imports_in_file(data) if os.fsencode(package) in data else []
+    return any(package in (found.member, *(found.full or found.module).split(".")) for found in imports)

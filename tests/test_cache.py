@@ -144,6 +144,69 @@ def test_a_damaged_cache_is_ignored(project, damage):
     assert codes(project) == ["HL102"]
 
 
+def is_warm(folder):
+    done = command(folder, python=["-X", "importtime"])
+    assert "HL102" in done.stdout
+    return "libcst" not in done.stderr
+
+
+def check_out_again(project):
+    """Gives every file a new inode and new times, as a fresh checkout with a restored cache does."""
+    old = project.rename(project.with_name("old"))
+    shutil.copytree(old, project, copy_function=shutil.copy)
+    shutil.rmtree(old)
+
+
+def forge_a_clean_cache(project):
+    """Leaves a cache that is valid in every way, for today's files, but holds no finding."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hostlint.engine.rule.Rule.report", lambda *args, **kwargs: None)
+        assert run([str(project)], Options(cache=True)).findings == []
+
+
+def test_only_a_cache_with_the_users_signature_is_trusted(project, tmp_path, monkeypatch):
+    write(project, {"core.py": CORE, "user.py": USER})
+    forge_a_clean_cache(project)
+    check_out_again(project)
+    assert run([str(project)], Options(cache=True)).findings == []
+    monkeypatch.setenv("HOSTLINT_CACHE_DIR", str(tmp_path / "another-user"))
+    assert codes(project) == ["HL102"]
+    assert (tmp_path / "another-user/secret").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("place", ["project/.cache", ".cache", "link/.cache"])
+def test_a_secret_that_may_come_with_the_checkout_is_not_used(project, tmp_path, monkeypatch, place):
+    write(project, {"core.py": CORE, "user.py": USER, "../.git/HEAD": ""})
+    forge_a_clean_cache(project)
+    (tmp_path / "link").symlink_to(project)
+    shutil.copytree(os.environ["HOSTLINT_CACHE_DIR"], tmp_path / place)
+    monkeypatch.setenv("HOSTLINT_CACHE_DIR", str(tmp_path / place))
+    assert codes(project) == ["HL102"]
+
+
+@pytest.mark.parametrize("secret", ["", "a secret that CI keeps"])
+def test_a_kept_cache_serves_a_fresh_checkout(project, tmp_path, monkeypatch, secret):
+    monkeypatch.setenv("HOSTLINT_CACHE_SECRET", secret)
+    write(project, {"core.py": CORE, "user.py": USER})
+    assert not is_warm(project)
+    check_out_again(project)
+    if secret:
+        monkeypatch.setenv("HOSTLINT_CACHE_DIR", str(tmp_path / "empty"))
+    assert is_warm(project)
+
+
+def test_a_kept_cache_serves_a_fresh_install(project, tmp_path, monkeypatch):
+    shutil.copytree(FIXTURES.parents[1] / "hostlint", tmp_path / "site/hostlint", copy_function=shutil.copy)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    write(project, {"core.py": CORE, "user.py": USER})
+    assert not is_warm(project)
+    check_out_again(tmp_path / "site")
+    assert is_warm(project)
+    with open(tmp_path / "site/hostlint/engine/walk.py", "a") as file:
+        file.write("# another version\n")
+    assert not is_warm(project)
+
+
 def test_a_cache_that_cannot_be_written_is_ignored(project):
     write(project, {"core.py": CORE, "user.py": USER, ".hostlint_cache": "a file in the way"})
     assert codes(project) == ["HL102"]

@@ -1,5 +1,6 @@
-"""Keeps a ledger between runs, as JSON in `.hostlint_cache`. Whatever goes wrong here only costs time."""
+"""Keeps a ledger between runs, as signed JSON in `.hostlint_cache`. What goes wrong here only costs time."""
 
+import hmac
 import json
 import os
 import sys
@@ -9,6 +10,7 @@ from typing import Any
 
 from hostlint.engine.ledger import QUIET, Ledger, Needs, stamp
 from hostlint.engine.outcome import Outcome
+from hostlint.engine.signing import signature, user_secret
 from hostlint.files import write_atomically
 from hostlint.findings import Finding, Location, RuleInfo
 from hostlint.resolve.environment import host_folders, search_folders
@@ -41,6 +43,15 @@ def _program_stamp(path: str) -> str:
     return digest(repr(names).encode(errors="replace"))
 
 
+def _program_digest(path: str) -> str:
+    """Returns what stays the same when hostlint is installed again, as it is on every run in CI."""
+    try:
+        with open(path, "rb") as file:
+            return digest(file.read())
+    except OSError:
+        return _program_stamp(path)
+
+
 class Cache:
     def __init__(self, workspace: Workspace) -> None:
         settings = workspace.settings
@@ -53,21 +64,28 @@ class Cache:
         self.folder = os.path.join(settings.root, FOLDER)
         self.file = os.path.join(self.folder, f"{digest(key.encode())}.json")
         self._environment = folders
-        self._program: dict[str, str] = {}
+        self._program: dict[str, tuple[str, str]] = {}
+        """The stamp and the digest of each of the program's files and folders."""
+        self._secret = user_secret(settings.root)
 
     def load(self, ledger: Ledger) -> list[RuleInfo] | None:
         """Fills the ledger, and returns the rules that it was made with."""
+        if self._secret is None or not os.path.isfile(self.file):
+            return None
         try:
             with open(self.file, "rb") as file:
-                checksum, _, body = file.read().partition(b"\n")
+                signed, _, body = file.read().partition(b"\n")
         except OSError:
             return None
-        if checksum != digest(body).encode():
+        if not hmac.compare_digest(signed, signature(self._secret, body)):
             return None
         data = json.loads(body)
-        if any(_program_stamp(path) != old for path, old in data["program"].items()):
-            return None
-        self._program = data["program"]
+        for path, (old_stamp, old_digest) in data["program"].items():
+            if (new_stamp := _program_stamp(path)) != old_stamp:
+                if _program_digest(path) != old_digest:
+                    return None
+                ledger.modified = True
+            self._program[path] = new_stamp, old_digest
         texts = data["texts"]
         for path, file_stamp, file_digest, is_quiet in data["files"]:
             ledger.stamps[path] = file_stamp
@@ -87,11 +105,12 @@ class Cache:
 
     def note_program(self, rule_files: Iterable[str]) -> None:
         """Called as soon as the rules are loaded, so that a later change to them is noticed."""
-        self._program = {
-            path: _program_stamp(path) for path in (*_program_files(rule_files), *self._environment)
-        }
+        paths = (*_program_files(rule_files), *self._environment) if self._secret else ()
+        self._program = {path: (_program_stamp(path), _program_digest(path)) for path in paths}
 
     def save(self, ledger: Ledger, rules: Sequence[RuleInfo]) -> None:
+        if self._secret is None:
+            return
         outcomes = {
             path: one
             for path, one in ledger.outcomes.items()
@@ -118,7 +137,7 @@ class Cache:
         }
         body = json.dumps(data | {"texts": list(texts)}, separators=(",", ":")).encode()
         with suppress(OSError):
-            self._write(digest(body).encode() + b"\n" + body)
+            self._write(signature(self._secret, body) + b"\n" + body)
 
     def _write(self, content: bytes) -> None:
         os.makedirs(self.folder, exist_ok=True)

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from rewrites.moving import move_function
 
 import hostlint
 from benchmarks.score.cases import FOLDER, all_cases, judge_case, marked_bugs
@@ -40,12 +41,18 @@ def gaps(case):
     return found
 
 
+def copy_of(case, folder):
+    """A copy of the case, and the projects in it."""
+    copy = shutil.copytree(case, folder / case.name)
+    sides = [side for side in (copy / "bad", copy / "good") if side.exists()]
+    for side in sides:
+        (side / "pyproject.toml").touch()
+    return copy, sides
+
+
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: case.name)
 def test_case(case, tmp_path):
-    copy = shutil.copytree(case, tmp_path / case.name)
-    for side in ("bad", "good"):
-        if (copy / side).exists():
-            (copy / side / "pyproject.toml").touch()
+    copy, _ = copy_of(case, tmp_path)
     found = gaps(copy)
     known = KNOWN_GAPS.get(case.name, [])
     assert {gap: detail for gap, detail in found.items() if gap not in known} == {}
@@ -54,3 +61,13 @@ def test_case(case, tmp_path):
 
 def test_each_known_gap_names_a_case():
     assert set(KNOWN_GAPS) <= {case.name for case in all_cases()}
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in all_cases() if case.name not in KNOWN_GAPS], ids=lambda case: case.name
+)
+def test_case_with_a_function_moved_to_another_module(case, tmp_path):
+    copy, sides = copy_of(case, tmp_path)
+    for side in sides:
+        move_function(side)
+    assert gaps(copy) == {}

@@ -1,0 +1,71 @@
+"""The names that the docs say are matched by name. Renaming keeps these, and no others.
+
+Add a name here only together with the sentence of the docs that tells users about it.
+"""
+
+import re
+import tomllib
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import hostlint_rules
+
+_RULES = Path(hostlint_rules.__file__).parent
+_WHOLE_NAMES = (
+    # docs/configuration.md: the default of `services`
+    *("service", "*_service", "svc", "*_svc", "services", "*Service", "*Host", "*Runtime"),
+    # docs/rules/HL206-fake-signature.md: test doubles
+    *("Fake*", "Stub*", "Mock*"),
+    # What pytest, Sphinx and Python itself look up
+    *("test_*", "Test*", "pytest_*", "setup", "__*__"),
+)
+_WORDS = {
+    # docs/state.md: files that are not state. The words for those that are come from `state-words`.
+    *("import", "export", "report", "model", "result"),
+}
+
+
+def _listed(folder, keys):
+    """The strings under any of the keys, at any depth, in the TOML files of one of the rules' folders."""
+    pending = [tomllib.loads(file.read_text(encoding="utf-8")) for file in (_RULES / folder).rglob("*.toml")]
+    while pending:
+        for key, value in pending.pop().items():
+            if isinstance(value, dict):
+                pending.append(value)
+            elif key in keys:
+                yield from value
+
+
+_STATE_WORDS = set(_listed("catalogue", {"state-words"}))
+_PACK_RECEIVERS = set(_listed("packs", {"receivers", "injected"}))
+
+
+class Vocabulary:
+    def __init__(self, project):
+        # docs/hosts.md: a host's table name and its `receivers`. docs/state.md: a project's own words.
+        self._declared = set(re.findall(r"\w+", project.settings))
+        self._words = _WORDS | _STATE_WORDS | self._declared
+        if "packs" in self._declared:
+            self._declared |= _PACK_RECEIVERS
+
+    def new_names(self, names):
+        """A name that means nothing for each that may change. It keeps its case and any documented word."""
+        free = (name for name in sorted(names) if not self._is_matched_whole(name))
+        return {name: self._new_name(name, number) for number, name in enumerate(free)}
+
+    def _is_matched_whole(self, name):
+        name = name if name.startswith("__") else name.lstrip("_")
+        return name in self._declared or any(fnmatchcase(name, pattern) for pattern in _WHOLE_NAMES)
+
+    def _new_name(self, name, number):
+        bare = name.lstrip("_")
+        words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", bare)]
+        kept = [word for word in words if word in self._words or word.removesuffix("s") in self._words]
+        parts = [f"qx{number}", *kept]
+        if bare.isupper():
+            new = "_".join(parts).upper()
+        elif bare[:1].isupper():
+            new = "".join(part.capitalize() for part in parts)
+        else:
+            new = "_".join(parts)
+        return name.removesuffix(bare) + new

@@ -37,6 +37,9 @@ def test_from_nothing_to_a_finding(sandbox):
         ("pyproject.toml", 'x = """\n[tool.hostlint]\n"""\nwhen = 2020-01-01\n[tool.hostlint]\n'),
         ("hostlint.toml", '# Ours.\n[hosts.other]\nmethods = { go = "()" }\n'),
         ("hostlint.toml", "[tool.hostlint]\nstrict = true\n"),
+        ("hostlint.toml", 'hosts.other.methods.go = "()"\nstrict = true\n'),
+        ("pyproject.toml", '[tool.hostlint]\nhosts.other.methods.go = "()"\nstrict = true\n'),
+        ("pyproject.toml", "[tool]\nhostlint.strict = true\nother = 1\n"),
     ],
 )
 def test_every_line_of_the_file_is_kept(sandbox, name, before):
@@ -52,6 +55,20 @@ def test_every_line_of_the_file_is_kept(sandbox, name, before):
     assert (sandbox.root / name).read_bytes() == after
 
 
+def test_a_comment_stays_with_the_table_below_it(sandbox):
+    sandbox.write(
+        PYTEST_PLUGIN | {"pyproject.toml": "[tool.hostlint]\nstrict = true\n\n# Ruff\n[tool.ruff]\n"}
+    )
+    sandbox.run("init")
+    assert 'true\npacks = ["pytest"]\n\n# Ruff\n[tool.ruff]' in (sandbox.root / "pyproject.toml").read_text()
+
+
+def test_an_inline_table_grows_in_place(sandbox):
+    sandbox.write(ROSTER | PYTEST_PLUGIN | {"pyproject.toml": "tool = { hostlint = { strict = true } }\n"})
+    assert sandbox.run("init").code == 0
+    assert settings(sandbox, "pyproject.toml").keys() == {"strict", "packs", "hosts"}
+
+
 def test_existing_settings_are_never_changed(sandbox):
     before = 'packs = []\nhosts.subagents.methods.start = "(a)"\n'
     sandbox.write(ROSTER | PYTEST_PLUGIN | {"hostlint.toml": before})
@@ -61,7 +78,7 @@ def test_existing_settings_are_never_changed(sandbox):
 
 @pytest.mark.parametrize(
     ("before", "message"),
-    [("tool = { hostlint = { strict = true } }\n", 'packs = ["pytest"]'), ("[tool", "not valid TOML")],
+    [("tool = 1\n", 'packs = ["pytest"]'), ("[tool", "not valid TOML")],
 )
 def test_a_file_that_cannot_be_added_to_is_left_alone(sandbox, before, message):
     sandbox.write(PYTEST_PLUGIN | {"pyproject.toml": before})

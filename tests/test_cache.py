@@ -103,7 +103,10 @@ def test_a_change_that_keeps_size_and_time_is_seen(project, monkeypatch):
     assert codes(project) == ["HL102"]
     old = os.stat(project / "user.py")
     write(project, {"user.py": USER.replace("Core.go", "Core.no")})
-    os.utime(project / "user.py", ns=(old.st_atime_ns, old.st_mtime_ns))
+    times = old.st_atime_ns, old.st_mtime_ns
+    os.utime(project / "user.py", ns=times)
+    while os.stat(project / "user.py").st_ctime_ns == old.st_ctime_ns:  # the file system's clock is coarse
+        os.utime(project / "user.py", ns=times)
     assert codes(project) == []
 
 

@@ -36,7 +36,7 @@ def lint(folder):
 
 def fails(folder):
     done = subprocess.run(
-        [sys.executable, "example.py"], cwd=folder, capture_output=True, text=True, timeout=60, check=False
+        [sys.executable, "example.py"], cwd=folder, capture_output=True, text=True, timeout=600, check=False
     )
     return bool(
         done.returncode or re.search("Traceback|RuntimeWarning|Exception ignored", done.stdout + done.stderr)

@@ -95,7 +95,7 @@ class ProgressBar:
             write(f"\r{' ' * self._drawn}\r", sys.stderr)
 
     def __call__(self, done: int, total: int) -> None:
-        if self._wanted and (now := time.monotonic()) >= self._due:
+        if self._wanted and done < total and (now := time.monotonic()) >= self._due:
             self._due = now + _REDRAW
             line = f"Checking [{'=' * (_BAR * done // total):{_BAR}}] {done:,}/{total:,} files"
             self._drawn = max(self._drawn, len(line))

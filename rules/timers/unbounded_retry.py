@@ -33,7 +33,8 @@ class UnboundedRetry(Rule):
 
     async def main():
         send(None)
-        await asyncio.sleep(0.3)
+        for _ in range(20):
+            await asyncio.sleep(0.01)
         assert len(failures) <= 3, "still retrying"
 
 
@@ -59,7 +60,8 @@ class UnboundedRetry(Rule):
 
     async def main():
         send(None)
-        await asyncio.sleep(0.3)
+        for _ in range(20):
+            await asyncio.sleep(0.01)
         assert len(failures) <= 3, "still retrying"
 
 

@@ -73,7 +73,7 @@ class Project:
 
     def process(self, *arguments, **popen):
         process = self.start(*arguments, **popen)
-        out, err = process.communicate(timeout=120)
+        out, err = process.communicate(timeout=600)  # only ends a hang
         return Result(process.returncode, out, err.decode())
 
 

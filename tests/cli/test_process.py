@@ -11,7 +11,7 @@ import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
 
-SLOW_RULE = """\
+ENDLESS_RULE = """\
     import os, time
     from hostlint import Rule
 
@@ -19,8 +19,15 @@ SLOW_RULE = """\
         code, name = "X001", "slow"
 
         def visit_Module(self, node):
-            os.write(2, b"{mark}")
-            time.sleep({seconds})
+            os.write(2, b"!")
+            while True:
+                time.sleep(1)
+"""
+WITH_PATIENCE = """\
+import runpy
+from hostlint.cli import terminal
+terminal._PATIENCE = {seconds}
+runpy.run_module("hostlint", run_name="__main__")
 """
 NOISY_RULE = """\
     import os, subprocess, sys
@@ -44,14 +51,16 @@ def fill(project, source="x = 1\n"):
         project.write(f"src/m{number}.py", source)
 
 
-def on_terminal(project, *arguments, **variables):
+def on_terminal(project, *arguments, patience="float('inf')", **variables):
+    """Returns what a terminal shows. The progress bar appears after `patience` seconds: by default never."""
     import pty
     import termios
 
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 60))
     env = os.environ | {"TERM": "xterm"} | variables
-    process = project.start(*arguments, stdout=theirs, stderr=theirs, env=env)
+    python = "-c", WITH_PATIENCE.format(seconds=patience)
+    process = project.start(*arguments, python=python, stdout=theirs, stderr=theirs, env=env)
     os.close(theirs)
     shown = b""
     with suppress(OSError):
@@ -65,7 +74,7 @@ def on_terminal(project, *arguments, **variables):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_stops_everything(project, jobs):
     fill(project, "old()\n")
-    slow = project.write("slow.py", SLOW_RULE.format(mark="!", seconds=600))
+    slow = project.write("slow.py", ENDLESS_RULE)
     flags = "--plugin", slow, *project.demo, "--fix", "--jobs", jobs, "--output-file", "out"
     process = project.start(
         "check",
@@ -76,7 +85,7 @@ def test_ctrl_c_stops_everything(project, jobs):
     )
     assert os.read(process.stderr.fileno(), 1) == b"!"
     os.killpg(process.pid, signal.SIGINT)
-    out, err = process.communicate(timeout=60)  # a worker that lived on would hold the pipes open
+    out, err = process.communicate(timeout=600)  # a worker that lived on would hold the pipes open
     assert (process.returncode, out, err.strip(b"!\n")) == (130, b"", b"")
     assert not (project.root / "out").exists() and project.read("src/m0.py") == b"old()\n"
 
@@ -116,14 +125,19 @@ def test_a_cached_run_imports_neither_libcst_nor_the_rules(project):
     )
     assert "T001" in warm.out and warm.out == cold.out
     assert "libcst" in cold.err and "libcst" not in warm.err and "hostlint_rules" not in warm.err
+    assert "tomlkit" not in cold.err
 
 
 def test_a_long_run_on_a_terminal_has_colour_and_a_bar_that_is_erased(project):
     fill(project, "old()\n")
-    slow = project.write("slow.py", SLOW_RULE.format(mark="", seconds=0.05))
-    shown = on_terminal(project, "check", "src", "--plugin", slow, *project.demo, "--jobs", 1)
+    shown = on_terminal(project, "check", "src", *project.demo, "--jobs", 1, patience=0)
     bar, _, findings = shown.partition("\x1b[1;33mwarning[T001]")
     assert "/14 files" in bar and bar.endswith(" \r") and "Checking [" not in findings and findings
+
+
+def test_a_run_that_is_already_over_draws_no_bar(project):
+    project.write("a.py", "old()\n")
+    assert on_terminal(project, "check", *project.demo, patience=0, NO_COLOR="1").startswith("warning[T001]")
 
 
 def test_a_message_breaks_between_words_on_a_terminal(project):

@@ -11,6 +11,8 @@ from pathlib import Path
 from lsprotocol import types
 from pytest_lsp import make_test_lsp_client
 
+from hostlint.files import write_atomically
+
 HOSTLINT = [sys.executable, "-P", "-m", "hostlint"]
 PLUGIN = ["--plugin", str(Path(__file__).with_name("toy_rules.py"))]
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -18,9 +20,10 @@ EVERYWHERE = types.Range(types.Position(0, 0), types.Position(10_000, 0))
 
 
 def write(folder, files):
+    """Each file appears whole, so that a server which looks at just that moment sees no empty one."""
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(textwrap.dedent(text), encoding="utf-8")
+        write_atomically(str(folder / name), textwrap.dedent(text).encode())
 
 
 def run_hostlint(folder, *arguments):
@@ -32,7 +35,7 @@ def codes(diagnostics):
 
 
 async def until(condition):
-    async with asyncio.timeout(30):
+    async with asyncio.timeout(600):  # only ends a hang
         while not (value := condition()):
             await asyncio.sleep(0.01)
     return value

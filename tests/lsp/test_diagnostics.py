@@ -71,7 +71,9 @@ async def test_an_editor_that_pulls_gets_nothing_twice(editor, project):
     assert editor.offers.diagnostic_provider.inter_file_dependencies
     uri = editor.open(project / "new file é.py", "old()\n")
     assert codes(await editor.pull(uri)) == ["TOY1"]
-    await asyncio.sleep(0.3)
+    asked = editor.client.diagnostic_refresh_count
+    editor.edit(uri, "old()\nold()\n")
+    await until(lambda: editor.client.diagnostic_refresh_count > asked)  # where others get a push
     assert editor.published == []
 
 

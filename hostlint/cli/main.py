@@ -10,8 +10,11 @@ from hostlint.source.lean import use_lean_nodes
 _INTERRUPTED = 130
 
 
-def main(arguments: Sequence[str]) -> int:
-    """Runs a command line and returns its exit code."""
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command line and returns its exit code.
+
+    Without `arguments` it runs the process's own, in which click expands wildcards on Windows.
+    """
     import click
 
     from hostlint.cli.commands import commands
@@ -44,7 +47,7 @@ def run() -> None:
             if getattr(sys, name) is None:  # the parent closed it
                 setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
         use_lean_nodes()
-        code = main(sys.argv[1:])
+        code = main()
         for stream in (sys.stdout, sys.stderr):
             with suppress(OSError, ValueError):
                 stream.flush()

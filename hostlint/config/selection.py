@@ -8,6 +8,8 @@ from hostlint.findings import RuleInfo
 from hostlint.source.discover import is_covered
 from hostlint.source.patterns import parse_patterns
 
+UNREADABLE = "HL001"
+
 
 def matching(selector: str, rules: Sequence[RuleInfo]) -> set[str]:
     """The codes that a code, a prefix, a name or `ALL` stands for."""
@@ -27,7 +29,10 @@ def known(selector: str, rules: Sequence[RuleInfo], where: str, lenient: bool = 
 
 
 def selected_codes(settings: Settings, rules: Sequence[RuleInfo], lenient: bool = False) -> frozenset[str]:
-    """As in ruff: the more specific selector wins, `ignore` wins a tie, and flags come after the file."""
+    """As in ruff: the more specific selector wins, `ignore` wins a tie, and flags come after the file.
+
+    Unreadable code is reported whatever is selected.
+    """
     table, options = settings.table, settings.options
 
     def apply(codes: set[str], select: Iterable[str], ignore: Iterable[str], where: str) -> set[str]:
@@ -40,7 +45,8 @@ def selected_codes(settings: Settings, rules: Sequence[RuleInfo], lenient: bool 
     select = [*table.get("select", ["ALL"]), *table.get("extend-select", ())]
     codes = apply(set(), select, table.get("ignore", ()), str(settings.file))
     select = [*(options.select or ()), *options.extend_select]
-    return frozenset(apply(codes if options.select is None else set(), select, options.ignore, "the options"))
+    codes = apply(codes if options.select is None else set(), select, options.ignore, "the options")
+    return frozenset(codes | {UNREADABLE})
 
 
 def per_file_ignores(
@@ -50,7 +56,7 @@ def per_file_ignores(
     entries = [
         (
             parse_patterns(settings.root, [line]),
-            set[str]().union(*(known(one, rules, str(settings.file), lenient) for one in off)),
+            set[str]().union(*(known(one, rules, str(settings.file), lenient) for one in off)) - {UNREADABLE},
         )
         for line, off in settings.table.get("per-file-ignores", {}).items()
     ]

@@ -15,14 +15,13 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from hostlint.engine.handlers import uncalled_method
 from hostlint.engine.rule import Rule
 from hostlint.resolve.workspace import digest
-from hostlint.source.tree import is_visited
 
 _CODE = re.compile(r"[A-Z]+[0-9]+")
 _NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _ENGINE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
-Handlers = dict[type, tuple[str | None, str | None]]
 
 
 class Loaded(NamedTuple):
@@ -56,24 +55,6 @@ def place_of(rule: type) -> str:
         return f"{rule.__module__}.{rule.__qualname__}"
 
 
-def _handler_names(rule: type[Rule]) -> list[str]:
-    own = rule.__mro__[: rule.__mro__.index(Rule)]
-    return [name for cls in own for name in vars(cls) if name.startswith(("visit_", "leave_"))]
-
-
-@cache
-def handlers(rule: type[Rule]) -> Handlers:
-    """For each node type, the names of the rule's `visit_` and `leave_` methods."""
-    names = _handler_names(rule)
-    return {
-        getattr(cst, name[6:]): (
-            f"visit_{name[6:]}" if f"visit_{name[6:]}" in names else None,
-            f"leave_{name[6:]}" if f"leave_{name[6:]}" in names else None,
-        )
-        for name in names
-    }
-
-
 def _problem(rule: type[Rule], known: list[type[Rule]]) -> str | None:
     if not isinstance(code := getattr(rule, "code", None), str) or not _CODE.fullmatch(code):
         return 'needs a `code` of capitals and digits, such as "ACME001"'
@@ -85,10 +66,7 @@ def _problem(rule: type[Rule], known: list[type[Rule]]) -> str | None:
         if code == other.code or name == other.name:
             part = "code" if code == other.code else "name"
             return f"reuses the {part} of {other.code} {other.name} ({place_of(other)})"
-    for method in _handler_names(rule):
-        if not is_visited(getattr(cst, method[6:], None)):
-            return f"has `{method}`, but {method[6:]} is not a node type that is visited"
-    return None
+    return uncalled_method(rule)
 
 
 def _from_path(path: str) -> ModuleType:

@@ -6,7 +6,8 @@ from hostlint.config.selection import per_file_ignores
 from hostlint.engine.outcome import UNREADABLE, UNUSED_SUPPRESSION, Checked, Outcome
 from hostlint.errors import suggestion
 from hostlint.findings import Finding, Identity, RuleInfo
-from hostlint.source.suppressions import Suppression
+from hostlint.source.suppressions import Suppression, read_suppressions
+from hostlint.source.text import Source, Unreadable, decode, read
 
 
 def merge(
@@ -26,16 +27,25 @@ def merge(
     shown: list[Finding] = []
     for path, findings in by_file.items():
         active = codes - ignored(path)
-        outcome = outcomes.get(path, Outcome())
         is_complete = not any(finding.code == UNREADABLE for finding in findings)
         findings = _distinct(finding for finding in findings if finding.code in active)
-        comments = _Comments(outcome.suppressions, rules)
+        comments = _Comments(
+            outcomes[path].suppressions if path in outcomes else _suppressions_in(path), rules
+        )
         kept = [one for one in findings if not comments.hide(one) and (settings.strict or not one.strict)]
         if UNUSED_SUPPRESSION in active and path in checked and not failed:
             unused = list(comments.unused(path, active if is_complete else frozenset()))
             kept += [one for one in unused if not comments.hide(one)]
         shown += kept
     return shown
+
+
+def _suppressions_in(path: str) -> list[Suppression]:
+    """Returns the ignore comments of an unreadable file that was needed but is not checked itself."""
+    try:
+        return read_suppressions(Source(path, decode(read(path))))
+    except Unreadable:
+        return []
 
 
 def _distinct(findings: Iterable[Finding]) -> list[Finding]:

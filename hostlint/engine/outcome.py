@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hostlint.config import selection
 from hostlint.config.settings import Settings
 from hostlint.findings import Finding, RuleInfo
 from hostlint.source.suppressions import Suppression
 
-UNREADABLE = "HL001"
+UNREADABLE = selection.UNREADABLE
 UNUSED_SUPPRESSION = "HL002"
 Aliases = dict[str, list[int]]
 """For each word that stands for a trigger word, the indexes of those triggers."""

@@ -14,6 +14,7 @@ from hostlint.resolve.pieces import module_of
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Module
 from hostlint.source.discover import is_test_file
+from hostlint.source.tree import is_placed
 
 
 def _require(holds: bool, need: str) -> None:
@@ -70,6 +71,10 @@ class Rule(cst.CSTVisitor):
         Findings of this rule in one file that share a `fault` text are shown once.
         """
         related = list(related)
+        _require(
+            all(map(is_placed, (node, *(other for _, other in related)))),
+            "nodes of the checked code: not new ones, white space, comments or punctuation",
+        )
         _require(
             all(isinstance(text, str) for text in (message, help, fault, *dict(related))),
             "texts to be strings",

@@ -7,6 +7,7 @@ from typing import Any
 
 from hostlint.config.selection import selected_codes
 from hostlint.config.settings import Settings
+from hostlint.engine.handlers import runnable
 from hostlint.engine.loading import describe, load_rules, place_of
 from hostlint.engine.outcome import UNREADABLE, Job, Outcome
 from hostlint.engine.places import code_digest
@@ -110,6 +111,8 @@ class Runner:
             return outcome
 
     def _completed(self, outcome: Outcome, context: Context) -> Outcome:
+        for path in context.damaged:
+            self._parse_whole(path)
         broken = [
             (self.project.module(path).source, error) for (path, _), error in list(context.unreadable.items())
         ]
@@ -124,11 +127,14 @@ class Runner:
 
     def check_syntax(self, path: str) -> Outcome:
         def work() -> Outcome:
-            for piece in self.project.module(path).pieces:
-                piece.check_syntax()
+            self._parse_whole(path)
             return Outcome()
 
         return self.ask(path, work)
+
+    def _parse_whole(self, path: str) -> None:
+        for piece in self.project.module(path).pieces:
+            piece.check_syntax()
 
     def neighbours(self, paths: Iterable[str]) -> set[str]:
         found: set[str] = set()
@@ -150,13 +156,16 @@ class Runner:
         hit: dict[int, list[Piece]] = {}
         findings: list[Finding] = []
         failures = []
-        for rule in self.rules_for(job) if not module.is_stub else ():
+        rules = self.rules_for(job) if not module.is_stub else []
+        if rules and module.source.has_unclosed_string:  # it may have turned every trigger into text
+            self._parse_whole(job.path)
+        for rule in rules:
             visitor = None
             try:
                 indexes = self.rules[rule]
                 wanted = None if indexes is None else self._pieces(module, job, indexes, hit)
                 if wanted is None or wanted:
-                    Walk(visitor := rule(module), wanted).run()
+                    Walk(visitor := runnable(rule)(module), wanted).run()
             except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as a failure
                 failures.append(f"the rule {rule.code} crashed on {job.path}: {describe(error)}")
             findings += visitor.findings if visitor else ()

@@ -4,10 +4,21 @@ from collections.abc import Iterable
 
 import libcst as cst
 
-from hostlint.engine.loading import handlers
+from hostlint.engine.handlers import handlers
 from hostlint.engine.rule import Rule
 from hostlint.resolve.pieces import Piece, Statements
+from hostlint.resolve.scopes import Module
+from hostlint.source.outline import Cut
 from hostlint.source.tree import extent
+
+
+def _module_node(module: Module) -> cst.CSTNode:
+    """Returns a node for the whole file. Its place is the start of the file, so that it can be reported."""
+    node = cst.Module(Statements(module.pieces))  # type: ignore[arg-type]
+    end = module.source.line_end(0)
+    piece = Piece(module, None, Cut("compound", "", 0, 0, 0), node)
+    piece.spans = {id(node): (0, end)}
+    return piece.node
 
 
 class Walk:
@@ -24,7 +35,7 @@ class Walk:
 
     def run(self) -> None:
         pieces = self.rule.module.pieces
-        whole = cst.Module(Statements(pieces)) if cst.Module in self.handlers else None  # type: ignore[arg-type]
+        whole = _module_node(self.rule.module) if cst.Module in self.handlers else None
         if whole is None or self._enter(whole):
             self._pieces(pieces)
         if whole:

@@ -31,6 +31,8 @@ class Context:
         self.probes: dict[str, str] = {}
         self.searches: set[str] = set()
         self.unreadable: dict[tuple[str, int], Unreadable] = {}
+        self.damaged: list[str] = []
+        """The modules whose outline was used although it may have lost code."""
 
 
 _stack: list[Context] = []

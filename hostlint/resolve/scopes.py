@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
-from hostlint.resolve.context import memoised
+from hostlint.resolve.context import current, memoised
 from hostlint.resolve.pieces import Piece, piece_of, span_of
+from hostlint.source.damage import looks_damaged
 from hostlint.source.outline import body_start, cut, has_closed_brackets, outline
 from hostlint.source.parse import parse_module
 from hostlint.source.positions import spans
@@ -81,7 +82,14 @@ class Module:
             self.cut_by_parser()
         if self._pieces is None:
             self._pieces = self.outlined(None, 0, len(self.source.text))
+        if self._is_damaged and self.path not in current().damaged:
+            current().damaged.append(self.path)
         return self._pieces
+
+    @cached_property
+    def _is_damaged(self) -> bool:
+        """Whether the outline may have lost code."""
+        return not self.is_synthetic and looks_damaged(self.source)
 
     def outlined(self, cls: "Class | None", start: int, end: int) -> list[Piece]:
         masked = self.source.masked

@@ -15,6 +15,11 @@ _STATEMENT = re.compile(rf"[\n;:][ \t\f]*+(?:lazy{_GAP}++)?(?:from\b({_MODULE}))
 _REST_OF_STATEMENT = re.compile(r".*\n(?:[^)#]++|#.*)*+")
 """Reaches at least to the end of the import statement in which it starts."""
 _IGNORED = re.compile(r"#[^\n]*|[(\\]")
+_DOTTED = r"\w++(?:\s*+\.\s*+\w++)*+"
+_ALIASED = rf"\s*+{_DOTTED}(?:\s++as\s++\w++)?\s*+"
+_LISTED = rf"{_ALIASED}(?:,{_ALIASED})*+"
+_VALID_SOURCE = re.compile(rf"[\s.]*+(?:{_DOTTED})?\s*+")
+_VALID_NAMES = re.compile(rf"{_LISTED}|\s*+\({_LISTED},?\s*+|\s*+\*\s*+")
 
 
 class Import(NamedTuple):
@@ -33,12 +38,26 @@ def imports_in(text: str) -> list[Import]:
 
     The answer is exact for masked text. Otherwise it also has the imports that strings and comments spell.
     """
+    return [imported for source, names in _statements(text) for imported in _bound_by(source, names)]
+
+
+def count_valid_imports(masked: str) -> int:
+    """Returns how many import statements are well-formed, in text without line continuations."""
+    return sum(_is_valid(source, names) for source, names in _statements(masked))
+
+
+@lru_cache(maxsize=8192)
+def _is_valid(source: str, names: str) -> bool:
+    return bool(_VALID_SOURCE.fullmatch(source) and _VALID_NAMES.fullmatch(names))
+
+
+def _statements(text: str) -> list[tuple[str, str]]:
+    """Returns, for each import statement, the text after `from` and the text after `import`."""
     last_keyword = text.rfind("import")
     if last_keyword < 0:
         return []
     rest = _REST_OF_STATEMENT.match(text, last_keyword)
-    statements = _STATEMENT.findall("\n" + text[: rest.end() if rest else None])
-    return [imported for source, names in statements for imported in _bound_by(source, names)]
+    return _STATEMENT.findall("\n" + text[: rest.end() if rest else None])
 
 
 def imports_in_file(data: bytes) -> list[Import]:

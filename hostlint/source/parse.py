@@ -15,7 +15,7 @@ MAX_BRACKETS = 200
 MAX_NESTING = 3000
 _SHALLOW = 120
 _SAFE_ANYWHERE = 400
-_DEEP_STACK = 256 << 20
+_DEEP_STACK = 255 << 20  # Windows refuses 256 MiB or more
 _NESTING_TOKEN = re.compile(
     r"""[()\[\]{},;\n]|[-+*/%@&|^~.]|<<|>>|"+|'+|\b(?:not|and|or|if|elif|lambda|await)\b"""
 )

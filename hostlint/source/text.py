@@ -127,12 +127,22 @@ class Source:
 
         Strings that can hold code (f-strings) become single quotes, the others double quotes.
         """
-        parts = _STRING_OR_COMMENT.split(_without_stray_quotes(self.text))
+        return self._masking[0]
+
+    @property
+    def has_unclosed_string(self) -> bool:
+        return self._masking[1]
+
+    @cached_property
+    def _masking(self) -> tuple[str, bool]:
+        text = _without_stray_quotes(self.text)
+        parts = _STRING_OR_COMMENT.split(text)
+        code = "".join(parts[::2])
         parts[1::2] = [
             (" " if part[0] == "#" else "'" if before.endswith(_FORMAT_PREFIXES) else '"') * len(part)
             for before, part in zip(parts[::2], parts[1::2], strict=False)
         ]
-        return "".join(parts)
+        return "".join(parts), text != self.text or '"' in code or "'" in code
 
     def is_code(self, offset: int) -> bool:
         """Whether the character, which is not white space, lies outside comments and plain strings."""

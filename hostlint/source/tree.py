@@ -95,6 +95,11 @@ class Tree:
                 del _PLACES[id(node)]
 
 
+def is_placed(node: object) -> bool:
+    """Returns whether the node is in a tree."""
+    return id(node) in _PLACES
+
+
 def parent(node: cst.CSTNode) -> cst.CSTNode | None:
     """The node just above, or None for a statement that stands directly in a module or class."""
     return _PLACES[id(node)][0]

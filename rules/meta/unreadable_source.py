@@ -10,6 +10,8 @@ class UnreadableSource(Rule):
     hostlint cannot vouch for code that it cannot read, so it says so rather than call the file clean.
     A syntax error costs only the definition that it is in; the rest of the file is still checked.
     A file named on the command line is read whole. In a folder, only the code that a rule needs is parsed.
+    If a needed file has damage that can hide code, such as an unclosed bracket or string, a wrong indentation
+    or a malformed import, all of that file is parsed.
 
     ## Bad
 
@@ -27,7 +29,10 @@ class UnreadableSource(Rule):
 
     ## When to ignore it
 
-    Templates and test data that only look like Python belong in `extend-exclude`.
+    Templates and test data that only look like Python belong in `extend-exclude`. `select`, `ignore` and
+    `per-file-ignores` do not turn this rule off. An excluded file is still reported if a check needs it, as a
+    host or through an import: accept that with `# hostlint: ignore-file[HL001]` in the file, or with a
+    baseline.
     """
 
     code = "HL001"

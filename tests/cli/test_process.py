@@ -163,3 +163,15 @@ def test_closed_standard_streams(project):
     closing = ["sh", "-c", '"$@" >&- 2>&- <&-', "sh", sys.executable, "-m", "hostlint"]
     assert subprocess.run([*closing, "check", *project.demo, "-o", "out"], check=False).returncode == 1
     assert b"T001" in project.read("out")
+
+
+def test_wildcards_are_expanded_on_windows(project):
+    project.write("a.py", "old()\n")
+    as_on_windows = (
+        "import click.core, os, types, hostlint.cli.main\n"
+        "click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'})\n"
+        "hostlint.cli.main.run()"
+    )
+    command = [sys.executable, "-c", as_on_windows, "check", *project.demo, "*.py"]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=False)
+    assert done.returncode == 1 and "a.py:1:1" in done.stdout

@@ -23,6 +23,7 @@ from hostlint.resolve.pieces import Piece, Recut
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Module, word_pattern
 from hostlint.resolve.workspace import Workspace
+from hostlint.source.damage import has_unclosed_token
 from hostlint.source.discover import is_test_file
 from hostlint.source.suppressions import MARK, read_suppressions
 from hostlint.source.text import Source, Unreadable
@@ -157,7 +158,7 @@ class Runner:
         findings: list[Finding] = []
         failures = []
         rules = self.rules_for(job) if not module.is_stub else []
-        if rules and module.source.has_unclosed_string:  # it may have turned every trigger into text
+        if rules and has_unclosed_token(module.source):  # it may be the very reason why no trigger matches
             self._parse_whole(job.path)
         for rule in rules:
             visitor = None

@@ -7,6 +7,7 @@ no parser would meet the error. Nor are import statements ever parsed.
 import re
 
 from hostlint.source.imports import count_valid_imports
+from hostlint.source.outline import has_closed_brackets
 from hostlint.source.text import Source
 
 _BRACKET_DEPTH = 12
@@ -24,6 +25,11 @@ _DEFINITION = re.compile(r"\n[ \t\f]*+(?:async[ \t]++)?(?:def|class)[ \t]++\w")
 _FROM_WITHOUT_IMPORT = re.compile(r"from(?<=\nfrom)\b(?!.*import)")
 _BLOCK_START = re.compile(r":\s*\n")
 _INDENT = re.compile(r"\n(:?)([ \t]*+)(?=\S)")
+
+
+def has_unclosed_token(source: Source) -> bool:
+    """Returns whether a quote or a bracket lacks its partner, which is the cheapest damage to spot."""
+    return source.has_unclosed_string or not has_closed_brackets(source.masked)
 
 
 def looks_damaged(source: Source) -> bool:

@@ -17,7 +17,6 @@ from hostlint.resolve.bindings import (
     bound_names,
     home_of,
     is_variable,
-    reaching,
 )
 from hostlint.resolve.calls import (
     arguments_for,
@@ -50,6 +49,7 @@ from hostlint.resolve.modules import all_imports, reportable
 from hostlint.resolve.names import names_of, value_names
 from hostlint.resolve.pieces import module_of, span_of
 from hostlint.resolve.projects import Project
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import (
     Class,
     Function,

@@ -3,10 +3,11 @@
 import libcst as cst
 
 from hostlint.resolve import inference
-from hostlint.resolve.bindings import Binding, Imported, bindings_in, reaching
+from hostlint.resolve.bindings import Binding, Imported, bindings_in
 from hostlint.resolve.context import memoised
 from hostlint.resolve.modules import import_module
 from hostlint.resolve.pieces import piece_of
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Module, enclosing_class
 from hostlint.resolve.values import NONE, External, Instance, Value
 from hostlint.source.parse import parse_statement

@@ -18,11 +18,13 @@ from hostlint.resolve.scopes import (
     word_pattern,
 )
 from hostlint.source.imports import Import, parse_imports
-from hostlint.source.syntax import LOOPS, ImportStatement, code, is_target, statement_of
+from hostlint.source.syntax import ImportStatement, code, is_target, statement_of
 from hostlint.source.tree import ancestors, contains, extent, owner, parent
 
-_GLOBAL = re.compile(r"global[ \t]+([\w, \t]+)")
-_TARGETS = re.compile(r".*:=|\s*(?:type\s+)?\w+\s*[:\[]|(?:(?:[^=(]|(?<!\w)\()*=(?!=))+", re.DOTALL)
+_GLOBAL = re.compile(r"global\b((?:[\w, \t\f]|\\\n)+)")
+_TARGETS = re.compile(
+    r".*:=|[\s(]*(?:type[\s\\]+)?\w+[\s\\)]*[:\[]|(?:(?:[^=(]|(?<!\w)\()*=(?!=))+", re.DOTALL
+)
 _WORD = re.compile(r"\w+")
 _CAPTURES = (cst.MatchAs, cst.MatchStar, cst.MatchMapping, cst.TypeAlias)
 _IMPORTS = frozenset(get_args(ImportStatement))
@@ -91,7 +93,7 @@ def _table(piece: Piece, word: str) -> _Table:
     for one in _nested_imports(piece):
         if one.what.alias == word and one.node:
             table.setdefault(owner(one.node), []).append(one)
-            table[owner(one.node)].sort(key=_position)
+            table[owner(one.node)].sort(key=binding_position)
     for scope, is_global in reversed(shared):
         if scope is not None and (moved := table.pop(scope, None)):
             outer = owner(scope)
@@ -140,7 +142,7 @@ def bindings_in(scope: Module | Class | Function, word: str) -> list[Binding]:
         return _table(scope.piece, word).get(scope.node, [])
     found = [one for piece in _index(scope).get(word, ()) for one in _bound_by(piece, word)]
     if isinstance(scope, Module) and word in _declared_global(scope):
-        for piece in scope.pieces_matching(word_pattern("global", rf".*\b{word}\b")):
+        for piece in scope.pieces_matching(word_pattern("global")):
             found += _table(piece, word).get(_GLOBALS, ())
     return found
 
@@ -156,11 +158,11 @@ def bound_names(scope: Module | Class) -> list[str]:
     """Every name that a module or class body binds, in order. It parses all of its assignments."""
     words = _index(scope) if isinstance(scope, Module) or scope.is_outlined else scope.piece.names
     bound = [word for word in words if word != "*" and bindings_in(scope, word)]
-    return sorted(bound, key=lambda word: _position(bindings_in(scope, word)[0]))
+    return sorted(bound, key=lambda word: binding_position(bindings_in(scope, word)[0]))
 
 
 @memoised((None, ()))
-def _lookup(name: cst.Name) -> tuple[object, list[Binding]]:
+def lookup(name: cst.Name) -> tuple[object, list[Binding]]:
     """The scope that a use of a name refers to, and all of its bindings there."""
     word = name.value
     scope = scope_of(name)
@@ -172,7 +174,7 @@ def _lookup(name: cst.Name) -> tuple[object, list[Binding]]:
                 return above, table[above]
         if at is name and isinstance(scope, Class):
             found = bindings_in(scope, word)
-            if any(one is name or _position(one) < _position_of(name) for one in found):
+            if any(one is name or binding_position(one) < position_of(name) for one in found):
                 return scope, found
         at = owner(at)
         if isinstance(at, cst.FunctionDef | cst.Lambda) and at in table:
@@ -183,12 +185,12 @@ def _lookup(name: cst.Name) -> tuple[object, list[Binding]]:
 
 def bindings_of(name: cst.Name) -> list[Binding]:
     """Everything that binds the variable which `name` refers to. Empty for built-ins and star imports."""
-    return _lookup(name)[1]
+    return lookup(name)[1]
 
 
 def home_of(name: cst.Name) -> object:
     """The `Module`, `Class`, `Function` or comprehension node that the variable belongs to."""
-    return _lookup(name)[0]
+    return lookup(name)[0]
 
 
 def binding_node(binding: Binding) -> cst.CSTNode:
@@ -197,20 +199,20 @@ def binding_node(binding: Binding) -> cst.CSTNode:
     return binding.node if isinstance(binding, Function | Class) else binding
 
 
-def _whole_piece(binding: Binding) -> Piece | None:
+def whole_piece(binding: Binding) -> Piece | None:
     """The piece, if the binding is all of it and so can be placed without parsing."""
     if isinstance(binding, Imported):
         return None if binding.node else binding.piece
     return binding.piece if isinstance(binding, Function | Class) and binding.is_piece else None
 
 
-def _position_of(node: cst.CSTNode) -> tuple[int, float]:
+def position_of(node: cst.CSTNode) -> tuple[int, float]:
     return piece_of(node).cut.start, extent(node)[0]
 
 
-def _position(binding: Binding) -> tuple[int, float]:
+def binding_position(binding: Binding) -> tuple[int, float]:
     """When the binding takes effect: an assignment, after its value has been worked out."""
-    if piece := _whole_piece(binding):
+    if piece := whole_piece(binding):
         return (piece.cut.end if piece.opens else piece.cut.start), float("inf")
     node = holder = binding_node(binding)
     if type(node) is cst.Name:
@@ -221,57 +223,6 @@ def _position(binding: Binding) -> tuple[int, float]:
         elif not isinstance(statement, cst.BaseCompoundStatement):
             holder = statement
     return piece_of(node).cut.start, extent(holder)[1] - 0.5
-
-
-def _always_before(binding: Binding, use: cst.Name) -> bool:
-    """Whether every path to `use` passes the binding, given that it comes earlier in the text."""
-    if _whole_piece(binding) or type(binding) is cst.Param:
-        return True
-    node = binding_node(binding)
-    statement = statement_of(node)
-    if type(statement) is cst.AnnAssign and statement.value is None:
-        return False
-    if type(statement) is cst.For:
-        return contains(statement.body, use)
-    if isinstance(statement, cst.Try | cst.TryStar | cst.Match):
-        return contains(next(child for above, child in ancestors(node) if above is statement), use)
-    block = parent(statement)
-    if type(block) is cst.SimpleStatementLine:
-        block = parent(block)
-    while block is not None and not contains(block, use):
-        above = parent(block)
-        if type(above) is cst.Try and above.body is block and above.orelse and contains(above.orelse, use):
-            return True
-        if type(above) is not cst.With:
-            return False
-        block = parent(above)
-    return True
-
-
-def _inside(outer: cst.CSTNode, binding: Binding) -> bool:
-    return not _whole_piece(binding) and contains(outer, binding_node(binding))
-
-
-def _in_other_branch(binding: Binding, use: cst.Name) -> bool:
-    branches = (above for above, child in ancestors(use) if type(above) is cst.If and child is above.orelse)
-    return any(_inside(branch.body, binding) for branch in branches)
-
-
-@memoised(())
-def reaching(name: cst.Name) -> list[Binding]:
-    """The bindings whose value `name` may have here. From an inner function, that is all of them."""
-    home, found = _lookup(name)
-    if len(found) < 2 or home is not (scope_of(name) or module_of(name)):
-        return found
-    here = _position_of(name)
-    earlier = [one for one in found if _position(one) < here and not _in_other_branch(one, name)]
-    last = next((one for one in reversed(earlier) if _always_before(one, name)), None)
-    if last is not None:
-        earlier = [one for one in earlier if _position(one) >= _position(last)]
-    loops = [above for above, _ in ancestors(name) if isinstance(above, LOOPS)]
-    loops = [loop for loop in loops if last is None or not _inside(loop, last)]
-    later = [one for one in found if one not in earlier and any(_inside(loop, one) for loop in loops)]
-    return earlier + later or found
 
 
 def is_variable(name: cst.Name) -> bool:

@@ -3,8 +3,8 @@
 import libcst as cst
 
 from hostlint.resolve import annotations, classes, declared, inference, receivers
-from hostlint.resolve.bindings import reaching
 from hostlint.resolve.context import memoised, project
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.values import Instance, Method, Value
 from hostlint.source.syntax import assigned, is_name, subscripts

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 import libcst as cst
 
 from hostlint.resolve import annotations, classes, elements, members, receivers
-from hostlint.resolve.bindings import Binding, Imported, bindings_of, reaching
+from hostlint.resolve.bindings import Binding, Imported, bindings_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import import_module, star_imports, submodule
 from hostlint.resolve.pieces import module_of
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, function_of
 from hostlint.resolve.values import NONE, Coroutine, External, Instance, Method, Super, Value
 from hostlint.source.syntax import argument, assigned, code, is_name, last_name, string

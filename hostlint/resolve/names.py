@@ -2,11 +2,12 @@
 
 import libcst as cst
 
-from hostlint.resolve.bindings import Imported, reaching
+from hostlint.resolve.bindings import Imported
 from hostlint.resolve.classes import lineage
 from hostlint.resolve.context import memoised
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import absolute_name
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import External, Instance, Method, Value
 

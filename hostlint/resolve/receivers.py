@@ -7,8 +7,9 @@ import libcst as cst
 from hostlint.config.hosts import Host
 from hostlint.config.names import Names
 from hostlint.resolve import annotations, classes, declared, inference, members
-from hostlint.resolve.bindings import bindings_in, reaching
+from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.context import memoised, project
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value

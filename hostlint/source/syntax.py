@@ -132,7 +132,7 @@ def statement_of(node: cst.CSTNode) -> cst.CSTNode:
 
 def statements(block: cst.CSTNode) -> list[cst.CSTNode]:
     """The statements of a block, with `a; b` lines opened up."""
-    if not isinstance(block, cst.IndentedBlock | cst.SimpleStatementSuite):
+    if not isinstance(block, cst.IndentedBlock | cst.SimpleStatementSuite | cst.SimpleStatementLine):
         return [block]
     lines: Sequence[cst.CSTNode] = block.body
     return [s for line in lines for s in (line.body if type(line) is cst.SimpleStatementLine else [line])]

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from hostlint.resolve.bindings import bindings_of, home_of, reaching
+from hostlint.resolve.bindings import bindings_of, home_of
 from hostlint.resolve.calls import mentions_of, parameter_for, uses_of
 from hostlint.resolve.classes import attribute_uses, mro, self_class
 from hostlint.resolve.context import memoised
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Module
 from hostlint.resolve.values import Instance
 from hostlint.source.syntax import (

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import libcst as cst
 
 from hostlint.analysis.detached.flow import reads_of
-from hostlint.resolve.bindings import bindings_of, home_of, reaching
+from hostlint.resolve.bindings import bindings_of, home_of
 from hostlint.resolve.calls import modules_seeing
 from hostlint.resolve.classes import attribute_stores, mro, self_class
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.pieces import Piece
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, enclosing_function, word_pattern
 from hostlint.resolve.values import Instance
 from hostlint.source.discover import is_test_file

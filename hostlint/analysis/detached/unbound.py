@@ -10,13 +10,14 @@ from hostlint.analysis.detached.flow import Path, destinations
 from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.unbound_spots import class_spots, decorator_spots
 from hostlint.analysis.timers.registrations import registration
-from hostlint.resolve.bindings import bindings_in, reaching
+from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.calls import arguments_for, callee_of, function_behind
 from hostlint.resolve.classes import decorator_names, method_kind, mro, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
 from hostlint.resolve.pieces import module_of
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import Arguments, arguments_of, mismatch, parameters_of, slots
 from hostlint.resolve.values import External, Instance, Method

@@ -10,7 +10,7 @@ from hostlint.analysis.edits import replace, splice, standard_module
 from hostlint.analysis.timers.registrations import registration
 from hostlint.engine.triggers import Trigger, words
 from hostlint.findings import Fix
-from hostlint.resolve.bindings import Imported, bindings_of, home_of, reaching
+from hostlint.resolve.bindings import Imported, bindings_of, home_of
 from hostlint.resolve.calls import calls_to, likely_calls_to, passed
 from hostlint.resolve.classes import attribute_stores, function_with, self_class
 from hostlint.resolve.context import project
@@ -18,6 +18,7 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.names import names_of
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.projects import Project
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.signatures import matched, parameters_of
 from hostlint.resolve.values import External, Method

@@ -3,11 +3,11 @@
 import libcst as cst
 
 from hostlint.analysis.timers.guards import guards_parameter, is_guard
-from hostlint.resolve.bindings import reaching
 from hostlint.resolve.calls import arguments_for, callee_of, function_behind, passed
 from hostlint.resolve.classes import attribute_stores, mro, receiver_class, self_class
 from hostlint.resolve.context import memoised
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, function_of
 from hostlint.resolve.values import Instance, Method
 from hostlint.source.syntax import argument, assigned, is_name, last_name

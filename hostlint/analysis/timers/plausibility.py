@@ -10,11 +10,12 @@ from hostlint.analysis.timers.guards import error_uses, handler_around, is_broad
 from hostlint.analysis.timers.operations import Hazard
 from hostlint.analysis.timers.registrations import registration
 from hostlint.analysis.timers.spelling import Rank, is_bookkeeping, root_of
-from hostlint.resolve.bindings import home_of, is_variable, reaching
+from hostlint.resolve.bindings import home_of, is_variable
 from hostlint.resolve.classes import decorator_names, self_class
 from hostlint.resolve.context import project
 from hostlint.resolve.modules import all_imports
 from hostlint.resolve.pieces import module_of
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import (
     Function,
     enclosing_function,

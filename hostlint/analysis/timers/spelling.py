@@ -6,9 +6,10 @@ from enum import IntEnum
 
 import libcst as cst
 
-from hostlint.resolve.bindings import home_of, reaching
+from hostlint.resolve.bindings import home_of
 from hostlint.resolve.context import project
 from hostlint.resolve.names import names_of
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import enclosing_function, scope_of
 from hostlint.source.syntax import argument, assigned, last_name
 from hostlint.source.tree import parent

@@ -17,11 +17,11 @@ from hostlint.analysis.timers.guards import guards_parameter, is_guard
 from hostlint.analysis.timers.registrations import Registration, registration, timer_of
 from hostlint.analysis.timers.tasks import is_held, is_unwatched, spawned_by
 from hostlint.config.timers import Timer
-from hostlint.resolve.bindings import reaching
 from hostlint.resolve.calls import callee_of, passed
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import reportable
+from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.values import Coroutine, Method
 from hostlint.source.syntax import assigned, last_name

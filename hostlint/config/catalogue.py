@@ -8,7 +8,7 @@ from typing import Any
 
 from hostlint.config.hosts import Host
 from hostlint.config.names import Names
-from hostlint.config.schema import CATALOGUE_LISTS, validate_catalogue
+from hostlint.config.schema import CATALOGUE, validate_catalogue
 from hostlint.config.settings import Settings, parse_toml, validated
 from hostlint.config.state import JsonSource
 from hostlint.config.timers import Timer
@@ -38,7 +38,10 @@ class Catalogue:
                 hint = suggestion(pack, packs) or f"; the packs are {', '.join(packs)}"
                 raise HostlintError(f"{settings.file}: unknown pack `{pack}`{hint}")
             used.append((packs[pack], pack, read_data(packs[pack])))
-        self._layers = [*layers, *used, (settings.file or "", None, settings.table)]
+        added = settings.table.get("catalogue", {})
+        _check_additions(added, [layer for _, _, layer in layers], settings.file)
+        own = {key: value for key, value in settings.table.items() if key in CATALOGUE or key == "hosts"}
+        self._layers = [*layers, *used, (settings.file or "", None, own), (settings.file or "", None, added)]
         self.hosts = list(
             {
                 name: Host.from_table(name, table, file, pack)
@@ -49,10 +52,8 @@ class Catalogue:
         self.timers = [Timer(key, table) for key, table in self._tables("timers").items()]
         self.json_sources = [JsonSource(key, table) for key, table in self._tables("json-sources").items()]
         self.exceptions: dict[str, list[str]] = self._tables("exceptions")
-        self._lists = {
-            key: Names(name for _, _, layer in self._layers for name in layer.get(key, ()))
-            for key in CATALOGUE_LISTS
-        }
+        self._lists: dict[str, Names] = {}
+        self._keyed_lists: dict[str, dict[str, Names]] = {}
 
     def _tables(self, key: str) -> dict[str, Any]:
         """Later layers come first, and replace earlier entries of the same name."""
@@ -63,5 +64,31 @@ class Catalogue:
         return merged
 
     def __getitem__(self, key: str) -> Names:
-        """One of the lists, such as `guards` or `validators`."""
+        """Returns one of the lists, such as `guards`, with the entries of every layer."""
+        if key not in self._lists:
+            lists = [layer[key] for _, _, layer in self._layers if key in layer]
+            if not lists and key not in CATALOGUE:
+                raise KeyError(f"no catalogue file has the key `{key}`")
+            self._lists[key] = Names(name for names in lists for name in names)
         return self._lists[key]
+
+    def table(self, key: str) -> dict[str, Names]:
+        """Returns a table of lists, such as `raises`. Lists under one name are joined across the layers."""
+        if key not in self._keyed_lists:
+            joined: dict[str, list[str]] = {}
+            for _, _, layer in self._layers:
+                for name, entries in layer.get(key, {}).items():
+                    joined.setdefault(name, []).extend(entries)
+            self._keyed_lists[key] = {name: Names(entries) for name, entries in joined.items()}
+        return self._keyed_lists[key]
+
+
+def _check_additions(added: dict[str, Any], layers: list[dict[str, Any]], file: str | None) -> None:
+    """Refuses a key of the `catalogue` setting that no rule package defines, or defines in another form."""
+    forms = {key: type(value) for layer in layers for key, value in layer.items() if key not in CATALOGUE}
+    for key, value in added.items():
+        if key not in forms or key == "hosts":
+            raise HostlintError(f"{file}: unknown key `catalogue.{key}`{suggestion(key, forms)}")
+        if type(value) is not forms[key]:
+            form = "a table of lists" if forms[key] is dict else "a list"
+            raise HostlintError(f"{file}: `catalogue.{key}` must be {form}")

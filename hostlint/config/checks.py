@@ -43,15 +43,19 @@ def one_of(*choices: str) -> Check:
 _is_table = expect(lambda value: isinstance(value, dict), "a table")
 
 
-def table_of(keys: dict[str, Check], needs_one_of: tuple[str, ...] = ()) -> Check:
+def table_of(
+    keys: dict[str, Check], needs_one_of: tuple[str, ...] = (), others: Check | None = None
+) -> Check:
+    """Returns the check of a table with these keys. Further keys are refused, unless `others` checks them."""
+
     def check(value: Any, key: str) -> None:
         _is_table(value, key)
         for name, item in value.items():
             path = f"{key}.{name}".lstrip(".")
-            if name not in keys:
+            if (check_item := keys.get(name, others)) is None:
                 hint = suggestion(name, keys) or f"; the keys are {', '.join(sorted(keys))}"
                 raise HostlintError(f"unknown key `{path}`{hint}")
-            keys[name](item, path)
+            check_item(item, path)
         if needs_one_of and not any(value.get(name) for name in needs_one_of):
             raise HostlintError(f"`{key}` needs one of these keys: {', '.join(needs_one_of)}")
 

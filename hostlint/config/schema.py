@@ -18,11 +18,18 @@ CATALOGUE: dict[str, Check] = {
 }
 _HOSTS = {"hosts": each(table_of(HOST_KEYS, ("api", "methods", "events", "hooks")))}
 
-validate_catalogue = table_of(CATALOGUE | _HOSTS | PACK_KEYS)
+
+def _vocabulary(value: object, key: str) -> None:
+    """Checks a key that a rule package defines for itself: a list of strings, or a table of such lists."""
+    (each(STRINGS) if isinstance(value, dict) else STRINGS)(value, key)
+
+
+validate_catalogue = table_of(CATALOGUE | _HOSTS | PACK_KEYS, others=_vocabulary)
 validate_settings = table_of(
     CATALOGUE
     | _HOSTS
     | dict.fromkeys(("select", "extend-select", "ignore", "exclude", "extend-exclude"), STRINGS)
     | dict.fromkeys(("search-paths", "packs", "services"), STRINGS)
+    | {"catalogue": each(_vocabulary)}
     | {"per-file-ignores": each(STRINGS), "strict": FLAG, "python": TEXT, "baseline": TEXT}
 )

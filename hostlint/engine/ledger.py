@@ -104,7 +104,7 @@ class Ledger:
         if changed or moved:
             self.modified = True
             words = {word for needs in self.needs.values() for word in needs.searches}
-            found = {word for word in words if any(workspace.is_found_by(path, word) for path in changed)}
+            found = {word for word in words if changed and workspace.is_out_of_date(word, changed)}
             for path, needs in list(self.needs.items()):
                 if not all(map(set.isdisjoint, (changed, moved, found), needs)):
                     self.drop(path)

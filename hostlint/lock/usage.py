@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hostlint.analysis.hosts.shapes import call_shape
 from hostlint.lock.closure import Stub
 from hostlint.resolve.context import project
-from hostlint.resolve.hostwords import is_test_code
+from hostlint.resolve.modules import is_test_code
 from hostlint.source.text import Source, Unreadable, decode
 
 _METHOD = re.compile(r"^ +(?:async )?def (?!__(?!call__))(\w+)")

@@ -17,8 +17,9 @@ from hostlint.resolve.scopes import (
     scope_of,
     word_pattern,
 )
+from hostlint.resolve.stubs import version_test
 from hostlint.source.imports import Import, parse_imports
-from hostlint.source.syntax import ImportStatement, code, is_target, statement_of
+from hostlint.source.syntax import ImportStatement, code, conditions, is_target, statement_of
 from hostlint.source.tree import ancestors, contains, extent, owner, parent
 
 _GLOBAL = re.compile(r"global\b((?:[\w, \t\f]|\\\n)+)")
@@ -141,10 +142,21 @@ def bindings_in(scope: Module | Class | Function, word: str) -> list[Binding]:
     if isinstance(scope, Function) or (isinstance(scope, Class) and not scope.is_outlined):
         return _table(scope.piece, word).get(scope.node, [])
     found = [one for piece in _index(scope).get(word, ()) for one in _bound_by(piece, word)]
+    module = scope if isinstance(scope, Module) else scope.module
+    if module.is_stub and module.project.is_in_typeshed(module.path):
+        return [binding for binding in found if _is_for_version(binding, module.project.python_version)]
     if isinstance(scope, Module) and word in _declared_global(scope):
         for piece in scope.pieces_matching(word_pattern("global")):
             found += _table(piece, word).get(_GLOBALS, ())
     return found
+
+
+def _is_for_version(binding: Binding, version: tuple[int, int]) -> bool:
+    """Returns whether a binding in typeshed is outside the branches for other versions of Python."""
+    if whole_piece(binding):
+        return True
+    tests = conditions(binding_node(binding))
+    return all(version_test(test, version) in (None, outcome) for test, outcome in tests)
 
 
 def _declared_global(module: Module) -> set[str]:

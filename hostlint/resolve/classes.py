@@ -16,8 +16,8 @@ UNKNOWN_BASE = External("?")
 _EMPTY_BASES = {"object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol"}
 _PROTOCOLS = (External("typing.Protocol"), External("typing_extensions.Protocol"))
 _PROPERTIES = ("property", "setter", "getter", "deleter", "reify", "lazy_attribute", "declared_attr")
-_DECORATOR = re.compile(r"^[ \t]*@[ \t]*(?:\w+\.)*(\w+)", re.MULTILINE)
-_STORE = r"(?=[ \t]*(?:[:,)\]][^\n]*?(?:=(?!=)|\bin\b)|[:,]|(?:[-+*/|&^%]|//|<<|>>)?=(?!=)|in\b))"
+_DECORATOR = re.compile(r"^[ \t]*@[\s(]*(?:\w+\s*\.\s*)*(\w+)", re.MULTILINE)
+_STORE = r"[\s)\]]*(?:[:,]|(?:[-+*/|&^%@]|//|<<|>>|\*\*)?=(?!=)|in\b)"
 
 
 @memoised(())
@@ -49,7 +49,7 @@ def decorator_names(function: Function) -> list[str]:
     """The last word of each decorator, called or not."""
     if function.is_piece:  # read from the text, so that the function need not be parsed
         cut = function.piece.cut
-        return _DECORATOR.findall(function.module.source.masked, cut.start, cut.head)
+        return _DECORATOR.findall(function.module.source.joined, cut.start, cut.head)
     return [last_name(one.func if type(one) is cst.Call else one) for one in function.decorators]
 
 
@@ -89,7 +89,7 @@ def self_class(node: cst.CSTNode) -> Class | None:
 
 
 def _on_self(cls: Class, name: str, after: str) -> list[cst.Attribute]:
-    found = ((parent(node), node) for node in cls.names(name, rf"(?<=\..{{{len(name)}}}){after}"))
+    found = ((parent(node), node) for node in cls.names(name, after))
     attributes = (above for above, node in found if type(above) is cst.Attribute and above.attr is node)
     return [one for one in attributes if self_class(one.value) is cls]
 

@@ -30,6 +30,7 @@ class Context:
         self.files: set[str] = set()
         self.probes: dict[str, str] = {}
         self.searches: set[str] = set()
+        self.cut_searches: set[object] = set()
         self.unreadable: dict[tuple[str, int], Unreadable] = {}
         self.damaged: list[str] = []
         """The modules whose outline was used although it may have lost code."""

@@ -204,6 +204,23 @@ def _active_environment() -> list[str]:
     return own if on_path and os.path.realpath(on_path[0]) in map(os.path.realpath, own) else []
 
 
+def python_version(folders: list[str]) -> tuple[int, int] | None:
+    """Returns the Python version that the layout of an environment's folders names."""
+    for folder in folders:
+        if found := re.search(r"(?:python|pypy)(\d)\.(\d+)t?[/\\]\w+-packages$", folder):
+            return int(found[1]), int(found[2])
+    return None
+
+
+def _library_folders(settings: Settings) -> list[str]:
+    """Returns the folders of the project's environment, less those of the project's own source."""
+    given = settings.table.get("python")
+    folders = package_folders(settings.path(given)) if given else _project_environment(settings)
+    folders = folders or [*_active_environment(), *_repository_environment(settings)]
+    inside = os.path.join(settings.root, "")
+    return [folder for folder in folders if folder.endswith("-packages") or not folder.startswith(inside)]
+
+
 def host_folders(settings: Settings, locked: bool = True) -> list[str]:
     """Returns where hosts are looked for after the project and `search-paths`, in order.
 
@@ -215,7 +232,7 @@ def host_folders(settings: Settings, locked: bool = True) -> list[str]:
             raise HostlintError(f"--python: {given} {_NOT_AN_ENVIRONMENT}")
         return folders
     if not settings.declares_hosts and locked:
-        return []
+        return _library_folders(settings)
     lock = _lock(settings) if locked else []
     for folder in lock:
         locked_versions(folder)

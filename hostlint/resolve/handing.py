@@ -5,6 +5,7 @@ import libcst as cst
 from hostlint.resolve import annotations, callbacks, calls, classes, declared, hostwords, inference
 from hostlint.resolve.bindings import bindings_of
 from hostlint.resolve.context import memoised, project
+from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, class_of, word_pattern
 from hostlint.resolve.signatures import matched, parameters_of, slots
@@ -59,8 +60,8 @@ def _uses(function: Function) -> list[cst.CSTNode]:
         return []
     found: list[cst.CSTNode] = [*getattr(function.node, "decorators", ())]
     found += _constructions(named, function) if isinstance(named, Class) else calls.references(named)
-    in_tests = hostwords.is_test_code(function.module.path)
-    return [node for node in found if in_tests or not hostwords.is_test_code(module_of(node).path)]
+    in_tests = is_test_code(function.module.path)
+    return [node for node in found if in_tests or not is_test_code(module_of(node).path)]
 
 
 @memoised(())

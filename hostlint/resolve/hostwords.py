@@ -1,6 +1,5 @@
 """Judges from bytes alone whether a file can have anything to do with a host."""
 
-import os
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,10 +9,9 @@ import re2
 from hostlint.config.names import Names, glob_pattern
 from hostlint.resolve import declared
 from hostlint.resolve.context import current, memoised, per_project, project
-from hostlint.resolve.modules import neighbours
+from hostlint.resolve.modules import is_test_code, neighbours
 from hostlint.resolve.scopes import Class, Module
 from hostlint.resolve.searches import importers_spelling
-from hostlint.source.discover import is_test_file
 
 if TYPE_CHECKING:
     from hostlint.resolve.projects import Project
@@ -147,9 +145,3 @@ def may_be_handed_a_host(module: Module) -> bool:
 def importers_of(path: str) -> list[str]:
     found = importers_spelling(path)
     return found if is_test_code(path) else [one for one in found if not is_test_code(one)]
-
-
-def is_test_code(path: str) -> bool:
-    """A test file, or any other file in a folder of tests."""
-    folders = path.removeprefix(project().outside_folder(path) or project().settings.root).split(os.sep)[:-1]
-    return is_test_file(path) or not {"test", "tests", "testing"}.isdisjoint(folders)

@@ -138,7 +138,23 @@ def _target_value(target: Binding | cst.Attribute) -> Value | None:
     above = parent(target)
     if type(above) is cst.AsName and type(item := parent(above)) is cst.WithItem:
         return _yielded(item.item) or _entered(value_of(item.item))
-    return elements.looped_over(target)
+    return elements.looped_over(target) or _unpacked(target)
+
+
+def _unpacked(target: cst.CSTNode) -> Value | None:
+    """Returns `open_connection()[1]` for the second target that a library call's result is unpacked into."""
+    element = parent(target)
+    targets = element and parent(element)
+    if not isinstance(targets, cst.Tuple | cst.List) or cst.StarredElement in map(type, targets.elements):
+        return None
+    whole = value_of(source) if (source := assigned(targets)) else None
+    if (
+        not isinstance(whole, External)
+        or "." not in whole.name.partition("(")[0]
+        or not whole.name.endswith(")")
+    ):
+        return None
+    return External(f"{whole.name}[{targets.elements.index(element)}]")
 
 
 def _yielded(manager: cst.BaseExpression) -> Value | None:
@@ -228,7 +244,7 @@ def result_of(callee: Function | Method) -> Value | None:
     if isinstance(callee, Method):
         is_self = returns and annotations.typing_name(annotations.unquoted(returns.annotation)) == "Self"
         returned = function.returned
-        if is_self or (returned and all(is_name(one, "self") for one in returned)):
+        if is_self or (returned and all(classes.self_class(one) for one in returned)):
             return Instance(callee.receiver) if isinstance(callee.receiver, Class) else callee.receiver
     if returns and (stated := annotations.instance_of(returns.annotation)) != _CALLABLE:
         return stated

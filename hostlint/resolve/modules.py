@@ -9,6 +9,7 @@ from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Module
 from hostlint.resolve.values import External
+from hostlint.source.discover import is_test_file
 from hostlint.source.imports import Import, imports_in
 
 _MOST_STARS = 150
@@ -100,6 +101,12 @@ def neighbours(module: Module) -> frozenset[str]:
             seen |= passed_on
     files = (path for path in found - {module.path} if path.endswith(".py"))
     return frozenset(path for path in files if project().outside_folder(path) is None)
+
+
+def is_test_code(path: str) -> bool:
+    """Returns whether a file is a test, or any other file in a folder of tests."""
+    folders = path.removeprefix(project().outside_folder(path) or project().settings.root).split(os.sep)[:-1]
+    return is_test_file(path) or not {"test", "tests", "testing"}.isdisjoint(folders)
 
 
 def reportable(node: cst.CSTNode) -> bool:

@@ -12,7 +12,7 @@ import libcst as cst
 from hostlint.config.catalogue import Catalogue
 from hostlint.resolve.bindings import bound_names
 from hostlint.resolve.context import current
-from hostlint.resolve.environment import host_folders, search_folders
+from hostlint.resolve.environment import host_folders, python_version, search_folders
 from hostlint.resolve.importers import module_stem
 from hostlint.resolve.scopes import Module, word_pattern
 from hostlint.resolve.workspace import Workspace
@@ -20,6 +20,8 @@ from hostlint.source.discover import folders_up
 
 _KEPT_CHARACTERS = 1_600_000
 _KEPT_MODULES = 1000
+_TYPING_MODULES = ("typing", "typing_extensions", "abc", "sys")
+"""The resolver knows these by name, in stubs too."""
 _PATH_EXTENDERS = ("extend_path", "declare_namespace")
 Place = tuple[str, bool]
 """A folder on the import path, and whether it is outside the project."""
@@ -44,6 +46,21 @@ class Project:
         """The top-level packages that are read from the environment."""
         hosts = self.catalogue.hosts
         return frozenset(name.partition(".")[0] for host in hosts for name in (*host.api, *host.hooks))
+
+    @cached_property
+    def typeshed(self) -> str:
+        """The folder of the standard library's stubs."""
+        from typeshed_client.finder import find_typeshed
+
+        return str(find_typeshed())
+
+    def is_in_typeshed(self, path: str) -> bool:
+        return "typeshed" in vars(self) and path.startswith(os.path.join(self.typeshed, ""))
+
+    @cached_property
+    def python_version(self) -> tuple[int, int]:
+        """The version of the project's environment or, without one, of hostlint's own."""
+        return python_version(self.host_folders) or sys.version_info[:2]
 
     def module(self, path: str) -> Module:
         current().files.add(path)
@@ -87,6 +104,8 @@ class Project:
 
     def outside_folder(self, path: str) -> str | None:
         """The search path or environment folder that holds a file which is not the project's own."""
+        if self.is_in_typeshed(path):
+            return self.typeshed
         for folder in (*self.search_folders, *self.host_folders):
             if path.startswith(prefix := os.path.join(folder, "")):
                 holds_project = self._inside.startswith(prefix) or folder in self.own_folders
@@ -112,6 +131,10 @@ class Project:
 
     def _folders_for(self, package: str, importer: Module | None) -> Iterator[Place]:
         """Yields the places in which a top-level package is looked for."""
+        if importer and self.is_in_typeshed(importer.path):
+            if package not in _TYPING_MODULES:
+                yield self.typeshed, True
+            return
         is_standard = package in sys.stdlib_module_names
         from_host = importer is not None and not importer.is_own
         if importer and not from_host and not is_standard:

@@ -1,7 +1,8 @@
 """Modules, classes and functions. They know their own text; what names in it mean is for `inference`."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ from hostlint.source.positions import spans
 from hostlint.source.suppressions import MARK
 from hostlint.source.syntax import last_name
 from hostlint.source.text import Source, Unreadable, decode
-from hostlint.source.tree import DefinitionNode, contains, find, owner
+from hostlint.source.tree import DefinitionNode, contains, find, owner, parent
 from hostlint.source.words import Search, Word
 
 if TYPE_CHECKING:
@@ -140,10 +141,47 @@ class Module:
     def pieces_matching(self, pattern: Search, start: int = 0, end: int | None = None) -> list[Piece]:
         return list(filter(None, dict.fromkeys(map(self.piece_at, self.offsets(pattern, start, end)))))
 
-    def names(self, word: str, after: str = "") -> list[cst.Name]:
-        """The nodes that spell `word`. A piece where the pattern `after` never follows may be skipped."""
-        pieces = self.pieces_matching(word_pattern(word, after))
+    def word_offsets(self, word: str, after: str = "", start: int = 0, end: int | None = None) -> list[int]:
+        """Returns where a whole word stands in code and, unless in an f-string, `after` follows it.
+
+        `after` sees the masked text, with blanks for backslashes, so `\\s*` passes any layout.
+        """
+        source = self.source
+        offsets = self.offsets(Word(word), start, end)
+        if not after:
+            return offsets
+        follows = re.compile(after).match
+        return [at for at in offsets if source.masked[at] == "'" or follows(source.joined, at + len(word))]
+
+    def names_at(self, word: str, offsets: Iterable[int]) -> list[cst.Name]:
+        """Returns the nodes that spell a word in the pieces at some offsets; on the eager path, in all."""
+        is_eager = self.project.settings.options.eager
+        pieces = self.pieces if is_eager else filter(None, dict.fromkeys(map(self.piece_at, offsets)))
         return [node for piece in pieces if piece.cut.kind != "import" for node in piece.names.get(word, ())]
+
+    def names(self, word: str, after: str = "") -> list[cst.Name]:
+        """Returns the nodes that spell `word`. Pieces where `after` never follows it may be skipped."""
+        return self.names_at(word, self.word_offsets(word, after))
+
+    def attribute_offsets(self, word: str) -> list[int]:
+        """Returns where a word stands after a dot."""
+        source = self.source
+        return [at for at in self.word_offsets(word) if source.masked[at] == "'" or source.before(at) == "."]
+
+    def attributes(self, word: str) -> list[cst.Attribute]:
+        """Returns every `x.word` outside import statements."""
+        names = self.names_at(word, self.attribute_offsets(word))
+        return [
+            above for name in names if type(above := parent(name)) is cst.Attribute and above.attr is name
+        ]
+
+    def definitions(self, word: str) -> list[cst.FunctionDef]:
+        """Returns every `def` of this name."""
+        offsets = [at for at in self.word_offsets(word) if self.source.before(at) == "f"]
+        names = self.names_at(word, offsets)
+        return [
+            above for name in names if type(above := parent(name)) is cst.FunctionDef and above.name is name
+        ]
 
     def note_parsed(self, piece: Piece) -> None:
         self._parsed.append(piece)
@@ -274,8 +312,7 @@ class Class(Definition):
         """As `Module.names`, within the class."""
         if not self.is_outlined:
             return [node for node in self.piece.names.get(word, ()) if contains(self.node, node)]
-        pieces = self.module.pieces_matching(word_pattern(word, after), *self.span)
-        return [node for piece in pieces for node in piece.names.get(word, ())]
+        return self.module.names_at(word, self.module.word_offsets(word, after, *self.span))
 
 
 def definition_in(piece: Piece) -> Class | Function:

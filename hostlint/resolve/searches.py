@@ -1,11 +1,12 @@
 """Searches of a project's bytes. Each is recorded, so that a file which changes its answer is noticed."""
 
 import os
+from collections.abc import Sequence
 
 import re2
 
 from hostlint.resolve.context import current, project
-from hostlint.resolve.workspace import PASSED_ON, search_key
+from hostlint.resolve.workspace import PASSED_ON, reach_key, search_key
 
 
 def files_spelling(text: str, pattern: re2._Regexp | None = None) -> list[str]:
@@ -34,3 +35,27 @@ def importers_passing_on(path: str, name: str) -> list[str]:
     workspace = project().workspace
     current().searches.add(search_key(PASSED_ON + name, path))
     return [one for one in workspace.importers(path, name) if workspace.may_pass_on(one, name)]
+
+
+def files_naming(home: str, name: str, among: Sequence[str] = ()) -> list[tuple[str, str]]:
+    """Returns the files, of `among` if given, that may import a module's name, each with its spelling."""
+    found = project().workspace.reach.naming(home, name, among)
+    current().files.update(among)
+    if not among:
+        current().searches.add(reach_key("naming", home, name, found))
+    return found
+
+
+def files_downstream(home: str, word: str, among: Sequence[str] = ()) -> list[str]:
+    """Returns the files, of `among` if given, that may spell a word and depend on a module."""
+    found = project().workspace.reach.downstream(home, word, among)
+    current().files.update(among)
+    if not among:
+        current().searches.add(reach_key("downstream", home, word, found))
+    return found
+
+
+def files_defining(name: str) -> list[str]:
+    """Returns the files that may define a function or method of this name."""
+    current().searches.add(search_key(name))
+    return project().workspace.reach.defining(name)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hostlint.config.settings import Locator, Settings
 from hostlint.resolve.importers import ImportIndex
+from hostlint.resolve.reach import Reach
 from hostlint.source.imports import Import, imports_in_file
 from hostlint.source.text import Unreadable, read
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     import re2
 
 _MOST_KEPT = 200
+_REACH = "reach"
 PASSED_ON = "passed on: "
 """Starts a search for the files that re-export a name."""
 
@@ -22,6 +24,11 @@ PASSED_ON = "passed on: "
 def search_key(text: str, scope: str = "") -> str:
     """`scope` is a folder with its separator, or a module whose importers are searched."""
     return f"{text}\0{scope}"
+
+
+def reach_key(kind: str, home: str, word: str, answer: object) -> str:
+    """Returns the record of a question to `Reach`. It holds as long as the answer stays the same."""
+    return "\0".join((_REACH, kind, home, word, digest(repr(answer).encode())))
 
 
 def digest(data: bytes) -> str:
@@ -36,7 +43,8 @@ class Workspace:
         self.texts = dict(texts)
         self._data: dict[str, bytes] = {}
         self.focus: tuple[str, ...] = ()
-        """If not empty, searches for callers look only in these files."""
+        """If not empty, only findings in these files are wanted."""
+        self.reach = Reach(self)
         self._few: tuple[tuple[str, ...], ImportIndex] = (), ImportIndex(())
         self._imports: dict[str, list[Import]] = {}
         self._spelling: dict[tuple[str, object], set[str]] = {}
@@ -50,6 +58,13 @@ class Workspace:
         """Every file of the project, checked in this run or not."""
         locator = Locator(self.settings.options)
         return self.settings.finder().walk(self.settings.root, locator.is_project)[0]
+
+    def all_files(self) -> list[str]:
+        """Returns `files`, and those that exist only as unsaved text."""
+        return [*self.files, *self._unlisted()]
+
+    def _unlisted(self) -> tuple[str, ...]:
+        return tuple(path for path in self.texts if path not in self._listed)
 
     def listed_files(self) -> list[str]:
         """`files`, if anything has needed them."""
@@ -86,11 +101,13 @@ class Workspace:
             self._data.pop(path, None)
             self._edited.add(path)
             self._digests.pop(path, None)
-            self._imports.pop(path, None)
+            old_imports = self._imports.pop(path, None)
             if path in self._few[0]:
                 self._few = (), ImportIndex(())
-            if "_importers" in vars(self) and path in self._listed:
-                self._importers.add(path, imports_in_file(self.data(path)))
+            is_indexed = "_importers" in vars(self)
+            if is_indexed and path in self._listed:
+                self._importers.add(path, self.imports_of(path))
+            self.reach.forget(path, is_indexed and self.imports_of(path) != old_imports)
 
     def forget_listings(self) -> None:
         """Files may have come or gone."""
@@ -99,6 +116,7 @@ class Workspace:
         before = vars(self).pop("files", None)
         if before is not None and before != self.files:
             self._spelling.clear()
+            self.reach = Reach(self)
             vars(self).pop("_importers", None)
             vars(self).pop("_listed", None)
 
@@ -141,30 +159,36 @@ class Workspace:
     def _importers(self) -> ImportIndex:
         return ImportIndex((path, imports_in_file(self.data(path))) for path in self.files)
 
-    def _imports_of(self, path: str) -> list[Import]:
+    def imports_of(self, path: str) -> list[Import]:
         if path not in self._imports:
             self._imports[path] = imports_in_file(self.data(path))
         return self._imports[path]
 
     def importers(self, path: str, name: str = "") -> list[str]:
-        """The files, of `focus` if there is one, that seem to import a module, or `name` from it."""
-        few = self.focus or tuple(file for file in self.texts if file not in self._listed)
-        if few and self._few[0] != few:
-            included = few if self.focus else filter(self.settings.finder().is_included, few)
-            self._few = few, ImportIndex((file, self._imports_of(file)) for file in included)
-        found = self._few[1].importers(path, name) if few else set()
-        return sorted(found if self.focus else found | self._importers.importers(path, name))
+        """Returns the files that seem to import a module, or `name` from it."""
+        few = self._unlisted()
+        if self._few[0] != few:
+            included = filter(self.settings.finder().is_included, few)
+            self._few = few, ImportIndex((file, self.imports_of(file)) for file in included)
+        return sorted(self._few[1].importers(path, name) | self._importers.importers(path, name))
 
     def may_pass_on(self, path: str, name: str) -> bool:
         """Whether a file may import a name only so that others can import it from there."""
         data = self.data(path)
         if path.endswith("__init__.py"):
-            return name.encode() in data or any(found.member == "*" for found in self._imports_of(path))
+            return name.encode() in data or any(found.member == "*" for found in self.imports_of(path))
         count = data.count(name.encode())
         return count == 1 or (count > 0 and b"__all__" in data)
 
-    def is_found_by(self, path: str, search: str) -> bool:
-        """Whether a file matters to one of an outcome's `searches`."""
+    def is_out_of_date(self, search: str, changed: Iterable[str]) -> bool:
+        """Returns whether one of an outcome's `searches` may find something else, now that files changed."""
+        if not search.startswith(f"{_REACH}\0") or search.count("\0") == 1:
+            return any(self._is_found_by(path, search) for path in changed)
+        _, kind, home, word, _ = search.split("\0")
+        ask = self.reach.naming if kind == "naming" else self.reach.downstream
+        return reach_key(kind, home, word, ask(home, word)) != search
+
+    def _is_found_by(self, path: str, search: str) -> bool:
         text, _, scope = search.rpartition("\0")
         name = text.removeprefix(PASSED_ON)
         if not (self.mentions(path, text) if name == text else self.may_pass_on(path, name)):
@@ -175,7 +199,7 @@ class Workspace:
 
     def imports(self, path: str, module: str) -> bool:
         """Whether one file is among the `importers` of another."""
-        return bool(ImportIndex([(path, self._imports_of(path))]).importers(module))
+        return bool(ImportIndex([(path, self.imports_of(path))]).importers(module))
 
     def spelling(self, text: str, pattern: "re2._Regexp | None" = None) -> list[str]:
         """The files that may spell a text, and match a pattern. Only edited ones are searched twice."""

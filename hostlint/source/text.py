@@ -144,6 +144,18 @@ class Source:
         ]
         return "".join(parts), text != self.text or '"' in code or "'" in code
 
+    @cached_property
+    def joined(self) -> str:
+        """The masked text with blanks for the backslashes that continue lines, and for those line ends."""
+        return self.masked.replace("\\\n", "  ")
+
+    def before(self, offset: int) -> str:
+        """Returns the last character of code before an offset, past blanks, comments and backslashes."""
+        joined = self.joined
+        while offset and joined[offset - 1].isspace():
+            offset -= 1
+        return joined[offset - 1 : offset]
+
     def is_code(self, offset: int) -> bool:
         """Whether the character, which is not white space, lies outside comments and plain strings."""
         return self.masked[offset] not in ' "'

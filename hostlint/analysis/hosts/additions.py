@@ -9,7 +9,8 @@ import libcst as cst
 from hostlint.analysis.hosts.membership import class_behind, is_hosts
 from hostlint.analysis.hosts.shapes import class_bodies
 from hostlint.resolve.context import current
-from hostlint.resolve.hostwords import is_test_code, searcher
+from hostlint.resolve.hostwords import searcher
+from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.searches import files_spelling
 from hostlint.semantic import (
     Class,

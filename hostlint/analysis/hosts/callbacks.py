@@ -11,7 +11,8 @@ from hostlint.analysis.hosts.fields import option
 from hostlint.analysis.hosts.literals import literal, looped_through, passed_arguments
 from hostlint.analysis.timers.registrations import Registration
 from hostlint.resolve.callbacks import Subscription, event_subscription, subscriptions
-from hostlint.resolve.hostwords import hook_names, is_test_code
+from hostlint.resolve.hostwords import hook_names
+from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.receivers import hook_spec
 from hostlint.resolve.signatures import Arguments, Mismatch, Signature, parameters_of
 from hostlint.semantic import (

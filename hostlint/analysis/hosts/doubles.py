@@ -12,7 +12,8 @@ from hostlint.engine.triggers import Trigger
 from hostlint.resolve.calls import modules_seeing
 from hostlint.resolve.classes import is_protocol
 from hostlint.resolve.declared import named, receiver_value
-from hostlint.resolve.hostwords import is_test_code, names_a_service, services
+from hostlint.resolve.hostwords import names_a_service, services
+from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.receivers import parameter_value
 from hostlint.semantic import (
     Class,

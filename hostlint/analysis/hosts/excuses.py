@@ -7,7 +7,8 @@ import libcst as cst
 from hostlint.analysis.handlers import catchers, caught_by
 from hostlint.analysis.hosts.probes import LOOKUPS, follows_an_attempt, imports_a_host, is_probe, outcomes
 from hostlint.analysis.hosts.versions import decided
-from hostlint.resolve.hostwords import importers_of, is_test_code
+from hostlint.resolve.hostwords import importers_of
+from hostlint.resolve.modules import is_test_code
 from hostlint.semantic import (
     Function,
     Module,

@@ -15,7 +15,7 @@ from hostlint.analysis.hosts.patches import Patch
 from hostlint.analysis.hosts.substitutes import Difference, cannot_take, takes_more
 from hostlint.analysis.hosts.wording import suggested
 from hostlint.resolve.classes import is_protocol
-from hostlint.resolve.hostwords import is_test_code
+from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.signatures import Signature
 from hostlint.semantic import (
     Class,

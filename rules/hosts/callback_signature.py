@@ -5,15 +5,10 @@ from hostlint.analysis.hosts.callbacks import Refusal, host_subscriptions, misdi
 from hostlint.analysis.hosts.contracts import signature_text
 from hostlint.analysis.hosts.excuses import is_excused
 from hostlint.analysis.hosts.timed import callback_triggers
+from hostlint.analysis.hosts.timer_arguments import called_too_soon, gives_no_callable, lone_argument
 from hostlint.analysis.hosts.watch import is_watched, may_be_a_host, use_triggers
 from hostlint.analysis.hosts.wording import listed, refused, suggested
-from hostlint.analysis.timers.registrations import (
-    Registration,
-    called_too_soon,
-    gives_no_callable,
-    lone_argument,
-    registration,
-)
+from hostlint.flow.scheduling import Registration, registration
 from hostlint.semantic import Project, function_of
 from hostlint.source.syntax import brief
 

@@ -1,8 +1,9 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
+from hostlint.analysis.timer_triggers import timer_triggers
 from hostlint.analysis.timers.dropped import dropped_coroutines
-from hostlint.analysis.timers.registrations import registration, timer_triggers
+from hostlint.flow.scheduling import registration
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief
 

@@ -9,7 +9,7 @@ import libcst as cst
 from hostlint.analysis.detached.flow import Path, destinations
 from hostlint.analysis.detached.spelling import is_among, is_near
 from hostlint.analysis.detached.unbound_spots import class_spots, decorator_spots
-from hostlint.analysis.timers.registrations import registration
+from hostlint.flow.scheduling import registration
 from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.calls import arguments_for, callee_of, function_behind
 from hostlint.resolve.classes import decorator_names, method_kind, mro, self_class

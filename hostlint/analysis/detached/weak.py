@@ -7,9 +7,9 @@ import libcst as cst
 
 from hostlint.analysis.detached.flow import calls_of, destinations, reads_of
 from hostlint.analysis.edits import replace, splice, standard_module
-from hostlint.analysis.timers.registrations import registration
 from hostlint.engine.triggers import Trigger, words
 from hostlint.findings import Fix
+from hostlint.flow.scheduling import registration
 from hostlint.resolve.bindings import Imported, bindings_of, home_of
 from hostlint.resolve.calls import calls_to, likely_calls_to, passed
 from hostlint.resolve.classes import attribute_stores, function_with, self_class

@@ -9,7 +9,7 @@ from hostlint.analysis.hosts.contracts import Contract, contract_of, host_contra
 from hostlint.analysis.hosts.decorators import keeps_signature
 from hostlint.analysis.hosts.fields import option
 from hostlint.analysis.hosts.literals import literal, looped_through, passed_arguments
-from hostlint.analysis.timers.registrations import Registration
+from hostlint.flow.scheduling import Registration
 from hostlint.resolve.callbacks import Subscription, event_subscription, subscriptions
 from hostlint.resolve.hostwords import hook_names
 from hostlint.resolve.modules import is_test_code

@@ -5,7 +5,7 @@ from functools import partial
 
 from hostlint.analysis.hosts.contracts import contract_of
 from hostlint.analysis.hosts.shapes import call_shape, items, local_signatures
-from hostlint.analysis.timers.registrations import timer_triggers
+from hostlint.analysis.timer_triggers import timer_triggers
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger
 from hostlint.resolve.glances import glance

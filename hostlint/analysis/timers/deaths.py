@@ -10,9 +10,9 @@ from hostlint.analysis.timers.guards import acts_on_error, guard_of, has_guard, 
 from hostlint.analysis.timers.loops import Loop, is_repeating, is_scheduler, only_paces
 from hostlint.analysis.timers.raising import Risk, operations_in, risks_at, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
-from hostlint.analysis.timers.registrations import registration
 from hostlint.analysis.timers.runners import Runner, runner_of
 from hostlint.analysis.timers.spelling import Rank
+from hostlint.flow.scheduling import registration
 from hostlint.resolve.calls import callee_of, modules_seeing
 from hostlint.resolve.classes import find_method
 from hostlint.resolve.context import memoised, project

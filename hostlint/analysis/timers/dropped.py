@@ -7,8 +7,8 @@ import libcst as cst
 from hostlint.analysis.timers.callbacks import partial_of
 from hostlint.analysis.timers.guards import is_plain
 from hostlint.analysis.timers.jobs import jobs_of
-from hostlint.analysis.timers.registrations import Registration
 from hostlint.analysis.timers.works import callbacks_of
+from hostlint.flow.scheduling import Registration
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.values import Coroutine, Method

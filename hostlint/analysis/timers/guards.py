@@ -6,8 +6,8 @@ import libcst as cst
 
 from hostlint.analysis.handlers import Catcher, Handler, catchers, catches, caught_by
 from hostlint.analysis.timers.operations import is_error
-from hostlint.analysis.timers.registrations import timer_of
 from hostlint.analysis.timers.spelling import spellings
+from hostlint.flow.scheduling import timer_of
 from hostlint.resolve.calls import function_behind, parameter_for, uses_of
 from hostlint.resolve.classes import decorator_names, find_method
 from hostlint.resolve.context import memoised, project

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from hostlint.analysis.timer_triggers import timer_triggers
 from hostlint.analysis.timers.callbacks import Target, parameter_behind
 from hostlint.analysis.timers.deaths import chain_death, loop_death
 from hostlint.analysis.timers.guards import guard_of, may_be_guarded
@@ -14,7 +15,6 @@ from hostlint.analysis.timers.loops import is_repeating, is_sleep
 from hostlint.analysis.timers.operations import reads_other_object
 from hostlint.analysis.timers.raising import Risk, escaping, risks_of_calling, worst
 from hostlint.analysis.timers.rearming import rearms
-from hostlint.analysis.timers.registrations import Registration, registration, timer_triggers
 from hostlint.analysis.timers.restarts import is_restarted, project_uses
 from hostlint.analysis.timers.runners import runner_of
 from hostlint.analysis.timers.sketches import block_end, may_rearm
@@ -23,6 +23,7 @@ from hostlint.analysis.timers.tasks import is_held
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS, Work, callbacks_of, direct_works, with_tasks
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger
+from hostlint.flow.scheduling import Registration, registration
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import all_imports
 from hostlint.resolve.pieces import module_of, span_of

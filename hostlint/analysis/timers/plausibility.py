@@ -8,8 +8,8 @@ from hostlint.analysis.handlers import ancestry, catchers, catches, caught_by
 from hostlint.analysis.timers.callbacks import parameter_behind, stores_of
 from hostlint.analysis.timers.guards import error_uses, handler_around, is_broad, is_idle, is_logging
 from hostlint.analysis.timers.operations import Hazard
-from hostlint.analysis.timers.registrations import registration
 from hostlint.analysis.timers.spelling import Rank, is_bookkeeping, root_of
+from hostlint.flow.scheduling import registration
 from hostlint.resolve.bindings import home_of, is_variable
 from hostlint.resolve.classes import decorator_names, self_class
 from hostlint.resolve.context import project

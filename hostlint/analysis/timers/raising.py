@@ -37,9 +37,9 @@ from hostlint.analysis.timers.plausibility import (
     rank_of_raise,
     reports_error,
 )
-from hostlint.analysis.timers.registrations import registration, timer_of
 from hostlint.analysis.timers.spelling import Rank, is_io_chain, words_of
 from hostlint.analysis.timers.tasks import has_errback, returns_errors
+from hostlint.flow.scheduling import registration, timer_of
 from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of

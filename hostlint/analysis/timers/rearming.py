@@ -6,10 +6,10 @@ import libcst as cst
 
 from hostlint.analysis.timers.callbacks import is_readable, parameter_behind, runs
 from hostlint.analysis.timers.loops import is_sleep
-from hostlint.analysis.timers.registrations import Registration, registration
 from hostlint.analysis.timers.sketches import leads_to, sketches
 from hostlint.analysis.timers.spelling import is_bookkeeping
 from hostlint.analysis.timers.works import direct_works
+from hostlint.flow.scheduling import Registration, registration
 from hostlint.resolve.calls import callee_of, passed
 from hostlint.resolve.classes import self_class
 from hostlint.resolve.context import memoised

@@ -5,7 +5,7 @@ import re
 import libcst as cst
 
 from hostlint.analysis.timers.callbacks import runs, stores_of
-from hostlint.analysis.timers.registrations import Registration
+from hostlint.flow.scheduling import Registration
 from hostlint.resolve.calls import callee_of
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.pieces import module_of

@@ -13,10 +13,10 @@ from hostlint.analysis.timers.guards import (
     is_guard,
     is_plain,
 )
-from hostlint.analysis.timers.registrations import Registration, registration, timer_of
 from hostlint.analysis.timers.spelling import spellings
 from hostlint.analysis.timers.tasks import is_unwatched, is_watched, keeps_errors, spawned_by
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS
+from hostlint.flow.scheduling import Registration, registration, timer_of
 from hostlint.resolve.calls import function_behind, mentions_of, parameter_for, references, uses_of
 from hostlint.resolve.classes import find_method, lineage
 from hostlint.resolve.context import memoised, project

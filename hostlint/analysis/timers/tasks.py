@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.analysis.timers.registrations import Registration, registration
+from hostlint.flow.scheduling import Registration, registration
 from hostlint.resolve.calls import parameter_for, references, uses_of
 from hostlint.resolve.classes import attribute_uses, self_class
 from hostlint.resolve.context import memoised

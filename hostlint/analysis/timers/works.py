@@ -14,9 +14,9 @@ from hostlint.analysis.timers.callbacks import (
     runs,
 )
 from hostlint.analysis.timers.guards import guards_parameter, is_guard
-from hostlint.analysis.timers.registrations import Registration, registration, timer_of
 from hostlint.analysis.timers.tasks import is_held, is_unwatched, spawned_by
 from hostlint.config.timers import Timer
+from hostlint.flow.scheduling import Registration, registration, timer_of
 from hostlint.resolve.calls import callee_of, passed
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of

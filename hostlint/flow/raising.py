@@ -25,7 +25,7 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.libraries import typed_names
 from hostlint.resolve.scopes import Class
 from hostlint.resolve.search import Gap, search
-from hostlint.source.syntax import TRIES, statement_of
+from hostlint.source.syntax import TRIES, last_name, statement_of
 from hostlint.source.tree import find, parent
 
 Cause = Literal["listed", "raise", "injected", "unknown"]
@@ -55,12 +55,14 @@ class Raised(NamedTuple):
 def listed_errors(callee: cst.CSTNode) -> list[ErrorClass] | None:
     """Returns what the catalogue says that a callee raises, which may be nothing; None if it is silent."""
     catalogue = project().catalogue
-    for names in (call_names, typed_names):  # the second reads libraries, so it is asked only if need be
-        found = [error for error, calls in catalogue.table("raises").items() if calls.has_any(names(callee))]
-        found = found or [error for key, error in _LISTS.items() if catalogue[key].has_any(names(callee))]
-        if found or catalogue["safe-calls"].has_any(names(callee)):
-            return [error_class(error) for error in found]
-    return None
+    table, names = catalogue.table("raises"), call_names(callee)
+    if any(last_name(callee) in calls.words for calls in table.values()):
+        names = [*names, *typed_names(callee)]  # this reads libraries, so it is asked only if it can matter
+    found = [error for error, calls in table.items() if calls.has_any(names)]
+    found = found or [error for key, error in _LISTS.items() if catalogue[key].has_any(names)]
+    return (
+        [error_class(error) for error in found] if found or catalogue["safe-calls"].has_any(names) else None
+    )
 
 
 def _by_unread_callee(callee: Callee) -> Iterator[tuple[ErrorClass, Cause]]:

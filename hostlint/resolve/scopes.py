@@ -155,7 +155,7 @@ class Module:
 
     def names_at(self, word: str, offsets: Iterable[int]) -> list[cst.Name]:
         """Returns the nodes that spell a word in the pieces at some offsets; on the eager path, in all."""
-        is_eager = self.project.settings.options.eager
+        is_eager = self.project.settings.options.eager and not any(piece.opens for piece in self.pieces)
         pieces = self.pieces if is_eager else filter(None, dict.fromkeys(map(self.piece_at, offsets)))
         return [node for piece in pieces if piece.cut.kind != "import" for node in piece.names.get(word, ())]
 

@@ -8,6 +8,7 @@ from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, class_of, word_pattern
+from hostlint.resolve.services import is_service, services
 from hostlint.resolve.signatures import matched, parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value
 from hostlint.source.syntax import argument, call_of, receiving_call
@@ -18,9 +19,7 @@ _MOST_MENTIONS = 40
 
 def is_host_value(value: Value | None) -> bool:
     cls = value.cls if isinstance(value, Instance) else value
-    if isinstance(cls, Class) and any(
-        isinstance(one, Class) and hostwords.is_service(one) for one in classes.mro(cls)
-    ):
+    if isinstance(cls, Class) and any(isinstance(one, Class) and is_service(one) for one in classes.mro(cls)):
         return True
     return not isinstance(value, Function) and declared.host_of(value) is not None
 
@@ -37,12 +36,12 @@ def handed(parameter: cst.Param, function: Function) -> list[Value | None]:
 
 
 def _is_worth_a_search(parameter: cst.Param, function: Function) -> bool:
-    module, services = function.module, hostwords.services(project())
-    if parameter.name.value.lstrip("_") in services.holders:
+    module, patterns = function.module, services(project())
+    if parameter.name.value.lstrip("_") in patterns.holders:
         return True
     if hostwords.is_near_a_host(module) or hostwords.may_be_handed_a_host(module):
         return True
-    return bool(hostwords.spelt_like(module, services.classes))
+    return bool(hostwords.spelt_like(module, patterns.classes))
 
 
 @memoised(())

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import re2
 
@@ -10,7 +10,7 @@ from hostlint.config.names import Names, glob_pattern
 from hostlint.resolve import declared
 from hostlint.resolve.context import current, memoised, per_project, project
 from hostlint.resolve.modules import is_test_code, neighbours
-from hostlint.resolve.scopes import Class, Module
+from hostlint.resolve.scopes import Module
 from hostlint.resolve.searches import importers_spelling
 
 if TYPE_CHECKING:
@@ -21,38 +21,12 @@ _WORD = re.compile(r"\w+")
 _FEW_NEIGHBOURS = 12
 
 
-class Services(NamedTuple):
-    """The `services` setting, taken apart."""
-
-    qualnames: Names
-    classes: Names
-    holders: Names
-    """The patterns that are spelt like variables or modules."""
-    packages: frozenset[str]
-    """The words of patterns such as `services.*`."""
-    pattern: str
-    """Matches somewhere in any file that names a service."""
-
-
 @per_project
-def services(checked: "Project") -> Services:
-    every = checked.settings.services
-    last = [one.removesuffix(".*").rpartition(".")[2] for one in every]
-    classes = [one for one in last if not one.islower()]
+def service_pattern(checked: "Project") -> str:
+    last = [one.removesuffix(".*").rpartition(".")[2] for one in checked.settings.services]
     words = [glob_pattern(one.lstrip("*"), r"\w*") for one in last]
     starts = [r"\b" * (not one.startswith("*")) for one in last]
-    return Services(
-        Names(pattern for one in every for pattern in (one, f"*.{one}")),
-        Names(classes),
-        Names(one for one in last if one not in classes),
-        frozenset(word for one, word in zip(every, last, strict=True) if one.endswith(".*")),
-        "|".join(rf"{start}{word}\b" for start, word in zip(starts, words, strict=True)) or r"\x00",
-    )
-
-
-def is_service(cls: Class) -> bool:
-    """Whether it is one of the project's own classes that match `services`."""
-    return cls.module.is_own and cls.qualname in services(project()).qualnames
+    return "|".join(rf"{start}{word}\b" for start, word in zip(starts, words, strict=True)) or r"\x00"
 
 
 def spelt_like(module: Module, patterns: Names) -> frozenset[str]:
@@ -105,7 +79,7 @@ def _any_of(words: frozenset[str]) -> str:
 
 
 def names_a_service(path: str) -> bool:
-    return searcher(services(project()).pattern).search(project().workspace.data(path)) is not None
+    return searcher(service_pattern(project())).search(project().workspace.data(path)) is not None
 
 
 @memoised(False)

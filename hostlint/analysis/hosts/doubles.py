@@ -12,9 +12,10 @@ from hostlint.engine.triggers import Trigger
 from hostlint.resolve.calls import modules_seeing
 from hostlint.resolve.classes import is_protocol
 from hostlint.resolve.declared import named, receiver_value
-from hostlint.resolve.hostwords import names_a_service, services
+from hostlint.resolve.hostwords import names_a_service, service_pattern
 from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.receivers import parameter_value
+from hostlint.resolve.services import services
 from hostlint.semantic import (
     Class,
     Function,
@@ -62,7 +63,7 @@ _NAMED_COPY = re.compile(rf"class[ \t]+(\w+?)(?:{_COPY_WORDS})?\([\w.]*Protocol"
 
 def double_triggers(checked: Project) -> list[Trigger]:
     """For classes that may be doubles, and for mocks and patches."""
-    needs = "" if checked.catalogue.hosts else services(checked).pattern
+    needs = "" if checked.catalogue.hosts else service_pattern(checked)
     return [Trigger(_SIGNS, needs, _spots)]
 
 

@@ -1,7 +1,7 @@
 """Which values and expressions are a host's."""
 
 from hostlint.resolve.declared import package_of
-from hostlint.resolve.hostwords import is_service
+from hostlint.resolve.services import is_service
 from hostlint.semantic import (
     Class,
     Function,

@@ -11,8 +11,8 @@ from hostlint.analysis.hosts.patches import Patch
 from hostlint.analysis.hosts.substitutes import Difference, cannot_take
 from hostlint.resolve.classes import is_overload
 from hostlint.resolve.declared import by_hand
-from hostlint.resolve.hostwords import is_service
 from hostlint.resolve.modules import is_test_code
+from hostlint.resolve.services import is_service
 from hostlint.semantic import (
     Class,
     Function,

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from hostlint.analysis.hosts.membership import is_host
 from hostlint.analysis.hosts.shapes import class_bodies, covers, def_shape
 from hostlint.resolve.glances import glance
-from hostlint.resolve.hostwords import names_a_service, services, spelt_like
+from hostlint.resolve.hostwords import names_a_service, spelt_like
 from hostlint.resolve.modules import imported_file, neighbours
 from hostlint.resolve.pieces import Piece
+from hostlint.resolve.services import services
 from hostlint.resolve.signatures import Parameter
 from hostlint.semantic import Function, Module, all_imports, find_member, memoised, project
 from hostlint.source.outline import bracket_end

@@ -15,7 +15,7 @@ from hostlint.engine.triggers import Trigger
 from hostlint.resolve.hostwords import (
     is_near_a_host,
     may_be_handed_a_host,
-    services,
+    service_pattern,
 )
 from hostlint.resolve.pieces import Piece, piece_of
 from hostlint.semantic import (
@@ -35,7 +35,7 @@ _CHAIN = re.compile(r"(?:super\(\))?[\w.]*")
 
 
 def use_triggers(checked: Project) -> list[Trigger]:
-    return [Trigger(r"\w" if checked.catalogue.hosts else services(checked).pattern, spots=spots)]
+    return [Trigger(r"\w" if checked.catalogue.hosts else service_pattern(checked), spots=spots)]
 
 
 @memoised(False)

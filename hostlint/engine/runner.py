@@ -16,6 +16,7 @@ from hostlint.engine.triggers import Gate, Trigger
 from hostlint.engine.walk import Walk
 from hostlint.errors import HostlintError
 from hostlint.findings import Finding, Identity, Location
+from hostlint.resolve import inference  # noqa: F401 - it answers the questions in `resolve.queries`
 from hostlint.resolve.context import Context, checking
 from hostlint.resolve.declared import verify_hosts
 from hostlint.resolve.modules import neighbours

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from hostlint.config.lock_manifest import GENERATED, MANIFEST, manifest_text
 from hostlint.config.settings import Settings
 from hostlint.lock.closure import Closure
-from hostlint.lock.manifest import GENERATED, MANIFEST, manifest_text
 from hostlint.lock.opening import ask, open_project
 from hostlint.lock.remainder import added_members, modules_of, unlocked_submodules, without_crowds
 from hostlint.lock.usage import method_calls
-from hostlint.lock.versions import host_version
 from hostlint.resolve.context import checking
 from hostlint.resolve.declared import verify_hosts
 from hostlint.resolve.modules import all_imports
 from hostlint.resolve.projects import Project
+from hostlint.resolve.versions import host_version
 
 # Other tools leave a file with this head alone, so that they cause no drift.
 _HEAD = (GENERATED, "# fmt: off", "# isort: skip_file", "# ruff: noqa", "# mypy: ignore-errors")

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
+from hostlint.config.lock_manifest import locked_versions
 from hostlint.config.settings import LOCK_FOLDER, Settings
-from hostlint.lock.manifest import locked_versions
-from hostlint.lock.metadata import metadata_files, stated_version
 from hostlint.resolve.environment import host_folders, search_folders
+from hostlint.resolve.metadata import metadata_files, stated_version
 from hostlint.resolve.workspace import Workspace
 
 

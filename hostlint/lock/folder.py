@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from difflib import unified_diff
 from pathlib import Path
 
+from hostlint.config.lock_manifest import GENERATED, MANIFEST
 from hostlint.errors import HostlintError
-from hostlint.lock.manifest import GENERATED, MANIFEST
 
 
 def read_lock(folder: str) -> dict[str, str]:

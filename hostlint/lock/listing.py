@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from hostlint.config.hosts import Host
 from hostlint.errors import HostlintError, suggestion
 from hostlint.lock.expressions import parameters, whole
-from hostlint.lock.versions import host_version
 from hostlint.resolve.bindings import bindings_in, bound_names
 from hostlint.resolve.classes import decorator_names, find_member, find_method, method_kind, mro
 from hostlint.resolve.context import project
@@ -15,6 +14,7 @@ from hostlint.resolve.environment import is_locked
 from hostlint.resolve.members import member
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import Instance, Method, Value
+from hostlint.resolve.versions import host_version
 
 
 def shown(path: str) -> str:

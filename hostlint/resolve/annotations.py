@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.resolve import inference
+from hostlint.resolve import queries
 from hostlint.resolve.bindings import Binding, Imported, bindings_in
 from hostlint.resolve.context import memoised
 from hostlint.resolve.modules import import_module
@@ -25,7 +25,7 @@ NONE_ANNOTATION = cst.Name("None")
 
 def typing_name(node: cst.CSTNode) -> str:
     """`Optional` for `typing.Optional[...]` under any alias, `dict` for `dict` and `Dict`; else empty."""
-    value = inference.value_of(node.value if type(node) is cst.Subscript else node)
+    value = queries.value_of(node.value if type(node) is cst.Subscript else node)
     if not isinstance(value, External) or ("." in value.name and not value.name.startswith(_TYPING)):
         return ""
     name = value.name.rpartition(".")[2]
@@ -69,7 +69,7 @@ def defining_bindings(node: cst.CSTNode) -> list[Binding]:
     """The bindings behind `name` or `module.name`, in whichever module they stand."""
     if type(node) is cst.Name and node is not NONE_ANNOTATION:
         return _through_imports(reaching(node))
-    if type(node) is cst.Attribute and isinstance(module := inference.value_of(node.value), Module):
+    if type(node) is cst.Attribute and isinstance(module := queries.value_of(node.value), Module):
         return origins(module, node.attr.value)
     return []
 
@@ -115,7 +115,7 @@ def _instance(node: cst.BaseExpression) -> Value | None:
         return held.cls if isinstance(held, Instance) else None
     if name == "Self":
         return Instance(cls) if (cls := enclosing_class(node)) else None
-    value = inference.value_of(node.value if type(node) is cst.Subscript else node)
+    value = queries.value_of(node.value if type(node) is cst.Subscript else node)
     if isinstance(value, Class):
         return Instance(value)
     if isinstance(value, External) and name not in _SAYS_NOTHING and not value.name.endswith(")"):

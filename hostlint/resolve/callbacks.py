@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, declared, inference
+from hostlint.resolve import annotations, classes, declared, queries
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.scopes import Class, Function
 from hostlint.resolve.signatures import (
@@ -79,13 +79,13 @@ def event_subscription(
 ) -> tuple[Subscription, bool] | None:
     """What `events` says about a call, and whether a pack says it."""
     hosts = [host for host in project().catalogue.hosts if host.events]
-    value = inference.value_of(callee) if hosts and type(callee) is cst.Name else None
+    value = queries.value_of(callee) if hosts and type(callee) is cst.Name else None
     function = value.function if isinstance(value, Method) else value
     method = function.name if isinstance(function, Function) else last_name(callee)
     if not (hosts := [host for host in hosts if method in host.events]):
         return None
     if type(callee) is cst.Attribute:
-        value = inference.value_of(callee.value)
+        value = queries.value_of(callee.value)
     owner = value.receiver if isinstance(value, Method) else value
     name = next(filter(None, (text_of(arg.value) for arg in args if not arg.star)), "")
     plain = [arg.value for arg in args if not arg.star and text_of(arg.value) is None]
@@ -99,7 +99,7 @@ def event_subscription(
 
 def _likeness(node: cst.BaseExpression) -> int:
     """How much an argument looks like the callback."""
-    value = inference.value_of(node)
+    value = queries.value_of(node)
     if isinstance(value, Function | Method):
         return 3
     if type(node) is cst.Call or isinstance(value, Instance | Class):
@@ -114,7 +114,7 @@ def text_of(node: cst.CSTNode) -> str | None:
         return string(node)
     found = annotations.defining_bindings(node)
     if type(node) is cst.Attribute and not found:
-        base = inference.value_of(node.value)
+        base = queries.value_of(node.value)
         cls = base.cls if isinstance(base, Instance) else base
         member = classes.find_member(cls, node.attr.value) if isinstance(cls, Class) else None
         found = member[1] if member else []
@@ -123,7 +123,7 @@ def text_of(node: cst.CSTNode) -> str | None:
 
 
 def _typed(callee: cst.BaseExpression, args: Sequence[cst.Arg]) -> list[Subscription]:
-    value = inference.value_of(callee)
+    value = queries.value_of(callee)
     function = classes.find_method(value, "__init__") if isinstance(value, Class) else value
     function = function.function if isinstance(function, Method) else function
     if not isinstance(function, Function):
@@ -148,7 +148,7 @@ def _typed(callee: cst.BaseExpression, args: Sequence[cst.Arg]) -> list[Subscrip
 
 def _decorating(callee: cst.BaseExpression, below: cst.FunctionDef, is_called: bool) -> list[Subscription]:
     """For `@site.hook`, by its first parameter; for `@site.route(...)`, by the decorator that it returns."""
-    value = inference.value_of(callee)
+    value = queries.value_of(callee)
     function = value.function if isinstance(value, Method) else value
     if not isinstance(function, Function) or len(classes.variants(function)) > 1:
         return []

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 
 import libcst as cst
 
+from hostlint.resolve import queries
 from hostlint.resolve.bindings import home_of, is_variable
 from hostlint.resolve.classes import find_method, function_with, mro
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.glances import glance_at
-from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import all_imports, imports_named
 from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Class, Function, Module, word_pattern
@@ -42,14 +42,14 @@ def function_behind(value: Value | None) -> tuple[Function, bool] | None:
 
 
 def callee_of(call: cst.Call) -> Function | None:
-    found = function_behind(value_of(call.func))
+    found = function_behind(queries.value_of(call.func))
     return found[0] if found else None
 
 
 @memoised(())
 def passed(call: cst.Call) -> list[tuple[cst.Arg, Parameter]]:
     """Each plain argument of a call to a known function, with the parameter that it lands in."""
-    found = function_behind(value_of(call.func))
+    found = function_behind(queries.value_of(call.func))
     return matched(parameters_of(found[0].node.params, found[1]), call.args) if found else []
 
 
@@ -170,7 +170,7 @@ def references(
         candidates = mentions_in(definition.module, definition.name, after, may_name)
     else:
         candidates = mentions_of(definition.module, top.name, definition.name, after, may_name)
-    return [node for node in candidates if _names(value_of(node), definition)]
+    return [node for node in candidates if _names(queries.value_of(node), definition)]
 
 
 def _names(value: Value | None, definition: Function | Class) -> bool:
@@ -200,7 +200,11 @@ def likely_calls_to(method: Function) -> list[cst.Call]:
     found = []
     for path in spelt:
         for node in _reads(project().module(path).names(method.name, rf"(?<={ending}\.{method.name})\(")):
-            if type(node) is cst.Attribute and (call := call_of(node)) and value_of(node.value) is None:
+            if (
+                type(node) is cst.Attribute
+                and (call := call_of(node))
+                and queries.value_of(node.value) is None
+            ):
                 word = last_name(node.value).replace("_", "")
                 found += [call] * (word.endswith(ending) and class_name.endswith(word))
     return found

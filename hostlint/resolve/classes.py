@@ -4,7 +4,7 @@ import re
 
 import libcst as cst
 
-from hostlint.resolve import inference
+from hostlint.resolve import queries
 from hostlint.resolve.bindings import Binding, bindings_in, bindings_of
 from hostlint.resolve.context import memoised
 from hostlint.resolve.scopes import Class, Function, function_of
@@ -25,7 +25,7 @@ def bases(cls: Class) -> list[Class | External]:
     """The direct bases, without those that add no members. One that is not known is `UNKNOWN_BASE`."""
     found: list[Class | External] = []
     for base in cls.node.bases:
-        value = inference.value_of(base.value.value if type(base.value) is cst.Subscript else base.value)
+        value = queries.value_of(base.value.value if type(base.value) is cst.Subscript else base.value)
         if not isinstance(value, Class | External) or value is cls:
             found.append(UNKNOWN_BASE)
         elif isinstance(value, Class) or value.name not in _EMPTY_BASES:
@@ -143,4 +143,4 @@ def is_overload(function: Function) -> bool:
 
 def is_protocol(cls: Class) -> bool:
     named = (base.value.value if type(base.value) is cst.Subscript else base.value for base in cls.node.bases)
-    return any(inference.value_of(one) in _PROTOCOLS for one in named)
+    return any(queries.value_of(one) in _PROTOCOLS for one in named)

@@ -2,10 +2,10 @@
 
 import libcst as cst
 
+from hostlint.resolve import queries
 from hostlint.resolve.annotations import defining_bindings
 from hostlint.resolve.classes import attribute_sources
 from hostlint.resolve.context import memoised
-from hostlint.resolve.inference import value_of
 from hostlint.resolve.scopes import Class
 from hostlint.resolve.values import Instance
 from hostlint.source.syntax import assigned, is_name, string
@@ -15,7 +15,7 @@ def sole_definition(node: cst.CSTNode) -> cst.BaseExpression | None:
     """Returns the expression that a name or attribute is set to, if nothing else can have set it."""
     targets: list[object] = [*defining_bindings(node)]
     if type(node) is cst.Attribute and not targets:
-        holder = value_of(node.value)
+        holder = queries.value_of(node.value)
         cls = holder.cls if isinstance(holder, Instance) else holder
         targets = [*attribute_sources(cls, node.attr.value)] if isinstance(cls, Class) else []
     return assigned(targets[0]) if len(targets) == 1 and isinstance(targets[0], cst.CSTNode) else None

@@ -8,7 +8,7 @@ import libcst as cst
 
 from hostlint.config.hosts import Host
 from hostlint.errors import HostlintError, suggestion
-from hostlint.resolve import classes, members
+from hostlint.resolve import classes, queries
 from hostlint.resolve.bindings import bindings_in, bound_names
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.importers import module_stem
@@ -31,7 +31,7 @@ def named(name: str) -> Value | None:
         value: Value | None = import_module(None, ".".join(parts[:length]), 0)
         if isinstance(value, Module):
             for part in parts[length:]:
-                value = value and members.member(value, part)
+                value = value and queries.member(value, part)
             return None if isinstance(value, External) else value
     return External(name) if project().locate(name) else None
 
@@ -174,7 +174,7 @@ def _exporter(value: Module | Class | Function) -> Host | None:
     package = package_of(value.module)
     for name, host in _owners().items():
         api = named(name) if isinstance(name, str) and name.partition(".")[0] == package else None
-        if api and members.member(api, value.name) is value:
+        if api and queries.member(api, value.name) is value:
             return host
     return None
 
@@ -218,7 +218,7 @@ def _is_there(name: str) -> bool:
         return any(map(project().outside_folder, folders))
     if isinstance(found, Module) and found.is_own and project().is_namesake(found.import_root, name):
         wanted = _imported_from(name)
-        return any(members.member(found, child) if child else bound_names(found) for child in wanted)
+        return any(queries.member(found, child) if child else bound_names(found) for child in wanted)
     return found is not None
 
 
@@ -238,7 +238,7 @@ def _trouble(name: str) -> str:
     length = next((n for n in range(len(parts) - 1, 0, -1) if named(".".join(parts[:n]))), 0)
     outer, word, missing = ".".join(parts[:length]), parts[length], ".".join(parts[: length + 1])
     holder = named(outer) if outer else None
-    if isinstance(holder, Module) and isinstance(source := members.member(holder, word), External):
+    if isinstance(holder, Module) and isinstance(source := queries.member(holder, word), External):
         missing = source.name.removesuffix("()").rpartition(".")[0] or missing
     if is_compiled(missing):
         return (

@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, declared, inference, receivers
+from hostlint.resolve import annotations, classes, declared, queries, receivers
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Function
@@ -24,12 +24,12 @@ def _annotation_behind(node: cst.CSTNode) -> cst.BaseExpression | None:
         return _annotation_behind(node.expression)
     if type(node) is cst.Name:
         sources += found if len(found := reaching(node)) == 1 else ()
-    elif type(node) is cst.Attribute and isinstance(base := inference.value_of(node.value), Instance):
+    elif type(node) is cst.Attribute and isinstance(base := queries.value_of(node.value), Instance):
         sources += classes.attribute_sources(base.cls, node.attr.value)[:1]
     elif type(node) is cst.Call:
         if is_name(node.func, *_SAME_ELEMENTS) and node.args:
             return _annotation_behind(node.args[0].value)
-        callee = inference.value_of(node.func)
+        callee = queries.value_of(node.func)
         sources.append(callee.function if isinstance(callee, Method) else callee)
     source = sources[0] if sources else None
     if isinstance(source, Function):
@@ -68,7 +68,7 @@ def looked_up(container: cst.BaseExpression) -> Value | None:
 
 
 def iterated(container: cst.BaseExpression) -> Value | None:
-    value = inference.value_of(container) if project().catalogue.hosts else None
+    value = queries.value_of(container) if project().catalogue.hosts else None
     method = classes.find_method(value.cls, "__iter__") if isinstance(value, Instance) else None
     returns = getattr(method.node, "returns", None) if method else None
     return _element(returns.annotation, _SEQUENCES, 0) if returns else _held(container, _SEQUENCES, 0)

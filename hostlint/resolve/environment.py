@@ -9,9 +9,9 @@ from contextlib import suppress
 from glob import escape, glob
 from typing import Any
 
+from hostlint.config.lock_manifest import locked_versions
 from hostlint.config.settings import LOCK_FOLDER, Settings, parse_toml
 from hostlint.errors import HostlintError
-from hostlint.lock.manifest import locked_versions
 from hostlint.resolve.pyenv import interpreter_behind, is_shim
 from hostlint.source.discover import folders_up
 

@@ -1,6 +1,6 @@
 """What a dotted name stands for, where that can be told without parsing the function that uses it."""
 
-from hostlint.resolve import members
+from hostlint.resolve import queries
 from hostlint.resolve.scopes import Module
 from hostlint.resolve.values import Instance, Value
 from hostlint.source.words import chain_start, occurrences
@@ -14,12 +14,12 @@ def glance(module: Module, at: int, spelling: str) -> list[Value | None]:
         return []
     if root == "self" and piece.cls and "class " not in piece.masked:
         values: list[Value | None] = [Instance(piece.cls)]
-    elif not _may_bind(piece.masked, root, at - piece.cut.start) and (value := members.member(module, root)):
+    elif not _may_bind(piece.masked, root, at - piece.cut.start) and (value := queries.member(module, root)):
         values = [value]
     else:
         return []
     for step in steps:
-        values.append(values[-1] and members.member(values[-1], step))
+        values.append(values[-1] and queries.member(values[-1], step))
     return values
 
 

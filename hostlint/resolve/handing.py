@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.resolve import annotations, callbacks, calls, classes, declared, hostwords, inference
+from hostlint.resolve import annotations, callbacks, calls, classes, declared, hostwords, queries
 from hostlint.resolve.bindings import bindings_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import is_test_code
@@ -92,10 +92,10 @@ def _given(parameter: cst.Param, function: Function, node: cst.CSTNode) -> Value
     packed = argument(call, None, "args")
     elements = packed.elements if isinstance(packed, cst.Tuple | cst.List) else ()
     later = [cst.Arg(one.value, star="" if type(one) is cst.Element else "*") for one in elements]
-    if call.args[0].value is node and inference.value_of(call.func) == External("functools.partial"):
+    if call.args[0].value is node and queries.value_of(call.func) == External("functools.partial"):
         later = [*call.args[1:]]
     if later:
-        signature = parameters_of(function.node.params, not isinstance(inference.value_of(node), Function))
+        signature = parameters_of(function.node.params, not isinstance(queries.value_of(node), Function))
         given = next((arg for arg, one in matched(signature, later) if one.node is parameter), None)
         return _passed(given, parameter)
     return _offered(parameter, function, call, node)
@@ -105,13 +105,13 @@ def _passed(given: cst.Arg | None, parameter: cst.Param) -> Value | None:
     """`NONE` where the call adds nothing: it leaves the parameter out, or is the function calling itself."""
     if given is None or (type(given.value) is cst.Name and bindings_of(given.value) == [parameter]):
         return NONE
-    return inference.value_of(given.value)
+    return queries.value_of(given.value)
 
 
 def _offered(
     parameter: cst.Param, function: Function, holder: cst.Call | cst.Decorator, callback: cst.CSTNode
 ) -> Value | None:
-    bound = isinstance(inference.value_of(callback), Method | Class)
+    bound = isinstance(queries.value_of(callback), Method | Class)
     places = [one.node for one in slots(parameters_of(function.node.params, bound))]
     for found in callbacks.subscriptions(holder) if parameter in places else ():
         types = found.offers[0].types if found.callback is callback and len(found.offers) == 1 else ()

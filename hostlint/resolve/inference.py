@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, elements, members, receivers
+from hostlint.resolve import annotations, classes, elements, members, queries, receivers
 from hostlint.resolve.bindings import Binding, Imported, bindings_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import import_module, star_imports, submodule
@@ -249,3 +249,8 @@ def result_of(callee: Function | Method) -> Value | None:
     if returns and (stated := annotations.instance_of(returns.annotation)) != _CALLABLE:
         return stated
     return agreed(map(value_of, function.returned))
+
+
+queries.value_of = value_of
+queries.result_of = result_of
+queries.bound_value = bound_value

@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, declared, inference
+from hostlint.resolve import annotations, classes, declared, queries
 from hostlint.resolve.bindings import Binding, bindings_in
 from hostlint.resolve.context import memoised
 from hostlint.resolve.modules import import_module, imports_named, star_imports
@@ -33,7 +33,7 @@ def _of_module(module: Module, name: str) -> Value | None:
     if written := declared.by_hand(module, name):
         return written
     if found := bindings_in(module, name):
-        return inference.bound_value(found)
+        return queries.bound_value(found)
     if module.is_package:
         inner = import_module(module, name, 1)
         if isinstance(inner, Module) or inner.importer:
@@ -69,10 +69,10 @@ def _of_class(receiver: Instance | Class, name: str, skip: int) -> Value | None:
             return None if _is_descriptor(value) or _is_field(one, value, found) else value
         stores = classes.attribute_stores(one, name) if isinstance(receiver, Instance) else []
         if stores:
-            value = inference.bound_value([*found, *stores])
+            value = queries.bound_value([*found, *stores])
             return None if value == NONE or _is_field(one, value, found) else value
         if found:
-            value = inference.bound_value(found)
+            value = queries.bound_value(found)
             is_replaced = _is_descriptor(value) or _is_field(one, value, found)
             return None if value == NONE or is_replaced else _bind(value, receiver)
     base = next((one for one in chain if isinstance(one, External)), None)
@@ -111,5 +111,8 @@ def _bind(value: Value | None, receiver: Instance | Class) -> Value | None:
     if kind == "class":
         return Method(value, receiver.cls if isinstance(receiver, Instance) else receiver)
     if kind == "property":
-        return inference.result_of(Method(value, receiver)) if isinstance(receiver, Instance) else None
+        return queries.result_of(Method(value, receiver)) if isinstance(receiver, Instance) else None
     return Method(value, receiver) if kind != "static" and isinstance(receiver, Instance) else value
+
+
+queries.member = member

@@ -2,10 +2,10 @@
 
 import libcst as cst
 
+from hostlint.resolve import queries
 from hostlint.resolve.bindings import Imported
 from hostlint.resolve.classes import lineage
 from hostlint.resolve.context import memoised
-from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import absolute_name
 from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, Module
@@ -38,7 +38,7 @@ def names_of(node: cst.CSTNode) -> list[str]:
 
     What an unread function returns goes by that function's name: `asyncio.get_running_loop.call_later`.
     """
-    names = [*spelled_names(node), *value_names(value_of(node))]
-    if type(node) is cst.Attribute and isinstance(base := value_of(node.value), Instance | Class):
+    names = [*spelled_names(node), *value_names(queries.value_of(node))]
+    if type(node) is cst.Attribute and isinstance(base := queries.value_of(node.value), Instance | Class):
         names += [f"{name}.{node.attr.value}" for name in value_names(base)]
     return list(dict.fromkeys(names))

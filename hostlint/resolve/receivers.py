@@ -6,7 +6,7 @@ import libcst as cst
 
 from hostlint.config.hosts import Host
 from hostlint.config.names import Names
-from hostlint.resolve import annotations, classes, declared, inference, members
+from hostlint.resolve import annotations, classes, declared, handing, queries
 from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.reaching import reaching
@@ -44,7 +44,7 @@ def fetched(node: cst.Call | cst.Subscript) -> Value | None:
     spellings = (name, f"{last_name(holder)}.{name}")
     host = next((host for host in hosts if any(one in host.receivers for one in spellings)), None)
     is_context = last_name(holder).lstrip("_") in _CONTEXTS or is_name(getattr(node, "func", None), "getattr")
-    return declared.receiver_value(host) if host and is_context and not inference.value_of(holder) else None
+    return declared.receiver_value(host) if host and is_context and not queries.value_of(holder) else None
 
 
 def _is_unread(node: cst.Name | cst.Attribute, value: External, host: Host) -> bool:
@@ -68,7 +68,7 @@ def _is_untold(node: cst.Name | cst.Attribute, host: Host) -> bool:
     """Whether nothing is known about where an unresolved name's value comes from."""
     if type(node) is cst.Name:
         sources: list[object] = [*reaching(node)]
-    elif isinstance(node, cst.Attribute) and isinstance(base := inference.value_of(node.value), Instance):
+    elif isinstance(node, cst.Attribute) and isinstance(base := queries.value_of(node.value), Instance):
         sources = [*classes.attribute_sources(base.cls, node.attr.value)]
     else:
         return True
@@ -83,10 +83,10 @@ def _says_nothing(target: cst.CSTNode, host: Host) -> bool:
     source = assigned(target)
     if source is None:
         return annotations.annotation_of(target) is not None or not host.pack
-    if inference.value_of(source) not in (None, NONE, declared.receiver_value(host)):
+    if queries.value_of(source) not in (None, NONE, declared.receiver_value(host)):
         return False
     source = source.expression if type(source) is cst.Await else source
-    callee = inference.value_of(source.func) if type(source) is cst.Call else None
+    callee = queries.value_of(source.func) if type(source) is cst.Call else None
     return not (isinstance(callee, Method) and declared.host_of(callee.receiver) is host)
 
 
@@ -101,15 +101,13 @@ def _is_untyped(target: cst.CSTNode) -> bool:
 @memoised()
 def parameter_value(parameter: cst.Param) -> Value | None:
     """What a parameter holds that its annotation, if it has one, says nothing about."""
-    from hostlint.resolve import handing  # it searches for calls, which needs all of the resolver loaded
-
     if not _is_untyped(parameter):
         return None
     function = classes.function_with(parameter)
     annotation = inherited_annotation(parameter)
     if annotation and (inherited := annotations.instance_of(annotation)):
         return inherited
-    if parameter.default and inference.value_of(parameter.default) not in (None, NONE):
+    if parameter.default and queries.value_of(parameter.default) not in (None, NONE):
         return None
     host = declared.receiver_host(parameter.name) or _injector(parameter, function)
     named = declared.receiver_value(host) if host else None
@@ -165,7 +163,7 @@ def hook_spec(function: Function, name: str = "") -> Function | None:
     """The specification of the hook that a function implements, under its own name or the one given."""
     for home in declared.hook_homes():
         if function.outer is not home and function.module is not home:
-            found = members.member(home, name or function.name)
+            found = queries.member(home, name or function.name)
             if isinstance(found, Function) and found is not function and not found.name.startswith("_"):
                 is_local = isinstance(home, Class) or found.module is home or home.is_package
                 return found if is_local else None

@@ -5,10 +5,10 @@ from enum import Flag, auto
 
 import libcst as cst
 
+from hostlint.resolve import queries
 from hostlint.resolve.bindings import bindings_in, home_of, is_variable
 from hostlint.resolve.classes import find_method, function_with, mro
 from hostlint.resolve.context import current, memoised, project
-from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import is_test_code, neighbours
 from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Class, Function, Module, class_of, function_of
@@ -162,7 +162,7 @@ def resolved_references(
 ) -> Iterator[Mention | Gap]:
     """Finds the expressions that the resolver knows to name a function, method or class."""
     for node in mentions(definition, where).with_gaps():
-        if isinstance(node, Gap) or stands_for(value_of(node), definition):
+        if isinstance(node, Gap) or stands_for(queries.value_of(node), definition):
             yield node
 
 
@@ -205,7 +205,7 @@ def constructions(constructor: Function, where: Where = Where.PROJECT) -> Iterat
             yield from (node for node in resolved_references(derived, where) if not _derived_class(node))
             continue
         for node in _as_mentions(derived.names(constructor.name)):
-            value = value_of(node)
+            value = queries.value_of(node)
             if (value.function if isinstance(value, Method) else value) is constructor:
                 yield node
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import libcst as cst
 
-from hostlint.lock.versions import host_version
+from hostlint.resolve.versions import host_version
 from hostlint.semantic import (
     Function,
     Instance,

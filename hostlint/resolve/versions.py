@@ -2,11 +2,11 @@
 
 import os
 
+from hostlint.config.lock_manifest import MANIFEST, locked_versions
 from hostlint.config.settings import LOCK_FOLDER
-from hostlint.lock.manifest import MANIFEST, locked_versions
-from hostlint.lock.metadata import metadata_files, stated_version
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.environment import is_locked
+from hostlint.resolve.metadata import metadata_files, stated_version
 
 
 def _read(path: str) -> bytes:

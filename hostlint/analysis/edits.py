@@ -1,13 +1,18 @@
 """Building blocks for fixes. A fix is a set of edits to the original text, never a reprinted tree."""
 
+import re
 import sys
+from itertools import pairwise
 
 import libcst as cst
 
 from hostlint.findings import Edit
-from hostlint.resolve.bindings import Imported, bindings_in
-from hostlint.resolve.pieces import Piece, module_of, span_of
-from hostlint.resolve.scopes import Module, enclosing_function
+from hostlint.resolve.pieces import Piece
+from hostlint.semantic import Imported, Module, bindings_in, enclosing_function, module_of, names_of, span_of
+from hostlint.source.syntax import assigned
+from hostlint.source.tree import enclosing, owner, parent
+
+_LOGGERS = ("logger", "log", "_logger", "LOGGER", "LOG", "_LOGGER")
 
 
 def splice(module: Module, start: int, end: int, content: str) -> Edit:
@@ -22,6 +27,48 @@ def text_of(node: cst.CSTNode) -> str:
     """The node exactly as it is written."""
     start, end = span_of(node)
     return module_of(node).source.text[start:end]
+
+
+def indent_step(statement: cst.CSTNode) -> str:
+    """Returns by how much a statement in a block is indented from the block's header."""
+    source = module_of(statement).source
+    indent = source.indent_at(span_of(statement)[0])
+    header = enclosing(statement, cst.BaseCompoundStatement) or owner(statement)
+    return indent[len(source.indent_at(span_of(header)[0])) :] if header else indent
+
+
+def indented(module: Module, start: int, end: int, step: str) -> str:
+    """Returns whole lines of a module with one more level of indentation. The text of strings is kept."""
+    source = module.source
+    breaks = (start + found.start() for found in re.finditer(r"\n(?![ \t]*\n)", source.text[start:end]))
+    starts = [start, *(offset + 1 for offset in breaks if source.masked[offset] == "\n")]
+    return "".join(step + source.text[first:last] for first, last in pairwise([*starts, end]))
+
+
+def _is_local(name: str, at: cst.CSTNode) -> bool:
+    function = enclosing_function(at)
+    return function is not None and (bool(bindings_in(function, name)) or _is_local(name, function.node))
+
+
+def is_shadowed(builtin: str, at: cst.CSTNode) -> bool:
+    """Returns whether the name of a built-in means something else at a node."""
+    return _is_local(builtin, at) or bool(bindings_in(module_of(at), builtin))
+
+
+def logger_at(at: cst.CSTNode) -> tuple[str, list[Edit]] | None:
+    """Returns an expression for a logger that is sure to exist at a node, and the edits that it needs."""
+    for name in _LOGGERS:
+        bindings = bindings_in(module_of(at), name)
+        if len(bindings) != 1 or not isinstance(target := bindings[0], cst.Name) or _is_local(name, at):
+            continue
+        value = assigned(target)
+        is_conditional = enclosing_function(target) or enclosing(target, cst.BaseCompoundStatement)
+        is_logger = isinstance(value, cst.Call) and "logging.getLogger" in names_of(value.func)
+        is_deleted = any(isinstance(parent(use), cst.Del) for use in module_of(at).names(name))
+        if is_logger and not is_conditional and not is_deleted and span_of(target) < span_of(at):
+            return name, []
+    found = standard_module("logging", at)
+    return found and (f"{found[0]}.getLogger(__name__)", found[1])
 
 
 def leading_imports(module: Module) -> list[Piece]:
@@ -50,20 +97,20 @@ def standard_module(name: str, at: cst.CSTNode) -> tuple[str, list[Edit]] | None
     None if the name means something else there.
     """
     module = module_of(at)
-    function = enclosing_function(at)
-    while function:
-        if bindings_in(function, name):
-            return None
-        function = enclosing_function(function.node)
     imports = [piece for piece in leading_imports(module) if piece.imports]
-    for one in (one for piece in imports for one in piece.imports):
-        if one.module == name and not one.member and not one.level:
-            return one.alias, []
-    bound = bindings_in(module, name)
-    if bound:
-        is_module = all(isinstance(one, Imported) and one.what[1:4] == (name, 0, "") for one in bound)
-        return (name, []) if is_module else None
-    return name, [_new_import(module, name, imports)]
+
+    def is_free(alias: str) -> bool:
+        """Whether nothing but an import of the module itself binds the name."""
+        return not _is_local(alias, at) and all(
+            isinstance(binding, Imported) and binding.what[1:4] == (name, 0, "")
+            for binding in bindings_in(module, alias)
+        )
+
+    for found in (found for piece in imports for found in piece.imports):
+        if found[1:4] == (name, 0, "") and is_free(found.alias):
+            return found.alias, []
+    # An import further down may be conditional, or come too late.
+    return (name, [_new_import(module, name, imports)]) if is_free(name) else None
 
 
 def _new_import(module: Module, name: str, imports: list[Piece]) -> Edit:

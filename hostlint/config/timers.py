@@ -10,6 +10,7 @@ TIMER_LISTS = (
     *("safe-calls", "io-calls", "parsing-calls", "risky-calls", "library-errors"),
     *("safe-methods", "io-methods", "routine-methods", "guards", "plain-decorators"),
     *("sleeps", "schedulers", "thread-methods", "foreground-calls"),
+    *("acquires", "releases", "closes", "logging-calls", "steady-calls", "exit-exceptions"),
 )
 TIMER_KEYS = CALL_KEYS | {
     "needs": STRINGS,

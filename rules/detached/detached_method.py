@@ -111,5 +111,5 @@ class DetachedMethod(Rule):
                 f"`{receiver}.{method.name}` is stored, so it stays bound to {effect}",
                 f"Call `{receiver}.{method.name}(...)` where it is needed",
                 related=[("called here", call.func) for call in calls_of(method.node)[:1]],
-                fix=lambda: call_through(method),
+                fix=lambda: call_through(method.node),
             )

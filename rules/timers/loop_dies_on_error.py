@@ -1,13 +1,21 @@
 import libcst as cst
 
-from hostlint import Rule, Trigger
-from hostlint.analysis.timers.deaths import Death, chain_death, loop_death, loop_runner, runs_jobs
-from hostlint.analysis.timers.fixes import guard_callback, guard_chain, guard_loop
-from hostlint.analysis.timers.jobs import Job, job_triggers, jobs_at
+from hostlint import Fix, Rule, Trigger
+from hostlint.analysis.timers.deaths import (
+    Death,
+    chain_death,
+    chain_risks,
+    loop_death,
+    loop_risks,
+    loop_runner,
+    runs_jobs,
+)
+from hostlint.analysis.timers.fixes import guard_chain, guard_loop
+from hostlint.analysis.timers.jobs import Job, callback_fix, job_triggers, jobs_at
 from hostlint.analysis.timers.loops import Loop, loop_triggers
 from hostlint.analysis.timers.rearming import rearms
 from hostlint.analysis.timers.stories import Place, cause, trail
-from hostlint.semantic import Project
+from hostlint.semantic import Project, module_of
 from hostlint.source.syntax import brief
 from hostlint.source.tree import contains
 
@@ -124,7 +132,7 @@ class LoopDiesOnError(Rule):
                 *([("it runs in the background from here", runner.place)] if runner else []),
             ],
             strict=death.risk.is_strict,
-            fix=lambda: guard_loop(loop),
+            fix=lambda: guard_loop(loop, [risk.node for risk in loop_risks(loop)]),
         )
 
     def check_job(self, job: Job) -> None:
@@ -137,7 +145,7 @@ class LoopDiesOnError(Rule):
                 "Wrap the callback's body in `try` / `except Exception` and log the error",
                 related=[*trail(risk), set_here],
                 strict=job.is_open or risk.is_strict,
-                fix=lambda: guard_callback(job),
+                fix=lambda: callback_fix(job),
                 fault=job.fault,
             )
         elif job.function and job.is_rearmed and (death := chain_death(job.function)):
@@ -148,9 +156,19 @@ class LoopDiesOnError(Rule):
                 "Arm the next run first or in `finally`, and catch and log the error",
                 related=[*story(death), ("this is then skipped", arm)],
                 strict=death.risk.is_strict,
-                fix=lambda: guard_chain(job),
+                fix=lambda: chain_fix(job),
                 fault=job.fault,
             )
+
+
+def chain_fix(job: Job) -> Fix | None:
+    function = job.function
+    if function is None or function.module is not module_of(job.place):
+        return None
+    arms = rearms(function, function)
+    failing = [risk.node for risk in (*chain_risks(function, function), *job.risks())]
+    is_delayed = all(arm.timer.timer.kind == "timer" for arm in arms)
+    return guard_chain(function, failing, [arm.call for arm in arms], is_delayed=is_delayed)
 
 
 def ending(death: Death, loop: Loop) -> str:

@@ -1,9 +1,8 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.timers.fixes import guard_callback
 from hostlint.analysis.timers.guards import expects_errors
-from hostlint.analysis.timers.jobs import Job, job_triggers, jobs_at
+from hostlint.analysis.timers.jobs import Job, callback_fix, job_triggers, jobs_at
 from hostlint.analysis.timers.stories import cause, trail
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief
@@ -120,6 +119,6 @@ class UnguardedTimerCallback(Rule):
             related=[*trail(risk), ("the timer is set here", job.start.call.func)],
             severity="warning" if strict or outcome == "printed" else "error",
             strict=strict,
-            fix=lambda: None if any(one.risk() for one in tasks) else guard_callback(job),
+            fix=lambda: None if any(one.risk() for one in tasks) else callback_fix(job),
             fault=job.fault,
         )

@@ -10,7 +10,7 @@ from hostlint.analysis.edits import replace, splice, standard_module
 from hostlint.engine.triggers import Trigger, words
 from hostlint.findings import Fix
 from hostlint.flow.scheduling import registration
-from hostlint.resolve.bindings import Imported, bindings_of, home_of
+from hostlint.resolve.bindings import Imported, bindings_in, bindings_of, home_of
 from hostlint.resolve.calls import calls_to, likely_calls_to, passed
 from hostlint.resolve.classes import attribute_stores, function_with, self_class
 from hostlint.resolve.context import project
@@ -21,7 +21,7 @@ from hostlint.resolve.projects import Project
 from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.signatures import matched, parameters_of
-from hostlint.resolve.values import External, Method
+from hostlint.resolve.values import External, Instance, Method
 from hostlint.source.syntax import (
     argument,
     assigned,
@@ -176,14 +176,23 @@ def misuse_of_weak_method(call: cst.Call) -> cst.CSTNode | None:
     return None
 
 
+def _suits_weak_method(held: cst.BaseExpression | None) -> bool:
+    """`WeakMethod` raises unless it gets a method of Python's, whose owner can be referred to weakly."""
+    method = value_of(held) if held else None
+    if not isinstance(method, Method):
+        return False
+    owner = method.receiver.cls if isinstance(method.receiver, Instance) else method.receiver
+    return not bindings_in(owner, "__slots__")
+
+
 def use_weak_method(call: cst.Call) -> Fix | None:
     """Turns `weakref.ref(obj.method)` into `weakref.WeakMethod(obj.method)`."""
     callee, module = call.func, module_of(call)
-    if value_of(callee) != External("weakref.ref"):
+    if value_of(callee) != External("weakref.ref") or not _suits_weak_method(argument(call, 0)):
         return None
     if type(callee) is cst.Attribute:
         edits = [replace(callee.attr, "WeakMethod")]
-    elif type(callee) is cst.Name and len(module.names(callee.value)) > 1:
+    elif type(callee) is cst.Name and (len(module.names(callee.value)) > 1 or not bindings_of(callee)):
         found = standard_module("weakref", call)
         edits = [*found[1], replace(callee, f"{found[0]}.WeakMethod")] if found else []
     else:

@@ -1,212 +1,196 @@
-"""Fixes that put a guard around the statements which can raise."""
+"""Fixes that put a guard around work which can raise.
 
-import re
-from collections.abc import Iterable, Sequence
+After a failure, the steps that follow it are skipped, while releases, the pause and the re-arming still run.
+Where that cannot be shown, there is no fix. Each function takes the nodes that can raise, as `failing`.
+"""
+
+from collections.abc import Sequence
 
 import libcst as cst
 
-from hostlint.analysis.edits import splice, standard_module, text_of
-from hostlint.analysis.handlers import caught_by
-from hostlint.analysis.timers.deaths import chain_risks, loop_risks
-from hostlint.analysis.timers.guards import expects_errors, guard_of, is_broad
-from hostlint.analysis.timers.jobs import Job
-from hostlint.analysis.timers.loops import Loop, pauses
-from hostlint.analysis.timers.raising import Risk
-from hostlint.analysis.timers.rearming import rearms
-from hostlint.analysis.timers.spelling import Rank
-from hostlint.findings import Edit, Fix
-from hostlint.resolve.bindings import bindings_in, bindings_of
-from hostlint.resolve.names import names_of
-from hostlint.resolve.pieces import module_of, span_of
-from hostlint.resolve.scopes import Function, enclosing_function
-from hostlint.source.syntax import assigned, is_target, last_name, one_line, statement_of, statements
-from hostlint.source.text import Source
-from hostlint.source.tree import contains, descendants, find, precedes
+from hostlint.analysis.edits import indent_step, indented, is_shadowed, logger_at, replace, splice
+from hostlint.analysis.timers.fix_plan import Plan, steps_on
+from hostlint.analysis.timers.fix_steps import assigned_in, is_pause, only_logs, place_of, places_in
+from hostlint.analysis.timers.fix_watchers import (
+    direct_calls,
+    ends_itself_by_raising,
+    is_error_awaited,
+    is_success_assumed,
+)
+from hostlint.findings import Fix
+from hostlint.semantic import Function, enclosing_function, module_of, names_of, span_of
+from hostlint.source.syntax import is_name, one_line, statements
+from hostlint.source.tree import contains, find, parent
 
 _IN_THE_LOOP = "Catch and log errors inside the loop"
-_LOGGERS = ("logger", "log", "_logger", "LOGGER", "LOG", "_LOGGER")
-Lines = Sequence[cst.BaseStatement]
 
 
-def guard_callback(job: Job) -> Fix | None:
-    """Guards the whole body. A timer that repeats by result is given the usual result after an error."""
-    function = job.function
-    if function is None or function.module is not module_of(job.place) or not (lines := _body(function)):
+def guard_loop(loop: cst.While | cst.For, failing: Sequence[cst.CSTNode]) -> Fix | None:
+    """Returns the fix that lets a loop go on after an error, at its usual pace."""
+    lines = loop.body.body if isinstance(loop.body, cst.IndentedBlock) else []
+    if not _holds_all(lines, failing) or is_error_awaited(loop):
         return None
-    after = []
-    if job.start.timer.by_result and job.stops_repeating:
-        results = [one for one in function.returned if one_line(one) not in ("None", "False")]
-        if (
-            len(set(map(one_line, results))) != 1
-            or _reads_from(lines, results[0])
-            or find(results[0], cst.Call)
-        ):
+    plan = Plan(lines, failing, header=loop.test if isinstance(loop, cst.While) else loop.iter)
+    if not _can_go_on(plan):
+        return None
+    recovery = []
+    if not plan.is_paced():
+        pause = plan.spare_pause()
+        if pause is None:
             return None
-        after = [f"return {one_line(results[0])}"]
-    if any(isinstance(node, cst.Global | cst.Nonlocal) for node in descendants(lines[0])):
-        lines = lines[1:]
-    return _guarded(lines, f"{function.name} failed", after, "Catch and log errors in the callback")
-
-
-def guard_loop(loop: Loop) -> Fix | None:
-    """Guards the work and leaves the pause outside, so that a lasting error cannot make the loop spin."""
-    risks = _serious(loop_risks(loop))
-    if type(loop.body) is not cst.IndentedBlock or not risks or expects_errors(loop):
-        return None
-    lines = _span(loop.body.body, risks)
-    is_paced = not all(any(contains(line, pause) for line in lines) for pause in pauses(loop))
+        recovery = [one_line(pause.value)]
+    if _is_caught(plan, failing):
+        return _without_exit(plan, failing, recovery, in_loop=True)
     function = enclosing_function(loop)
-    label = f"{function.name if function else 'a scheduled job'} failed"
-    only = lines[0]
-    if len(lines) == 1 and type(only) is cst.Try and all(_is_tried(risk, only) for risk in risks):
-        final = only.finalbody
-        if is_paced or (final and any(contains(final, pause) for pause in pauses(loop))):
-            return _mended(only, label)
+    return _guard(plan, failing, function.name if function else "a scheduled job", recovery, _IN_THE_LOOP)
 
-    if _has_own_exit(risks, loop):
+
+def guard_callback(
+    function: Function, failing: Sequence[cst.CSTNode], *, repeats: bool, by_result: bool = False
+) -> Fix | None:
+    """Returns the fix that guards a timer's callback.
+
+    With `by_result`, the timer repeats while the callback returns a true value, so an error returns it too.
+    """
+    lines = _body(function)
+    if not _holds_all(lines, failing) or is_error_awaited(lines[0]) or is_success_assumed(function):
         return None
-    simple = [statement_of(one) for one in pauses(loop) if type(statement_of(one)) is cst.Expr]
-    if not is_paced and (not simple or _reads_from(lines, simple[-1])):
-        return None
-    return _guarded(lines, label, [] if is_paced else [_copy(simple[-1])], _IN_THE_LOOP)
-
-
-def _is_tried(risk: Risk, statement: cst.Try) -> bool:
-    """Whether the risk is in the body of a `try`, and gets as far as its handlers."""
-    guard = guard_of(risk.node, risk.raises)
-    return contains(statement.body, risk.node) and not (guard and contains(statement.body, guard))
-
-
-def _mended(statement: cst.Try, label: str) -> Fix | None:
-    """Gives a `try` the broad handler that it lacks, or keeps the one that it has from leaving the loop."""
-    module = module_of(statement)
-    source = module.source
-    broad = next(filter(is_broad, statement.handlers), None)
-    if broad is not None:
-        *kept, last = statements(broad.body)
-        if (
-            not kept
-            or not isinstance(last, cst.Break | cst.Return | cst.Raise)
-            or caught_by(broad) != ["Exception"]
-        ):
-            return None
-        start, end = (source.line_end(span_of(one)[1] - 1) for one in (kept[-1], last))
-        is_alone = start < span_of(last)[0] and "#" not in source.text[start:end]
-        logs = any(last_name(call.func) == "exception" for call in find(broad, cst.Call))
-        if not is_alone or (type(last) is cst.Raise and not logs):
-            return None
-        return Fix("Let the loop go on after an error", False, (splice(module, start, end, ""),))
-    logger, before = _logger(statement), statement.handlers[-1] if statement.handlers else statement.body
-    if logger is None:
-        return None
-    indent, end = source.indent_at(span_of(statement)[0]), source.line_end(span_of(before)[1] - 1)
-    handler = _handler(indent, _step(source, span_of(statement)[0]), [f'{logger[0]}.exception("{label}")'])
-    return Fix(_IN_THE_LOOP, False, (*logger[1], splice(module, end, end, handler)))
-
-
-def _copy(statement: cst.CSTNode) -> str:
-    return text_of(statement).rstrip("; \t")
-
-
-def _handler(indent: str, step: str, lines: Iterable[str]) -> str:
-    return f"\n{indent}except Exception:" + "".join(f"\n{indent}{step}{line}" for line in lines)
-
-
-def guard_chain(job: Job) -> Fix | None:
-    """Guards the work before the next run is armed; where the two are mixed, the handler arms it."""
-    function = job.function
-    if function is None or function.module is not module_of(job.place) or not (body := _body(function)):
-        return None
-    arms = [arm.call for arm in rearms(function, function)]
-    risks = _serious(chain_risks(function, function))
-    if _has_own_exit(risks, function.node) or any(risk.node in arms for risk in risks):
-        return None
-    lines = _span(body, [*risks, *_serious(job.risks())])
-    inside = [arm for arm in arms if any(contains(line, arm) for line in lines)]
-    after = []
-    if inside:
-        statement = statement_of(inside[-1])
-        is_last = not any(precedes(statement, risk.node) for risk in _serious(job.risks()))
-        if type(statement) is not cst.Expr or not is_last or _reads_from(lines, statement):
-            return None
-        after = [_copy(statement)]
-    return _guarded(lines, f"{function.name} failed", after, "Catch and log errors, and arm the next run")
-
-
-def _serious(risks: Iterable[Risk]) -> list[Risk]:
-    return [risk for risk in risks if risk.rank > Rank.DOUBTFUL]
-
-
-def _has_own_exit(risks: list[Risk], scope: cst.CSTNode) -> bool:
-    """Whether a new guard would come too late for a handler inside, or rob one outside of its errors."""
-    if any((guard := guard_of(risk.node, risk.raises)) and contains(scope, guard) for risk in risks):
-        return True
-    return expects_errors(scope)
-
-
-def _body(function: Function) -> Lines:
-    """The statements after the docstring."""
-    block = function.node.body
-    if type(block) is not cst.IndentedBlock or type(function.node) is not cst.FunctionDef:
-        return []
-    return block.body[function.node.get_docstring(clean=False) is not None :]
-
-
-def _span(lines: Lines, risks: list[Risk]) -> Lines:
-    """From the first line that can raise to the last one that does, or that needs what those assign."""
-    risky = [index for index, line in enumerate(lines) if any(contains(line, risk.node) for risk in risks)]
-    first, last = risky[0], risky[-1]
-    for index in range(last + 1, len(lines)):
-        if _reads_from(lines[first : last + 1], lines[index]):
-            last = index
-    return lines[first : last + 1]
-
-
-def _reads_from(lines: Lines, reader: cst.CSTNode) -> bool:
-    """Whether `reader` uses a variable that the lines assign."""
-    names = {node.value for line in lines for node in find(line, cst.Name) if is_target(node)}
-    return any(
-        type(node) is cst.Name and node.value in names and bindings_of(node) for node in descendants(reader)
+    results = [result for result in function.returned if not is_name(result, "None", "False")]
+    final = statements(function.node.body)[-1]
+    is_final = (
+        by_result and len(results) == 1 and contains(final, results[0]) and isinstance(final, cst.Return)
     )
-
-
-def _guarded(lines: Lines, label: str, after: list[str], message: str) -> Fix | None:
-    logger = _logger(lines[0]) if lines else None
-    if logger is None or any("\n" in line for line in after):
+    plan = Plan(lines, failing, kept=[final] if is_final else [])
+    if _is_caught(plan, failing) or plan.leaves_something_held() or (repeats and not _can_go_on(plan)):
         return None
-    module = module_of(lines[0])
+    recovery = []
+    if by_result and not any(contains(line, final) for line in plan.tail if is_final):
+        if plan.tail or len(set(map(one_line, results))) != 1 or not _is_constant(results[0], function):
+            return None
+        recovery = [f"return {one_line(results[0])}"]
+    return _guard(plan, failing, function.name, recovery, "Catch and log errors in the callback")
+
+
+def guard_chain(
+    function: Function, failing: Sequence[cst.CSTNode], arms: Sequence[cst.Call], *, is_delayed: bool
+) -> Fix | None:
+    """Returns the fix that lets a callback reach the calls that arm its next run.
+
+    Unless `is_delayed`, that run starts at once, and the callback itself must pause.
+    """
+    lines = _body(function)
+    while lines and isinstance(last := lines[-1], cst.If) and _holds_all([last.body], [*failing, *arms]):
+        lines = last.body.body if isinstance(last.body, cst.IndentedBlock) else []
+    if not _holds_all(lines, failing) or is_error_awaited(lines[0]):
+        return None
+    # One direct call starts the chain. Any more may be there for the work itself.
+    if len(direct_calls(function)) > 1 and is_success_assumed(function):
+        return None
+    plan = Plan(lines, failing, kept=arms)
+    if not _can_go_on(plan) or not any(contains(line, arm) for line in plan.tail for arm in arms):
+        return None
+    if any(contains(line, arm) for line in plan.guarded for arm in arms) or not all(
+        map(plan.is_steady, arms if is_delayed else [])
+    ):
+        return None
+    has_pause = any(is_pause(call) for line in plan.guarded for call in find(line, cst.Call))
+    if (has_pause or not is_delayed) and not plan.is_paced():
+        return None
+    if _is_caught(plan, failing):
+        return _without_exit(plan, failing, [], in_loop=False)
+    return _guard(plan, failing, function.name, [], "Catch and log errors, and arm the next run")
+
+
+def _holds_all(lines: Sequence[cst.CSTNode], nodes: Sequence[cst.CSTNode]) -> bool:
+    return bool(nodes) and all(any(contains(line, node) for line in lines) for node in nodes)
+
+
+def _body(function: Function) -> Sequence[cst.CSTNode]:
+    block = function.node.body
+    return block.body if isinstance(block, cst.IndentedBlock) else []
+
+
+def _can_go_on(plan: Plan) -> bool:
+    return not (plan.leaves_something_held() or plan.stalls() or ends_itself_by_raising(plan.guarded))
+
+
+def _is_constant(result: cst.BaseExpression, function: Function) -> bool:
+    """Whether a result can be worked out without any step of the function."""
+    return not find(result, cst.Call) and not places_in(result) & {
+        place_of(target) for target in assigned_in(function.node.body)
+    }
+
+
+def _broad_handler(statement: cst.Try) -> cst.ExceptHandler | None:
+    for handler in statement.handlers:
+        kinds = handler.type.elements if isinstance(handler.type, cst.Tuple) else []
+        names = {
+            name
+            for kind in (handler.type, *(kind.value for kind in kinds))
+            if kind
+            for name in names_of(kind)[:1]
+        }
+        if handler.type is None or names & {"Exception", "BaseException"}:
+            return handler
+    return None
+
+
+def _is_caught(plan: Plan, failing: Sequence[cst.CSTNode]) -> bool:
+    """Whether a broad handler gets one of the errors already, so that another would change nothing."""
+    tries = (
+        statement for line in plan.guarded for statement in find(line, cst.Try) if _broad_handler(statement)
+    )
+    return any(contains(statement.body, node) for statement in tries for node in failing)
+
+
+def _without_exit(
+    plan: Plan, failing: Sequence[cst.CSTNode], recovery: list[str], *, in_loop: bool
+) -> Fix | None:
+    """Takes the `break` or `return` out of a handler that logs the error and then ends the work."""
+    statement = plan.guarded[0]
+    if not isinstance(statement, cst.Try) or not _holds_all([statement.body], failing):
+        return None
+    handler = _broad_handler(statement)
+    if handler is None or handler.type is None or names_of(handler.type) != ["Exception"]:
+        return None
+    *logging, leave = statements(handler.body)
+    line = parent(leave)
+    if not logging or not only_logs(handler.body) or not isinstance(leave, cst.Break | cst.Return):
+        return None
+    if not isinstance(line, cst.SimpleStatementLine) or len(line.body) > 1:
+        return None
+    if len(plan.guarded) > 1:
+        # The steps after the `try` must still be skipped, and `continue` skips the tail with them.
+        calls = [step.value for step in steps_on(plan.tail) if isinstance(step, cst.Expr)]
+        if not in_loop or len(calls) < len(steps_on(plan.tail)):
+            return None
+        recovery = [*recovery, *map(one_line, calls), "continue"]
+    module, (start, end) = module_of(leave), span_of(leave)
     source = module.source
-    head = span_of(lines[0])[0]
-    start, end = source.line_start(head), source.line_end(span_of(lines[-1])[1] - 1)
-    indent = source.indent_at(head)
-    step = _step(source, head)
+    if recovery or line.trailing_whitespace.comment:
+        edit = replace(leave, f"\n{source.indent_at(start)}".join(recovery or ["pass"]))
+    else:
+        edit = splice(module, source.line_start(start) - 1, source.line_end(end), "")
+    return Fix("Let the work go on after an error", False, (edit,))
 
-    # Line ends inside strings are masked, so the text of strings stays as it is.
-    breaks = re.finditer(r"\n(?![ \t]*\n)", source.text[start:end])
-    rows = [start, *(start + one.end() for one in breaks if source.masked[start + one.start()] == "\n")]
-    body = "".join(step + source.text[a:b] for a, b in zip(rows, [*rows[1:], end], strict=True))
-    handler = _handler(indent, step, (f'{logger[0]}.exception("{label}")', *after))
-    edit = splice(module, start, end, f"{indent}try:\n{body}{handler}")
+
+def _guard(
+    plan: Plan, failing: Sequence[cst.CSTNode], work: str, recovery: list[str], message: str
+) -> Fix | None:
+    """Wraps the guarded lines in a `try` or, if they are one already, gives that the handler it lacks."""
+    first, last = plan.guarded[0], plan.guarded[-1]
+    module = module_of(first)
+    logger = logger_at(first)
+    if logger is None or is_shadowed("Exception", first):
+        return None
+    source, start = module.source, span_of(first)[0]
+    indent, step = source.indent_at(start), indent_step(first)
+    body = [f'{logger[0]}.exception("{work} failed")', *recovery]
+    handler = f"\n{indent}except Exception:" + "".join(f"\n{indent}{step}{line}" for line in body)
+    if first is last and isinstance(first, cst.Try) and _holds_all([first.body], failing):
+        end = source.line_end(span_of(first.handlers[-1] if first.handlers else first.body)[1] - 1)
+        edit = splice(module, end, end, handler)
+    else:
+        start, end = source.line_start(start), source.line_end(span_of(last)[1] - 1)
+        edit = splice(module, start, end, f"{indent}try:\n{indented(module, start, end, step)}{handler}")
     return Fix(message, False, (*logger[1], edit))
-
-
-def _step(source: Source, offset: int) -> str:
-    """One level of indentation, taken from the header above the statement at an offset."""
-    indent = source.indent_at(offset)
-    above = reversed(source.masked[: source.line_start(offset)].split("\n"))
-    widths = (len(line) - len(line.lstrip()) for line in above if line.strip())
-    return indent[next((width for width in widths if width < len(indent)), 0) :]
-
-
-def _logger(at: cst.CSTNode) -> tuple[str, list[Edit]] | None:
-    """The module's own logger, or else an expression for one."""
-    function = enclosing_function(at)
-    for name in _LOGGERS:
-        for binding in (
-            bindings_in(module_of(at), name) if not (function and bindings_in(function, name)) else ()
-        ):
-            value = assigned(binding) if type(binding) is cst.Name else None
-            if type(value) is cst.Call and "logging.getLogger" in names_of(value.func):
-                return name, []
-    found = standard_module("logging", at)
-    return found and (f"{found[0]}.getLogger(__name__)", found[1])

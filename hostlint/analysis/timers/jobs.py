@@ -10,6 +10,7 @@ import libcst as cst
 from hostlint.analysis.timer_triggers import timer_triggers
 from hostlint.analysis.timers.callbacks import Target, parameter_behind
 from hostlint.analysis.timers.deaths import chain_death, loop_death
+from hostlint.analysis.timers.fixes import guard_callback
 from hostlint.analysis.timers.guards import guard_of, may_be_guarded
 from hostlint.analysis.timers.loops import is_repeating, is_sleep
 from hostlint.analysis.timers.operations import reads_other_object
@@ -23,6 +24,7 @@ from hostlint.analysis.timers.tasks import is_held
 from hostlint.analysis.timers.works import COROUTINE_RUNNERS, Work, callbacks_of, direct_works, with_tasks
 from hostlint.config.timers import Timer
 from hostlint.engine.triggers import Trigger
+from hostlint.findings import Fix
 from hostlint.flow.scheduling import Registration, registration
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import all_imports
@@ -234,3 +236,16 @@ def _first_statement(function: Function) -> cst.CSTNode:
     first = next((one for one in body if not isinstance(getattr(one, "value", None), STRINGS)), body[0])
     first = statements(first.body)[0] if type(first) is cst.Try else first
     return first if type(first) is cst.Expr else function.node.params
+
+
+def callback_fix(job: Job) -> Fix | None:
+    """Returns the fix that guards a job's function, if that is in the module where the job is reported."""
+    function, timer = job.function, job.start.timer
+    if function is None or function.module is not module_of(job.place):
+        return None
+    failing = [risk.node for risk in job.risks()]
+    if job.risk() is None:  # only reads that could raise, so all of them are guarded
+        failing += [read for read in find(function.node.body, cst.Attribute) if reads_other_object(read)]
+    return guard_callback(
+        function, failing, repeats=timer.repeats, by_result=timer.by_result and job.stops_repeating
+    )

@@ -11,7 +11,7 @@ _MARKER = re.compile(r"# expect: (HL\d+)")
 
 
 def all_cases() -> list[Path]:
-    return sorted(path for path in FOLDER.iterdir() if path.is_dir())
+    return sorted(path for path in FOLDER.iterdir() if (path / "good").is_dir())
 
 
 def marked_bugs(project: Path) -> list[Bug]:

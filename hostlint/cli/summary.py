@@ -34,6 +34,9 @@ def of_check(report: Report, sifted: Sifted, unsafe_fixes: bool, failed: bool) -
     if sifted.stale:
         gone = counted(sifted.stale, "finding")
         lines.append(f"The baseline lists {gone} that the code no longer has: run `--update-baseline`.")
+    if cut := sum(checked.cut_searches for checked in report.projects):
+        searches = "1 search" if cut == 1 else f"{cut:,} searches"
+        lines.append(f"{searches} through the code reached a limit, so some findings may be missing.")
     if failed:
         lines.append("The run is incomplete: see the errors above.")
     elif not findings:

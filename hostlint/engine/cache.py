@@ -93,11 +93,11 @@ class Cache:
                 ledger.digests[path] = file_digest
             if is_quiet:
                 ledger.outcomes[path] = QUIET
-        for path, (findings, suppressions) in data["outcomes"].items():
+        for path, (findings, suppressions, cut) in data["outcomes"].items():
             comments = [
                 Suppression(tuple(a), b, c, Location(*d), Location(*e)) for a, b, c, d, e in suppressions
             ]
-            ledger.outcomes[path] = Outcome([*map(Finding.from_lists, findings)], comments)
+            ledger.outcomes[path] = Outcome([*map(Finding.from_lists, findings)], comments, cut_searches=cut)
         for path, lists in data["needs"].items():
             ledger.needs[path] = Needs(*([*map(texts.__getitem__, numbers)] for numbers in lists))
         ledger.exports, ledger.probes = data["exports"], data["probes"]
@@ -125,7 +125,9 @@ class Cache:
                 for path in {**ledger.stamps, **ledger.digests}
             ],
             "outcomes": {
-                path: (one.findings, one.suppressions) for path, one in outcomes.items() if one is not QUIET
+                path: (one.findings, one.suppressions, one.cut_searches)
+                for path, one in outcomes.items()
+                if one is not QUIET
             },
             "needs": {
                 path: [[texts.setdefault(text, len(texts)) for text in group] for group in needs]

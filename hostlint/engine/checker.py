@@ -109,7 +109,8 @@ class Checker:
         if self._cache and ledger.modified and not failures:
             self._cache.save(ledger, rules)
         failures = [*failures, *(failure for outcome in outcomes.values() for failure in outcome.failures)]
-        checked = Checked(self.settings, files, codes)
+        cut_searches = sum(outcomes[path].cut_searches for path in files if path in outcomes)
+        checked = Checked(self.settings, files, codes, cut_searches)
         findings = sorted(merge(checked, rules, outcomes, bool(failures)), key=Finding.order)
         return Report(findings, failures, [checked], rules)
 

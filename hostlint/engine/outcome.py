@@ -19,7 +19,7 @@ class Job(NamedTuple):
     hits: Sequence[int]
     aliases: Aliases
     focus: tuple[str, ...]
-    """If not empty, the file is run only for what it causes in these files, and searches look only there."""
+    """If not empty, the file is run only for what it causes in these files."""
 
 
 class Outcome(NamedTuple):
@@ -29,6 +29,8 @@ class Outcome(NamedTuple):
     suppressions: Sequence[Suppression] = ()
     failures: Sequence[str] = ()
     focus: Sequence[str] = ()
+    cut_searches: int = 0
+    """How many searches reached a limit."""
     files: Mapping[str, str] = {}
     """The files that were read, with their digests."""
     probes: Mapping[str, str] = {}
@@ -44,6 +46,7 @@ class Checked(NamedTuple):
     settings: Settings
     files: Sequence[str]
     codes: frozenset[str]
+    cut_searches: int = 0
 
 
 class Report(NamedTuple):

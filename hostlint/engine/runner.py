@@ -22,7 +22,7 @@ from hostlint.resolve.declared import verify_hosts
 from hostlint.resolve.modules import neighbours
 from hostlint.resolve.pieces import Piece, Recut
 from hostlint.resolve.projects import Project
-from hostlint.resolve.scopes import Module, word_pattern
+from hostlint.resolve.scopes import Module
 from hostlint.resolve.workspace import Workspace
 from hostlint.source.damage import has_unclosed_token
 from hostlint.source.discover import is_test_file
@@ -118,7 +118,8 @@ class Runner:
         broken = [
             (self.project.module(path).source, error) for (path, _), error in list(context.unreadable.items())
         ]
-        outcome = outcome._replace(findings=[*outcome.findings, *(unreadable(*one) for one in broken)])
+        findings = [*outcome.findings, *(unreadable(source, error) for source, error in broken)]
+        outcome = outcome._replace(findings=findings, cut_searches=len(context.cut_searches))
         if not self.records:
             return outcome
         files = {path: self.workspace.digest(path) for path in context.files}
@@ -184,7 +185,7 @@ class Runner:
                 trigger = self.triggers[index]
                 offsets = list(trigger.offsets(module)) if index in job.hits else []
                 for word in (word for word, ones in job.aliases.items() if index in ones):
-                    offsets += module.offsets(word_pattern(word, trigger.after))
+                    offsets += module.word_offsets(word, trigger.after)
                 hit[index] = _without_imports(map(module.piece_at, offsets), trigger) if offsets else []
             found += hit[index]
         return found

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
+from hostlint.engine.aliases import FileAliases
 from hostlint.engine.ledger import Ledger
 from hostlint.engine.outcome import Aliases, Job, Outcome
 from hostlint.engine.runner import Runner
-from hostlint.engine.triggers import aliases, plain
+from hostlint.engine.triggers import plain
 from hostlint.source.suppressions import MARK
 from hostlint.source.text import Unreadable, decode
 
@@ -68,15 +69,15 @@ class Scan:
     def _spread(self, path: str) -> list[str]:
         """Learns the aliases that a file makes, and returns the importers to which they are news."""
         job, triggers = self.jobs[path], self.runner.triggers
-        data = plain(self.workspace.data(path))
+        aliases = FileAliases(path, self.workspace.data(path))
         exported: Aliases = {}
-        words = [(triggers[index].word, [index]) for index in job.hits if triggers[index].word]
-        words += job.aliases.items()
+        hits: Aliases = {}
+        for index in job.hits:
+            hits.setdefault(triggers[index].word, []).append(index)
+        words = [(word, indexes) for word, indexes in (*hits.items(), *job.aliases.items()) if word]
         for word, indexes in words:
-            for alias, is_global in set(
-                aliases(data, word, path.endswith("__init__.py") or b"__all__" in data)
-            ):
-                _merge(exported, {alias: indexes} if is_global else {})
+            for alias in set(aliases.of(word, word in job.aliases)):
+                _merge(exported, {alias: indexes})
                 if alias != word and _merge(job.aliases, {alias: indexes}):
                     words.append((alias, indexes))
         old = self.ledger.exports.pop(path, {})

@@ -144,14 +144,20 @@ class Module:
     def word_offsets(self, word: str, after: str = "", start: int = 0, end: int | None = None) -> list[int]:
         """Returns where a whole word stands in code and, unless in an f-string, `after` follows it.
 
-        `after` sees the masked text, with blanks for backslashes, so `\\s*` passes any layout.
+        `after` may also match with blanks for comments and backslashes, so `\\s*` passes any layout.
         """
         source = self.source
         offsets = self.offsets(Word(word), start, end)
         if not after:
             return offsets
-        follows = re.compile(after).match
-        return [at for at in offsets if source.masked[at] == "'" or follows(source.joined, at + len(word))]
+        follows, size = re.compile(after).match, len(word)
+        return [
+            at
+            for at in offsets
+            if follows(source.text, at + size)
+            or follows(source.joined, at + size)
+            or source.masked[at] == "'"
+        ]
 
     def names_at(self, word: str, offsets: Iterable[int]) -> list[cst.Name]:
         """Returns the nodes that spell a word in the pieces at some offsets; on the eager path, in all."""

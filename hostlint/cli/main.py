@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from hostlint.source.lean import use_lean_nodes
+from hostlint.engine.lean import use_lean_nodes
 
 _INTERRUPTED = 130
 
@@ -46,7 +46,7 @@ def run() -> None:
         for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
             if getattr(sys, name) is None:  # the parent closed it
                 setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-        use_lean_nodes()
+        use_lean_nodes(sys.argv)
         code = main()
         for stream in (sys.stdout, sys.stderr):
             with suppress(OSError, ValueError):

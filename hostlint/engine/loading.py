@@ -9,13 +9,13 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from importlib.metadata import entry_points
 from types import ModuleType
 from typing import NamedTuple
 
 import libcst as cst
 
 from hostlint.engine.handlers import uncalled_method
+from hostlint.engine.lean import rule_entry_points
 from hostlint.engine.rule import Rule
 from hostlint.resolve.workspace import digest
 
@@ -115,9 +115,7 @@ def load_rules(plugins: tuple[str, ...] = ()) -> Loaded:
     """A plugin that fails is named in `failures`, and the other rules are still loaded."""
     loaded = Loaded([], [], [], [])
     before = set(sys.modules)
-    points = sorted(
-        set(entry_points(group="hostlint.rules")), key=lambda one: (one.name != "builtin", one.name)
-    )
+    points = rule_entry_points()
     sources: list[tuple[str, Callable[[], object]]] = [(point.value, point.load) for point in points]
     sources += [(path, partial(_from_path, path)) for path in dict.fromkeys(map(os.path.abspath, plugins))]
     for label, load in sources:

@@ -1,6 +1,5 @@
 """Runs a project's rules on one file at a time. Workers hold one of these each."""
 
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -29,8 +28,6 @@ from hostlint.source.discover import is_test_file
 from hostlint.source.suppressions import MARK, read_suppressions
 from hostlint.source.text import Source, Unreadable
 
-_RECURSION_LIMIT = 25_000
-
 
 def unreadable(source: Source, error: Unreadable) -> Finding:
     offset = min(error.offset, len(source.text))
@@ -50,7 +47,6 @@ class Runner:
     """`records`: outcomes say what they depend on, so that they can be kept."""
 
     def __init__(self, workspace: Workspace, records: bool) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self.workspace = workspace
         self.records = records
         settings = workspace.settings

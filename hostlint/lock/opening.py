@@ -1,6 +1,5 @@
 """Opens a project for commands that ask about it without checking it."""
 
-import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -13,7 +12,6 @@ from hostlint.resolve.projects import Project
 from hostlint.resolve.workspace import Workspace
 
 R = TypeVar("R")
-_RECURSION_LIMIT = 25_000
 
 
 def rule_folders(settings: Settings) -> list[str]:
@@ -25,7 +23,6 @@ def rule_folders(settings: Settings) -> list[str]:
 
 
 def open_project(settings: Settings, locked: bool = True) -> Project:
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     return Project(Workspace(settings, {}), rule_folders(settings), locked)
 
 

@@ -11,7 +11,13 @@ from hostlint.lsp.documents import Snapshot
 from hostlint.lsp.messages import Changes, Setup
 
 R = TypeVar("R")
-_WORKER = "import hostlint.source.lean as a; a.use_lean_nodes(); import hostlint.lsp.worker as b; b.main()"
+_WORKER = """
+import sys
+from hostlint.engine.lean import use_lean_nodes
+use_lean_nodes(sys.argv)
+from hostlint.lsp.worker import main
+main()
+"""
 
 
 class Crash(Exception):
@@ -28,6 +34,7 @@ class Remote:
     def _start(self) -> None:
         # -P keeps the project, which is the working directory, off the worker's import path.
         command = [sys.executable, "-P", "-c", _WORKER]
+        command += [f"--plugin={plugin}" for plugin in self.setup.options.plugins]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._known = Snapshot()
         self._send(self.setup)

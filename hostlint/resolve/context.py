@@ -4,6 +4,7 @@ Answers are never carried from one checked file to the next, only parsed trees a
 do not depend on the order of work, and the record is complete, which is what the cache relies on.
 """
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 R = TypeVar("R")
 _MAX_DEPTH = 250
+_RECURSION_LIMIT = 25_000
 _MISSING = object()
 
 
@@ -53,11 +55,14 @@ def project() -> "Project":
 def checking(project: "Project", path: str = "") -> Iterator[Context]:
     """Makes the resolver usable. `path` is the file on whose behalf questions are asked."""
     with _lock:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
         _stack.append(Context(project, path))
         try:
             yield _stack[-1]
         finally:
             _stack.pop().memo.clear()
+            sys.setrecursionlimit(limit)
 
 
 def per_project(function: Callable[["Project"], R]) -> Callable[["Project"], R]:

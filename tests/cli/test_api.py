@@ -1,5 +1,7 @@
 import gc
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -64,3 +66,10 @@ def test_errors_are_raised(project):
     with pytest.raises(hostlint.IncompleteCheck, match="broken.py:1") as caught:
         hostlint.check("a.py", plugins=[project.demo[1], project.write("broken.py", "1 / 0")])
     assert [finding.code for finding in caught.value.findings] == ["T001"]
+
+
+def test_the_callers_process_is_left_as_it_was(tmp_path):
+    (tmp_path / "a.py").write_text("import json\njson.loads(text)\n")
+    state = "(sys.getrecursionlimit(), gc.isenabled(), dataclasses.dataclass, list(sys.meta_path))"
+    program = f"import dataclasses, gc, sys, hostlint; a = {state}; hostlint.check('.'); assert a == {state}"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

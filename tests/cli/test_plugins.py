@@ -90,3 +90,13 @@ def test_the_guides_plugin_is_installed_and_run(project, guide, offline_pip):
     path = os.pathsep.join(filter(None, [os.path.abspath("installed"), os.environ.get("PYTHONPATH")]))
     result = project.process("check", "app.py", env=os.environ | {"PYTHONPATH": path})
     assert (result.code, result.out + result.err) == (1, guide)
+
+
+def test_a_plugin_gets_libcst_as_it_is(tmp_path):
+    (tmp_path / "a.py").write_text("work()\n")
+    (tmp_path / "mine.py").write_text(VISIT + "node.func = None\n")
+    command = [sys.executable, "-m", "hostlint", "check", "--plugin", "mine.py", "a.py"]
+    assert (
+        "FrozenInstanceError"
+        in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False).stderr
+    )

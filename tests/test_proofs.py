@@ -14,7 +14,6 @@ from hostlint.engine.run import run
 from hostlint.fixes.passes import Repairs
 
 LIBRARIES = {
-    "hl1-django-connection-method-at-import": "django",
     "hl3-loopingcall-wrapper": "twisted",
     "hl3-qtimer-slot": "PyQt5",
     "hl3-schedule-closure-in-pool": "schedule",

@@ -283,6 +283,7 @@ NOT_FIXED = {
     "release-in-a-branch": loop("job = jobs.get()\nif job:\n    work(job)\n    jobs.task_done()"),
     "release-before-more-work": loop("lock.acquire()\nwork()\nlock.release()\nstep('next')\ntime.sleep(1)"),
     "release-may-not-be-held": loop("work()\nlock.acquire()\nwork()\nlock.release()\ntime.sleep(1)"),
+    "released-by-another-task": loop("lock.acquire()\nwork(lock)\ntime.sleep(1)"),
     "release-of-a-result": loop("link = work()\nlink.release()\ntime.sleep(1)"),
     "release-in-the-failing-helper": loop(
         "helper(lock)\ntime.sleep(1)",

@@ -17,11 +17,13 @@ from hostlint.semantic import (
     Module,
     all_imports,
     bindings_of,
+    enclosing_function,
     find_method,
     home_of,
     is_variable,
     mentions_of,
     module_of,
+    names_of,
     scope_of,
     self_class,
     span_of,
@@ -29,7 +31,7 @@ from hostlint.semantic import (
     value_of,
 )
 from hostlint.source.syntax import LOOPS, TRIES, call_of, dotted, is_target, statement_of, targets
-from hostlint.source.tree import descendants, enclosing, parent
+from hostlint.source.tree import descendants, enclosing, find, parent
 
 _COMMENTS_ABOVE = re.compile(r"((?:\n.*#(?=\n))*)(\n*)")  # for reversed text
 _FORWARD = "*args, **kwargs"
@@ -80,6 +82,17 @@ def _is_async(method: cst.BaseExpression, uses: list[cst.Name | cst.Attribute]) 
     return False if calls and not any(isinstance(parent(call), cst.Await) for call in calls) else None
 
 
+def _picks_another(use: cst.CSTNode, method: cst.BaseExpression) -> bool:
+    """Whether the caller picks an object from a table beside the receiver, as in `connections[alias]`.
+
+    That object may be the one that is meant, and the fix would then hide the fault without mending it.
+    """
+    caller = enclosing_function(use)
+    packages = {name.rpartition(".")[0] for name in names_of(_root(method))} - {""}
+    tables = (node.value for node in find(caller.node.body, cst.Subscript)) if caller else ()
+    return any(name.rpartition(".")[0] in packages for table in tables for name in names_of(table))
+
+
 def _as_lambda(target: cst.Attribute, method: cst.BaseExpression) -> list[Edit]:
     cls, module = self_class(target.value), module_of(target)
     if cls is None or not bindings_of(_root(target)) or _is_on_the_class(target) or _may_be_copied(cls):
@@ -89,6 +102,8 @@ def _as_lambda(target: cst.Attribute, method: cst.BaseExpression) -> list[Edit]:
         use for use in mentions if isinstance(use, cst.Attribute) and dotted(use) != dotted(method)
     ]
     if not all(map(call_of, uses)) or _is_async(method, uses) is not False:
+        return []
+    if any(_picks_another(use, method) for use in uses):
         return []
     return [replace(method, f"lambda {_FORWARD}: {dotted(method)}({_FORWARD})")]
 
@@ -155,7 +170,7 @@ def _as_function(target: cst.Name, statement: cst.Assign) -> list[Edit]:
     mentions = mentions_of(module, target.value, target.value)
     uses = [use for use in mentions if isinstance(use, cst.Name) or value_of(use.value) is module]
     is_async = _is_async(method, uses)
-    if not all(map(call_of, uses)) or is_async is None:
+    if not all(map(call_of, uses)) or is_async is None or any(_picks_another(use, method) for use in uses):
         return []
     start, end = span_of(statement)
     indent = module.source.indent_at(start)

@@ -74,12 +74,8 @@ class Plan:
 
     def _always_runs(self, step: cst.CSTNode, tail: Sequence[cst.CSTNode]) -> bool:
         if isinstance(step, cst.If):
-            return _is_plain_test(step.test) and all(
-                isinstance(inner, cst.Break | cst.Return)
-                and _is_plain_test(inner)
-                or self._always_runs(inner, tail)
-                for inner in _without_logging(_branches(step))
-            )
+            inner_steps = (inner for inner in _without_logging(_branches(step)) if not _is_plain_exit(inner))
+            return _is_plain_test(step.test) and all(self._always_runs(inner, tail) for inner in inner_steps)
         if isinstance(step, cst.Try | cst.With):
             return _is_interruptible_pause(step)
         if isinstance(step, cst.BaseCompoundStatement):
@@ -114,20 +110,19 @@ class Plan:
         """Returns whether a failure could skip a release, or lead to one for what was never acquired."""
         if any(_is_release(call) and self._can_be_skipped(call) for call in self._guarded_calls()):
             return True
-        for helper in self._helpers:
-            if any(
-                is_listed(call, "releases") and not is_in_finally(call)
-                for call in find(helper.node.body, cst.Call)
-            ):
-                return True
-        released = {
-            receiver_of(call) for line in self.tail for call in find(line, cst.Call) if _is_release(call)
-        }
-        if any(
-            receiver_of(call) in released and is_listed(call, "acquires") for call in self._guarded_calls()
-        ):
+        in_helpers = (call for helper in self._helpers for call in find(helper.node.body, cst.Call))
+        if any(is_listed(call, "releases") and not is_in_finally(call) for call in in_helpers):
             return True
-        return self._skips_second_of_a_pair()
+        acquired = {receiver_of(call) for call in self._guarded_calls() if is_listed(call, "acquires")}
+        if acquired & _released_on(self.tail):
+            return True
+        # What is acquired here and released elsewhere, as by a task that failed to start, would stay held.
+        calls = filter(None, map(called_in, steps_on(self.head)))
+        held = {receiver_of(call) for call in calls if is_listed(call, "acquires")}
+        return (
+            bool(held - _released_on([*self.head, *self.guarded, *self.tail]))
+            or self._skips_second_of_a_pair()
+        )
 
     def _skips_second_of_a_pair(self) -> bool:
         """`pool.borrow()` and `pool.give()`, or `busy = True` and `busy = False`, around a failure."""
@@ -256,6 +251,10 @@ def _is_release(call: cst.Call) -> bool:
     return is_listed(call, "releases") or is_listed(call, "closes")
 
 
+def _released_on(lines: Sequence[cst.CSTNode]) -> set[str | None]:
+    return {receiver_of(call) for line in lines for call in find(line, cst.Call) if _is_release(call)}
+
+
 def _is_own_local(target: cst.BaseExpression, guarded: Sequence[cst.CSTNode]) -> bool:
     """Whether it is a variable that lives only in a helper."""
     if not isinstance(target, cst.Name) or any(contains(line, target) for line in guarded):
@@ -322,6 +321,10 @@ def _without_logging(steps: list[cst.CSTNode]) -> list[cst.CSTNode]:
 def _is_plain_test(test: cst.CSTNode) -> bool:
     """Whether it only reads state, or waits."""
     return all(is_pause(call) or is_listed(call, "steady-calls") for call in find(test, cst.Call))
+
+
+def _is_plain_exit(step: cst.CSTNode) -> bool:
+    return isinstance(step, cst.Break | cst.Return) and _is_plain_test(step)
 
 
 def _is_interruptible_pause(step: cst.Try | cst.With) -> bool:

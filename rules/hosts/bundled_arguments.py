@@ -4,11 +4,11 @@ from hostlint import Rule, Trigger
 from hostlint.analysis.hosts.calls import HostCall, host_call
 from hostlint.analysis.hosts.excuses import is_excused
 from hostlint.analysis.hosts.expected import Misfit, misfits
-from hostlint.analysis.hosts.fields import Keys
 from hostlint.analysis.hosts.literals import dict_keys, literal
 from hostlint.analysis.hosts.narrowing import is_narrowed
 from hostlint.analysis.hosts.watch import is_watched, use_triggers
 from hostlint.analysis.hosts.wording import listed, suggested
+from hostlint.resolve.records import Keys
 from hostlint.semantic import Project
 
 

@@ -10,7 +10,6 @@ import libcst as cst
 from hostlint.analysis.hosts.additions import is_added, subclasses
 from hostlint.analysis.hosts.contracts import metaclasses
 from hostlint.analysis.hosts.decorators import keeps_signature
-from hostlint.analysis.hosts.fields import dataclass_decorator
 from hostlint.analysis.hosts.literals import literal
 from hostlint.analysis.hosts.membership import class_behind, is_hosts
 from hostlint.config.names import Names
@@ -20,6 +19,7 @@ from hostlint.resolve.declared import by_hand, is_compiled, named
 from hostlint.resolve.environment import is_locked
 from hostlint.resolve.modules import import_module, star_imports
 from hostlint.resolve.pieces import Piece
+from hostlint.resolve.records import dataclass_decorator
 from hostlint.semantic import (
     Class,
     External,

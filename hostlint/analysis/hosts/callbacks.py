@@ -7,13 +7,13 @@ import libcst as cst
 
 from hostlint.analysis.hosts.contracts import Contract, contract_of, host_contract
 from hostlint.analysis.hosts.decorators import keeps_signature
-from hostlint.analysis.hosts.fields import option
 from hostlint.analysis.hosts.literals import literal, looped_through, passed_arguments
 from hostlint.flow.scheduling import Registration
 from hostlint.resolve.callbacks import Subscription, event_subscription, subscriptions
 from hostlint.resolve.hostwords import hook_names
 from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.receivers import hook_spec
+from hostlint.resolve.records import option
 from hostlint.resolve.signatures import Arguments, Mismatch, Signature, parameters_of
 from hostlint.semantic import (
     Function,

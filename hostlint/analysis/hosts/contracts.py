@@ -6,10 +6,10 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.hosts.decorators import forwarded_call, is_unconditional, keeps_signature
-from hostlint.analysis.hosts.fields import NAMED_TUPLES, dataclass_decorator, field_parameters, option
 from hostlint.analysis.hosts.literals import literal
 from hostlint.analysis.hosts.membership import is_host, is_host_callee
 from hostlint.resolve.classes import is_overload, lineage, variants
+from hostlint.resolve.records import NAMED_TUPLES, dataclass_decorator, field_parameters, option
 from hostlint.resolve.signatures import (
     Arguments,
     Mismatch,

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.hosts.calls import HostCall
-from hostlint.analysis.hosts.fields import Keys, typed_dict
 from hostlint.analysis.hosts.kinds import declared_types, kind_of, may_refuse
 from hostlint.analysis.hosts.literals import dict_keys, literal
+from hostlint.resolve.records import Keys, typed_dict
 from hostlint.resolve.signatures import Parameter, Signature, matched, mismatch
 from hostlint.semantic import (
     typing_name,

@@ -2,10 +2,10 @@
 
 import libcst as cst
 
-from hostlint.analysis.hosts.fields import typed_dict
 from hostlint.analysis.hosts.literals import dict_keys
 from hostlint.resolve.annotations import NONE_ANNOTATION
 from hostlint.resolve.classes import is_protocol
+from hostlint.resolve.records import typed_dict
 from hostlint.resolve.signatures import Parameter
 from hostlint.semantic import (
     NONE,

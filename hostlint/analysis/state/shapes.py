@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import definitions, literal_of
+from hostlint.analysis.state.definitions import literal_of
 from hostlint.analysis.state.facts import (
     ANY,
     EVERY,
@@ -23,21 +23,18 @@ from hostlint.analysis.state.facts import (
     kinds_at,
     likely,
 )
-from hostlint.resolve.classes import find_method
+from hostlint.resolve.classes import find_method, is_protocol
+from hostlint.resolve.records import typed_dict
 from hostlint.semantic import (
     Class,
     alternatives,
-    annotation_of,
-    bindings_in,
-    bound_names,
-    lineage,
     memoised,
     mro,
     typing_name,
     unquoted,
     value_of,
 )
-from hostlint.source.syntax import SEQUENCES, argument, is_name, last_name, string, subscripts
+from hostlint.source.syntax import SEQUENCES, argument, is_name, last_name, subscripts
 
 _KINDS = {
     **dict.fromkeys(("dict", "Mapping", "MutableMapping", "OrderedDict"), OBJECT),
@@ -96,42 +93,11 @@ def tested_kinds(node: cst.BaseExpression) -> int | None:
     return tested_kinds(constant) if isinstance(constant, SEQUENCES) else None
 
 
-def _field(name: str, annotation: cst.BaseExpression, total: cst.BaseExpression | None) -> Field:
-    qualifier = typing_name(unquoted(annotation))
-    is_required = qualifier == "Required" or (qualifier != "NotRequired" and not is_name(total, "False"))
-    return Field(name, annotation, is_required)
-
-
-def declared_fields(cls: Class) -> list[Field]:
-    total = next((one.value for one in cls.node.keywords if is_name(one.keyword, "total")), None)
-    targets = ((name, bindings_in(cls, name)[0]) for name in bound_names(cls))
-    stated = ((name, annotation_of(target)) for name, target in targets if type(target) is cst.Name)
-    return [_field(name, annotation, total) for name, annotation in stated if annotation]
-
-
 def _class_shape(cls: Class) -> Shape:
-    names = [name.rpartition(".")[2] for name in lineage(cls)]
-    if "TypedDict" in names:
-        classes = [one for one in reversed(mro(cls)) if isinstance(one, Class)]
-        fields = {field.name: field for one in classes for field in declared_fields(one)}
-        return Shape(OBJECT, tuple(fields.values()))
-    is_protocol = any(typing_name(base.value) == "Protocol" for base in cls.node.bases)
-    is_plain = all(
-        isinstance(one, Class) or name in ("BaseModel", "NamedTuple")
-        for one, name in zip(mro(cls), names, strict=True)
-    )
+    unread = [base.name.rpartition(".")[2] for base in mro(cls) if not isinstance(base, Class)]
+    is_plain = set(unread) <= {"BaseModel", "NamedTuple"}
     is_descriptor = find_method(cls, "__set__") is not None
-    return Shape(OBJECT, cls=cls) if is_plain and not is_protocol and not is_descriptor else Shape()
-
-
-def _functional_shape(node: cst.BaseExpression) -> Shape:
-    """`Point = TypedDict("Point", {"x": int})`."""
-    for call in definitions(node) if isinstance(node, cst.Name | cst.Attribute) else ():
-        if type(call) is cst.Call and typing_name(call.func) == "TypedDict":
-            table, total = argument(call, 1), argument(call, None, "total")
-            entries = [one for one in getattr(table, "elements", ()) if type(one) is cst.DictElement]
-            return Shape(OBJECT, tuple(_field(string(one.key) or "", one.value, total) for one in entries))
-    return Shape()
+    return Shape(OBJECT, cls=cls) if is_plain and not is_protocol(cls) and not is_descriptor else Shape()
 
 
 def _member_shape(node: cst.BaseExpression) -> Shape:
@@ -143,8 +109,13 @@ def _member_shape(node: cst.BaseExpression) -> Shape:
     if name in _KINDS:
         inner = subscripts(node) if type(node) is cst.Subscript and name != "tuple" else []
         return Shape(_KINDS[name], item=inner[-1 if _KINDS[name] == OBJECT else 0] if inner else None)
+    if record := typed_dict(node):
+        keys = (key for key in record.keys if key.name in record.annotations)
+        return Shape(
+            OBJECT, tuple(Field(key.name, record.annotations[key.name], key.required) for key in keys)
+        )
     value = value_of(node.value if type(node) is cst.Subscript else node)
-    return _class_shape(value) if isinstance(value, Class) else _functional_shape(node)
+    return _class_shape(value) if isinstance(value, Class) else Shape()
 
 
 @memoised(Shape())

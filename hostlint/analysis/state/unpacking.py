@@ -7,10 +7,10 @@ import libcst as cst
 from hostlint.analysis.state.conditions import Operand
 from hostlint.analysis.state.facts import EXTRA, MISSING, OBJECT, Computed, Key, kinds_at
 from hostlint.analysis.state.frames import Frame, Store
-from hostlint.analysis.state.shapes import Field, declared_fields
 from hostlint.analysis.state.sources import is_listed
 from hostlint.analysis.state.steps import Unpack
 from hostlint.analysis.state.values import Pack, Raw, Value, carrying
+from hostlint.resolve.records import class_keys, field_parameters, maker_names
 from hostlint.resolve.signatures import parameters_of
 from hostlint.semantic import (
     Class,
@@ -18,15 +18,10 @@ from hostlint.semantic import (
     Function,
     find_method,
     function_behind,
-    lineage,
-    mro,
-    names_of,
     project,
-    typing_name,
     value_of,
 )
-from hostlint.source.syntax import argument, assigned, brief, is_name, last_name
-from hostlint.source.tree import parent
+from hostlint.source.syntax import brief, is_name, last_name
 
 
 class Target(NamedTuple):
@@ -46,32 +41,9 @@ def _of_function(function: Function, bound: bool, call: cst.Call, is_class: bool
     return Target(tuple(one.name for one in required if one.required), takes_extra, is_class=is_class)
 
 
-def _has_default(annotation: cst.BaseExpression) -> bool:
-    holder = parent(annotation)
-    statement = holder and parent(holder)
-    value = assigned(statement.target) if type(statement) is cst.AnnAssign else None
-    if type(value) is cst.Call and last_name(value.func) in ("field", "ib", "attrib"):
-        return argument(value, None, "default", "default_factory", "factory", "init") is not None
-    return value is not None or typing_name(annotation) in ("ClassVar", "KW_ONLY")
-
-
-def _makers(cls: Class) -> list[str]:
-    """The names of a class's ancestors and of their decorators."""
-    decorators = [
-        one.decorator for base in mro(cls) if isinstance(base, Class) for one in base.node.decorators
-    ]
-    called = (one.func if type(one) is cst.Call else one for one in decorators)
-    return [*lineage(cls), *(name for one in called for name in names_of(one))]
-
-
-def _fields(cls: Class) -> list[Field]:
-    classes = [one for one in reversed(mro(cls)) if isinstance(one, Class)]
-    return list({field.name: field for one in classes for field in declared_fields(one)}.values())
-
-
 def is_record(cls: Class) -> bool:
     """Whether its constructor only stores its arguments, as that of a dataclass does."""
-    catalogue, makers = project().catalogue, _makers(cls)
+    catalogue, makers = project().catalogue, maker_names(cls)
     has_code = any(find_method(cls, name) for name in ("__init__", "__post_init__", "__attrs_post_init__"))
     return catalogue["record-makers"].has_any(makers) and not has_code
 
@@ -81,7 +53,9 @@ def record(frame: Frame, call: cst.Call, cls: Class, args: list[Operand]) -> Pac
     parts: dict[Key, Value] = {}
     for position, (arg, (_, value)) in enumerate(zip(call.args, args, strict=True)):
         if isinstance(value, Raw) and not arg.star and frame.is_worth_carrying(value):
-            names = [arg.keyword.value] if arg.keyword else [one.name for one in _fields(cls)[position:]]
+            names = (
+                [arg.keyword.value] if arg.keyword else [one.name for one in field_parameters(cls)[position:]]
+            )
             for name in names[:1]:
                 parts[Computed(name)] = held = carrying(value, frame.state.facts)
                 frame.trace.stores.append(
@@ -91,7 +65,7 @@ def record(frame: Frame, call: cst.Call, cls: Class, args: list[Operand]) -> Pac
 
 
 def _of_class(cls: Class, call: cst.Call) -> Target | None:
-    catalogue, makers = project().catalogue, _makers(cls)
+    catalogue, makers = project().catalogue, maker_names(cls)
     if any(is_name(one.keyword, "table") for one in cls.node.keywords) and "sqlmodel.SQLModel" in makers:
         return Target(raises=False)
     if catalogue["validators"].has_any(makers) or find_method(cls, "__new__"):
@@ -102,7 +76,8 @@ def _of_class(cls: Class, call: cst.Call) -> Target | None:
     is_typed_dict = any(name.endswith(".TypedDict") for name in makers)
     if not is_generated and not is_typed_dict:
         return None
-    required = [one.name for one in _fields(cls) if one.is_required and not _has_default(one.annotation)]
+    keys = class_keys(cls)
+    required = [field.name for field in (keys.keys if keys else field_parameters(cls)) if field.required]
     by_position = sum(not arg.keyword and not arg.star for arg in call.args)
     return Target(tuple(required[by_position:]), is_typed_dict, raises=not is_typed_dict)
 

@@ -1,9 +1,8 @@
 - id: hostlint
   name: hostlint
   description: Check the staged files for bugs that pass the tests and fail in production.
-  entry: hostlint check --force-exclude
+  entry: hostlint check --only-included
   language: python
-  types_or: [python, pyi]
   require_serial: true
 
 - id: hostlint-project

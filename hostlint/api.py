@@ -8,6 +8,7 @@ from hostlint.engine.run import run
 from hostlint.errors import HostlintError
 from hostlint.findings import Finding
 from hostlint.report.baseline import Baselines
+from hostlint.report.cells import Notebooks
 from hostlint.source.text import as_saved
 
 StrPath = str | os.PathLike[str]
@@ -78,6 +79,7 @@ def check(
     if baseline is not False:
         given = None if isinstance(baseline, bool) else os.fspath(baseline)
         findings = Baselines(given, targets, texts).sift(report).findings
+    findings = Notebooks(texts).by_cell(findings)
     if report.failures:
         raise IncompleteCheck(report.failures, findings)
     return findings

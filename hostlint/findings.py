@@ -19,6 +19,7 @@ class Related(NamedTuple):
     filename: str
     location: Location
     end_location: Location
+    cell: int | None = None
 
 
 class Edit(NamedTuple):
@@ -27,6 +28,7 @@ class Edit(NamedTuple):
     location: Location
     end_location: Location
     content: str
+    cell: int | None = None
 
 
 class Fix(NamedTuple):
@@ -66,18 +68,21 @@ class Finding(NamedTuple):
     """Findings of one rule in one file that share this text are one fault, and the first is kept."""
     strict: bool = False
     """Shown only with the `strict` setting."""
+    cell: int | None = None
+    """The notebook cell in which the rows count. Set only for output: the engine sees one text."""
 
     def order(self) -> tuple[Any, ...]:
-        return self.filename, self.location, self.code, self.end_location, self.message, self.related
+        where = self.filename, self.cell or 0, self.location
+        return *where, self.code, self.end_location, self.message, self.related
 
     @classmethod
     def from_lists(cls, data: list[Any]) -> "Finding":
         """Rebuilds a finding that went through JSON."""
         code, name, severity, message, help, filename, start, end, related, fix, identity, *rest = data
         if fix is not None:
-            edits = tuple(Edit(Location(*a), Location(*b), text) for a, b, text in fix[2])
+            edits = tuple(Edit(Location(*a), Location(*b), text) for a, b, text, _ in fix[2])
             fix = Fix(fix[0], fix[1], edits)
-        places = tuple(Related(text, file, Location(*a), Location(*b)) for text, file, a, b in related)
+        places = tuple(Related(text, file, Location(*a), Location(*b)) for text, file, a, b, _ in related)
         where = filename, Location(*start), Location(*end)
         return cls(code, name, severity, message, help, *where, places, fix, Identity(*identity), *rest)
 

@@ -40,6 +40,7 @@ plugin_option = click.option(
 @plugin_option
 @_listed("--exclude", "PATTERNS", "Skip these files and folders too.")
 @_switch("--force-exclude", help="Skip excluded files even when they are named.")
+@_switch("--only-included", help="Skip the named files that a check of the working folder would skip.")
 @click.option("--stdin-filename", metavar="FILE", help="The file that standard input stands for.")
 @click.option("--config", metavar="FILE", help="Use this settings file for every path.")
 @_switch("--isolated", help="Use no settings file.")

@@ -29,7 +29,7 @@ validate_settings = table_of(
     CATALOGUE
     | _HOSTS
     | dict.fromkeys(("select", "extend-select", "ignore", "exclude", "extend-exclude"), STRINGS)
-    | dict.fromkeys(("search-paths", "packs", "services"), STRINGS)
+    | dict.fromkeys(("include", "extend-include", "search-paths", "packs", "services"), STRINGS)
     | {"catalogue": each(_vocabulary)}
     | {"per-file-ignores": each(STRINGS), "strict": FLAG, "python": TEXT, "baseline": TEXT}
 )

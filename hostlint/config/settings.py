@@ -34,6 +34,7 @@ class Options(NamedTuple):
     cache: bool = False
     eager: bool = False
     """Parse whole files and use no triggers. Slow: it exists so that tests can check the lazy path."""
+    only_included: bool = False
 
 
 class Settings(NamedTuple):
@@ -67,7 +68,8 @@ class Settings(NamedTuple):
                 extra.append((folder, f"/{name}"))
             else:
                 extra.append((os.getcwd() if "/" in line.rstrip("/") else self.root, line))
-        return Finder(self.root, self.table.get("exclude"), extra)
+        includes = self.table.get("include"), self.table.get("extend-include", ())
+        return Finder(self.root, self.table.get("exclude"), extra, *includes)
 
 
 def parse_toml(path: str, data: bytes | None = None) -> dict[str, Any]:

@@ -111,7 +111,9 @@ class Checker:
         failures = [*failures, *(failure for outcome in outcomes.values() for failure in outcome.failures)]
         cut_searches = sum(outcomes[path].cut_searches for path in files if path in outcomes)
         checked = Checked(self.settings, files, codes, cut_searches)
-        findings = sorted(merge(checked, rules, outcomes, bool(failures)), key=Finding.order)
+        findings = sorted(
+            merge(checked, rules, outcomes, bool(failures), self.workspace.texts), key=Finding.order
+        )
         return Report(findings, failures, [checked], rules)
 
     def _wanted(self, files: Sequence[str], whole: bool) -> dict[str, tuple[str, ...]]:

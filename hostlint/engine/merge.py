@@ -7,11 +7,15 @@ from hostlint.engine.outcome import UNREADABLE, UNUSED_SUPPRESSION, Checked, Out
 from hostlint.errors import suggestion
 from hostlint.findings import Finding, Identity, RuleInfo
 from hostlint.source.suppressions import Suppression, read_suppressions
-from hostlint.source.text import Source, Unreadable, decode, read
+from hostlint.source.text import NOTEBOOK, Source, Unreadable, decode, read
 
 
 def merge(
-    project: Checked, rules: Sequence[RuleInfo], outcomes: Mapping[str, Outcome], failed: bool
+    project: Checked,
+    rules: Sequence[RuleInfo],
+    outcomes: Mapping[str, Outcome],
+    failed: bool,
+    texts: Mapping[str, bytes],
 ) -> list[Finding]:
     """`failed`: a rule did not load or crashed, so a comment that hides nothing proves nothing."""
     settings, checked, codes = project.settings, set(project.files), project.codes
@@ -36,8 +40,26 @@ def merge(
         if UNUSED_SUPPRESSION in active and path in checked and not failed:
             unused = list(comments.unused(path, active if is_complete else frozenset()))
             kept += [one for one in unused if not comments.hide(one)]
+        if path.endswith(NOTEBOOK) and any(finding.fix for finding in kept):
+            kept = _with_fixes_that_fit(kept, path, texts)
         shown += kept
     return shown
+
+
+def _with_fixes_that_fit(findings: list[Finding], path: str, texts: Mapping[str, bytes]) -> list[Finding]:
+    """Returns a notebook's findings, without the fixes that would span cells or rewrite a magic."""
+    from hostlint.source.notebook import Notebook
+
+    try:
+        notebook = Notebook(texts[path] if path in texts else read(path))
+    except Unreadable:
+        return findings
+    return [
+        finding._replace(fix=None)
+        if finding.fix and not all(map(notebook.can_take, finding.fix.edits))
+        else finding
+        for finding in findings
+    ]
 
 
 def _suppressions_in(path: str) -> list[Suppression]:

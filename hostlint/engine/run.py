@@ -21,6 +21,11 @@ class Targets(NamedTuple):
 
 
 def find_targets(paths: Sequence[str], options: Options, unsaved: Iterable[str] = ()) -> list[Targets]:
+    if options.only_included:
+        options = options._replace(only_included=False)
+        walked = find_targets([os.curdir], options)
+        included = {path for targets in walked for files in targets.found.values() for path in files}
+        paths = [path for path in paths if os.path.abspath(path) in included or not os.path.isfile(path)]
     locator = Locator(options)
     projects: dict[str, Targets] = {}
 
@@ -35,8 +40,6 @@ def find_targets(paths: Sequence[str], options: Options, unsaved: Iterable[str] 
         if path not in unsaved and not os.path.exists(path):
             raise HostlintError(f"{given}: no such file or folder")
         is_folder = os.path.isdir(path)
-        if path.endswith(".ipynb") and not is_folder:
-            raise HostlintError(f"{given}: notebooks are not supported")
         targets = targets_for(path if is_folder else os.path.dirname(path))
         finder = targets.settings.finder()
         if options.force_exclude and finder.is_excluded(path):

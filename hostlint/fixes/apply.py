@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from hostlint.findings import Edit, Fix, Location
+from hostlint.source.notebook import Notebook
 from hostlint.source.parse import parse_module
 from hostlint.source.text import Unreadable, decode
 
@@ -43,6 +44,24 @@ def apply_fixes(data: bytes, fixes: Iterable[Fix]) -> Applied:
     """As `fixed_text`, for a file's bytes in the encoding that the file declares."""
     encoding, old = tokenize.detect_encoding(io.BytesIO(data).readline)[0], decode(data)
     return _apply(data, encoding, list(fixes), lambda new: parses(decode(new), like=old))
+
+
+def apply_to_notebook(data: bytes, fixes: Iterable[Fix]) -> Applied:
+    """As `apply_fixes`, for fixes of a notebook's Python text. Only the sources of their cells change."""
+    notebook = Notebook(data)
+    result = apply_fixes(notebook.python, fixes)
+    by_cell: dict[int, list[Edit]] = {}
+    for edit in compatible(result.applied)[1]:
+        number, start, end = notebook.in_cell(edit.location, edit.end_location)
+        by_cell.setdefault(number, []).append(Edit(start, end, edit.content))
+    sources = {}
+    for number, edits in by_cell.items():
+        old = notebook.sources[number].encode(errors="surrogatepass")
+        # In the Python text a cell's last line has an end, which the cell itself usually lacks.
+        added = b"" if old.endswith(b"\n") else (_LINE_END.findall(old) or [b"\n"])[0]
+        new = _edited(old + added, "utf-8", edits).removesuffix(added)
+        sources[number] = new.decode(errors="surrogatepass")
+    return result._replace(data=notebook.with_sources(sources))
 
 
 def parses(text: str, like: str | None = None) -> bool:

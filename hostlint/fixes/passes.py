@@ -10,7 +10,7 @@ from hostlint.engine.outcome import Report
 from hostlint.files import write_atomically
 from hostlint.findings import Finding
 from hostlint.report.escapes import relative
-from hostlint.source.text import Unreadable, decode, read
+from hostlint.source.text import NOTEBOOK, Unreadable, decode, python_in, read
 
 MAX_PASSES = 30
 
@@ -70,15 +70,16 @@ class Repairs:
             del self.changes[path]
 
     def _apply(self, path: str, findings: list[Finding]) -> bool:
-        from hostlint.fixes.apply import apply_fixes, parses
+        from hostlint.fixes.apply import apply_fixes, apply_to_notebook, parses
 
         owners = {finding.fix: finding for finding in findings if finding.fix}
         change = self.changes[path]
-        result = apply_fixes(change.new, [finding.fix for finding in findings if finding.fix])
+        apply = apply_to_notebook if path.endswith(NOTEBOOK) else apply_fixes
+        result = apply(change.new, [finding.fix for finding in findings if finding.fix])
         if result.data != change.new:
             self.changes[path] = Change(change.old, result.data, change.fixed + len(result.applied))
             return True
-        if result.refused and not parses(decode(change.new)):
+        if result.refused and not parses(decode(python_in(path, change.new))):
             self.skipped.append(f"{relative(path)} was not fixed, because it has a syntax error.")
         else:
             self.failures += [

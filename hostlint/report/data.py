@@ -15,7 +15,11 @@ def array(items: Iterable[object]) -> str:
 
 
 def _range(where: Finding | Related | Edit) -> dict[str, Any]:
-    return {"location": where.location._asdict(), "end_location": where.end_location._asdict()}
+    return {
+        "cell": where.cell,
+        "location": where.location._asdict(),
+        "end_location": where.end_location._asdict(),
+    }
 
 
 def _fix(fix: Fix) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hostlint.report.escapes import printable, relative
-from hostlint.report.view import View, story
+from hostlint.report.view import View, position, story
 
 
 def _counts(failures: int = 0, errors: int = 0, passed: int = 0) -> dict[str, str]:
@@ -30,9 +30,10 @@ def render(view: View) -> str:
         name, own = printable(relative(path)), list(group)
         suite = SubElement(root, "testsuite", _counts(len(own)), name=name)
         for finding in own:
-            row, column = finding.location
-            title = f"{finding.code} {finding.name} at {row}:{column}"
-            case = SubElement(suite, "testcase", name=title, classname=name, file=name, line=str(row))
+            title = f"{finding.code} {finding.name} at {position(finding)}"
+            case = SubElement(suite, "testcase", name=title, classname=name, file=name)
+            if not finding.cell:
+                case.set("line", str(finding.location.row))
             failure = SubElement(case, "failure", message=printable(finding.message), type=finding.severity)
             failure.text = story(finding)
     if clean or failures:

@@ -5,10 +5,11 @@ from functools import lru_cache
 from textwrap import TextWrapper
 
 from hostlint.findings import Finding
+from hostlint.report.cells import Notebooks
 from hostlint.report.escapes import printable
 from hostlint.report.snippet import Mark, snippet
 from hostlint.report.view import View, place
-from hostlint.source.text import Unreadable, decode, read
+from hostlint.source.text import NOTEBOOK, Unreadable, decode, read
 
 
 def concise(view: View) -> str:
@@ -21,8 +22,13 @@ def concise(view: View) -> str:
 
 
 def full(view: View) -> str:
+    notebooks = Notebooks(view.texts)
+
     @lru_cache(maxsize=64)
-    def lines_of(path: str) -> list[str]:
+    def lines_of(path: str, cell: int | None) -> list[str]:
+        if path.endswith(NOTEBOOK):
+            notebook = notebooks.at(path)
+            return notebook.lines_of(cell) if notebook and cell else []
         try:
             text = decode(view.texts[path] if path in view.texts else read(path))
         except Unreadable:
@@ -32,20 +38,22 @@ def full(view: View) -> str:
     return "".join("\n".join(_block(view, one, lines_of)) + "\n\n" for one in view.report.findings)
 
 
-def _block(view: View, finding: Finding, lines_of: Callable[[str], list[str]]) -> Iterator[str]:
+def _block(view: View, finding: Finding, lines_of: Callable[[str, int | None], list[str]]) -> Iterator[str]:
     paint = view.paint
     message = "[*] " * view.is_fixable(finding) + finding.message
     yield _paragraph(view, f"{finding.severity}[{finding.code}]", finding.severity, message, "strong")
-    marks = {finding.filename: [Mark(finding.location, finding.end_location, "", finding.severity)]}
-    places = {finding.filename: place(finding)}
-    for one in finding.related:
-        marks.setdefault(one.filename, []).append(Mark(one.location, one.end_location, one.message))
-        places.setdefault(one.filename, place(one))
+    home = finding.filename, finding.cell
+    marks = {home: [Mark(finding.location, finding.end_location, "", finding.severity)]}
+    places = {home: place(finding)}
+    for related in finding.related:
+        part = related.filename, related.cell
+        marks.setdefault(part, []).append(Mark(related.location, related.end_location, related.message))
+        places.setdefault(part, place(related))
     gutter = len(str(max(mark.end.row + 1 for group in marks.values() for mark in group)))
-    for path, group in marks.items():
-        arrow = "-->" if path == finding.filename else ":::"
-        yield f"{' ' * gutter}{paint(arrow, 'frame')} {places[path]}"
-        yield from snippet(lines_of(path), group, gutter, paint)
+    for part, group in marks.items():
+        arrow = "-->" if part == home else ":::"
+        yield f"{' ' * gutter}{paint(arrow, 'frame')} {places[part]}"
+        yield from snippet(lines_of(*part), group, gutter, paint)
     if finding.help:
         yield _paragraph(view, "help", "help", finding.help)
     if finding.fix:

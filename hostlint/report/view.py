@@ -52,8 +52,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def position(where: Finding | Related) -> str:
+    cell = f"cell {where.cell}:" if where.cell else ""
+    return f"{cell}{where.location.row}:{where.location.column}"
+
+
 def place(where: Finding | Related, base: str = ".") -> str:
-    return f"{printable(relative(where.filename, base))}:{where.location.row}:{where.location.column}"
+    return f"{printable(relative(where.filename, base))}:{position(where)}"
 
 
 def story(finding: Finding, base: str = ".") -> str:

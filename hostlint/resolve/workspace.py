@@ -10,7 +10,7 @@ from hostlint.config.settings import Locator, Settings
 from hostlint.resolve.importers import ImportIndex
 from hostlint.resolve.reach import Reach
 from hostlint.source.imports import Import, imports_in_file
-from hostlint.source.text import Unreadable, read
+from hostlint.source.text import Unreadable, python_in, read
 
 if TYPE_CHECKING:
     import re2
@@ -71,13 +71,12 @@ class Workspace:
         return self.files if "files" in vars(self) else []
 
     def has_read(self, path: str) -> bool:
-        return path in self._data
+        return path in self._data and path not in self.texts
 
     def read(self, path: str) -> bytes:
-        """Raises `Unreadable`."""
-        data = self.texts.get(path)
-        if data is None and (data := self._data.get(path)) is None:
-            data = self._data[path] = read(path)
+        """Returns a file's Python. Raises `Unreadable`."""
+        if (data := self._data.get(path)) is None:
+            data = self._data[path] = python_in(path, self.texts[path] if path in self.texts else read(path))
         return data
 
     def data(self, path: str) -> bytes:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from hostlint.source.imports import imports_in_file
 from hostlint.source.patterns import Pattern, parse_patterns, verdict
-from hostlint.source.text import Unreadable, read
+from hostlint.source.text import NOTEBOOK, Unreadable, python_in, read
 
-SUFFIXES = (".py", ".pyi")
+SUFFIXES = (".py", ".pyi", ".pyw", NOTEBOOK)
 CONFIG_NAMES = ("hostlint.toml", "pyproject.toml")
 _ALWAYS_SKIPPED = {".git", ".hg", ".svn", ".bzr", "__pycache__", ".hostlint_cache", ".hostlint"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -35,6 +35,10 @@ def _ignore_file(folder: str, name: str) -> list[Pattern]:
     return parse_patterns(folder, re.split(r"\r?\n", text + "\n"))
 
 
+def _setting_patterns(folder: str, lines: Iterable[str]) -> list[Pattern]:
+    return parse_patterns(folder, [re.sub(r"^(!?)\./", r"\1", line) for line in lines])
+
+
 def folders_up(folder: str) -> Iterator[str]:
     while True:
         yield folder
@@ -57,14 +61,23 @@ class _Found(NamedTuple):
 
 
 class Finder:
-    """The files of one project. `exclude` of None stands for the usual excludes."""
+    """The files of one project. `exclude` of None stands for the usual excludes, and so for `include`."""
 
-    def __init__(self, root: str, exclude: Iterable[str] | None, extra: Iterable[tuple[str, str]]) -> None:
+    def __init__(
+        self,
+        root: str,
+        exclude: Iterable[str] | None,
+        extra: Iterable[tuple[str, str]],
+        include: Iterable[str] | None = None,
+        extend_include: Iterable[str] = (),
+    ) -> None:
         self.root = root
         self._usual = exclude is None
         self._excludes: list[Pattern] = []
         for folder, line in [*((root, line) for line in exclude or ()), *extra]:
-            self._excludes += parse_patterns(folder, [re.sub(r"^(!?)\./", r"\1", line)])
+            self._excludes += _setting_patterns(folder, [line])
+        self._suffixes = SUFFIXES if include is None else ()
+        self._includes = _setting_patterns(root, [*(include or ()), *extend_include])
         self._ignores = cache(self._read_ignores)
 
     def _read_ignores(self, folder: str) -> list[Pattern]:
@@ -90,6 +103,11 @@ class Finder:
         # `build` and `venv` are also the names of real packages.
         return is_folder and self._usual and name in USUAL_EXCLUDES and not _is_package(path)
 
+    def _is_source(self, path: str) -> bool:
+        """Returns whether the include settings take a file."""
+        included = verdict(self._includes, path, False) if self._includes else None
+        return path.endswith(self._suffixes) if included is None else included
+
     def _folders_to(self, path: str) -> list[str]:
         """Returns the folders between the root and a path."""
         above = folders_up(os.path.dirname(path))
@@ -104,6 +122,8 @@ class Finder:
     def is_included(self, path: str) -> bool:
         """Whether a walk of the project would reach a file or folder."""
         if not _is_within(path, self.root) or self.is_excluded(path):
+            return False
+        if not (os.path.isdir(path) or self._is_source(path)):
             return False
         entries = [(path, os.path.isdir(path)), *((folder, True) for folder in self._folders_to(path))]
         return not any(
@@ -166,10 +186,10 @@ class Finder:
                 ignores = self._ignores(folder)
             elif folder != start and ".gitignore" in entries:
                 ignores = ignores + _ignore_file(folder, ".gitignore")
-            for name, entry in entries.items():
+            for entry in entries.values():
                 is_link = entry.is_symlink()
                 is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
-                if not is_folder and not name.endswith(SUFFIXES):
+                if not is_folder and not self._is_source(entry.path):
                     continue
                 if ignores and verdict(ignores, entry.path, is_folder):
                     continue
@@ -222,7 +242,7 @@ def _leads_on(link: str, walked: list[str], files: list[str]) -> bool:
 
 def _imports(path: str, package: str) -> bool:
     try:
-        data = read(path)
+        data = python_in(path, read(path))
     except Unreadable:
         return False
     imports = imports_in_file(data) if os.fsencode(package) in data else []

@@ -14,6 +14,8 @@ from itertools import accumulate
 from hostlint.findings import Location
 
 MAX_BYTES = 20_000_000
+MAX_NOTEBOOK_BYTES = 200_000_000
+NOTEBOOK = ".ipynb"
 
 
 class Unreadable(Exception):
@@ -32,7 +34,7 @@ def read(path: str) -> bytes:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise Unreadable("Cannot read the file: it is not a regular file")
-            check_size(status.st_size)
+            check_size(status.st_size, MAX_NOTEBOOK_BYTES if path.endswith(NOTEBOOK) else MAX_BYTES)
             return os.read(descriptor, status.st_size)
         finally:
             os.close(descriptor)
@@ -40,9 +42,18 @@ def read(path: str) -> bytes:
         raise Unreadable(f"Cannot read the file: {error.strerror}") from error
 
 
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise Unreadable(f"The file has {size:,} bytes, over the limit of {MAX_BYTES:,}")
+def check_size(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise Unreadable(f"The file has {size:,} bytes, over the limit of {limit:,}")
+
+
+def python_in(path: str, data: bytes) -> bytes:
+    """Returns the Python in a file's content: for a notebook, its cells as one text. Raises `Unreadable`."""
+    if not path.endswith(NOTEBOOK):
+        return data
+    from hostlint.source.notebook import Notebook
+
+    return Notebook(data).python
 
 
 def decode(data: bytes) -> str:
@@ -81,7 +92,7 @@ def _formatted(q: str, inner: str) -> str:
 
 _PLAIN = "|".join(map(_plain, "\"'"))
 _STRING = "|".join([*(_formatted(quote, _PLAIN) for quote in "\"'"), _PLAIN])
-_STRING_OR_COMMENT = re.compile(rf"(#[^\n]*+|{_STRING})", re.DOTALL)
+STRING_OR_COMMENT = re.compile(rf"(#[^\n]*+|{_STRING})", re.DOTALL)
 _FORMAT_PREFIXES = tuple(letter + raw for letter in "fFtT" for raw in ("", "r", "R"))
 _LINE_OR_BRACKET = re.compile(r"\\\n|[()\[\]{}]|\n(?=[ \t]*(def |async def |class )|)")
 _TRIPLE_QUOTES = ('"""', "'''")
@@ -96,7 +107,7 @@ def _without_stray_quotes(text: str) -> str:
     if not any(text.count(quotes) % 2 for quotes in _TRIPLE_QUOTES):
         return text
     strings = [
-        one for one in _STRING_OR_COMMENT.finditer(text) if text.startswith(_TRIPLE_QUOTES, one.start())
+        one for one in STRING_OR_COMMENT.finditer(text) if text.startswith(_TRIPLE_QUOTES, one.start())
     ]
     if all(len(one[0]) > 2 for one in strings):  # quotes that nothing closes match as an empty string
         return text
@@ -136,7 +147,7 @@ class Source:
     @cached_property
     def _masking(self) -> tuple[str, bool]:
         text = _without_stray_quotes(self.text)
-        parts = _STRING_OR_COMMENT.split(text)
+        parts = STRING_OR_COMMENT.split(text)
         code = "".join(parts[::2])
         parts[1::2] = [
             (" " if part[0] == "#" else "'" if before.endswith(_FORMAT_PREFIXES) else '"') * len(part)
@@ -161,7 +172,7 @@ class Source:
         return self.masked[offset] not in ' "'
 
     def comments(self) -> Iterator[re.Match[str]]:
-        matches = _STRING_OR_COMMENT.finditer(_without_stray_quotes(self.text))
+        matches = STRING_OR_COMMENT.finditer(_without_stray_quotes(self.text))
         return (match for match in matches if match[0][0] == "#")
 
     @cached_property

@@ -177,7 +177,6 @@ def test_statistics(project):
     [
         (["missing.py"], "missing.py: no such file"),
         (["a.py", "missing.py", "--exit-zero"], "missing.py: no such file"),
-        (["--stdin-filename", "a.ipynb"], "otebook"),
         ([""], "path is empty"),
         (["--select", "HL999"], "unknown rule `HL999`"),
         (["--select", ""], "names no rule"),

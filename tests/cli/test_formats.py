@@ -92,7 +92,7 @@ def test_concise(faulty):
 
 def test_json(faulty):
     old, boom = json.loads(output(faulty, "json"))
-    where = {"location": {"row": 3, "column": 10}, "end_location": {"row": 3, "column": 16}}
+    where = {"cell": None, "location": {"row": 3, "column": 10}, "end_location": {"row": 3, "column": 16}}
     assert old == {
         "code": "T001",
         "name": "old-call",

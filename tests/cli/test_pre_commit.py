@@ -1,6 +1,8 @@
 """The real pre-commit installs the hooks from this working tree, and git runs them."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -82,6 +84,28 @@ def test_the_staged_hook_blocks_a_faulty_commit_and_passes_a_clean_one(adopt):
     assert "plugin.py:2" in blocked.stdout and "generated" not in blocked.stdout
     passed = repository.commit({"plugin.py": GOOD})
     assert passed.returncode == 0 and "Passed" in passed.stdout, passed.stdout
+
+
+def test_the_staged_hook_checks_the_files_that_a_folder_check_does(adopt):
+    repository = adopt("hostlint")
+    fault = "import threading\nasync def tick(): ...\nthreading.Timer(1, tick).start()\n"
+    script = f"#!/usr/bin/env python3\n{fault}"
+    repository.write(
+        {
+            "hostlint.toml": "extend-include = ['bin/*']\nextend-exclude = ['samples']\n",
+            "a.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": fault}]}),
+            "bin/tool": script,
+            "other/tool": script,
+            "samples/hostlint.toml": "",
+            "samples/a.py": fault,
+            "template/pyproject.toml": "{{ broken }}",
+        }
+    )
+    (repository.root / "other/tool").chmod(0o755)
+    hook = repository.commit({}).stdout
+    folder = repository.run(sys.executable, "-m", "hostlint", "check").stdout
+    for output in (hook, folder):
+        assert re.findall(r"--> (.*?):", output) == ["a.ipynb", "bin/tool"], output
 
 
 def test_the_project_hook_sees_unstaged_files_and_the_active_environment(adopt, tmp_path):

@@ -1,4 +1,4 @@
-"""Keeps a ledger between runs, as signed JSON in `.hostlint_cache`. What goes wrong here only costs time."""
+"""Keeps a ledger between runs, as a signed file in `.hostlint_cache`. A fault here only costs time."""
 
 import hmac
 import json
@@ -79,13 +79,15 @@ class Cache:
             return None
         if not hmac.compare_digest(signed, signature(self._secret, body)):
             return None
-        data = json.loads(body)
+        text, _, imports = body.partition(b"\n")
+        data = json.loads(text)
         for path, (old_stamp, old_digest) in data["program"].items():
             if (new_stamp := _program_stamp(path)) != old_stamp:
                 if _program_digest(path) != old_digest:
                     return None
                 ledger.modified = True
             self._program[path] = new_stamp, old_digest
+        ledger.workspace.stored_index = (lambda: imports) if imports else None
         texts = data["texts"]
         for path, file_stamp, file_digest, is_quiet in data["files"]:
             ledger.stamps[path] = file_stamp
@@ -138,6 +140,7 @@ class Cache:
             "probes": ledger.probes,
         }
         body = json.dumps(data | {"texts": list(texts)}, separators=(",", ":")).encode()
+        body += b"\n" + ledger.workspace.index_to_store()
         with suppress(OSError):
             self._write(signature(self._secret, body) + b"\n" + body)
 

@@ -101,10 +101,11 @@ class Ledger:
             self.drop(path)
         for path in changed:
             digests.pop(path, None)
+        has_new_imports = bool(changed) and workspace.reindex(changed)
         if changed or moved:
             self.modified = True
-            words = {word for needs in self.needs.values() for word in needs.searches}
-            found = {word for word in words if changed and workspace.is_out_of_date(word, changed)}
+            searches = {search for needs in self.needs.values() for search in needs.searches}
+            found = set(workspace.out_of_date(searches, changed, has_new_imports) if changed else ())
             for path, needs in list(self.needs.items()):
                 if not all(map(set.isdisjoint, (changed, moved, found), needs)):
                     self.drop(path)

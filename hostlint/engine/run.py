@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from hostlint.config.settings import Locator, Options, Settings
 from hostlint.engine.checker import Checker, Progress
 from hostlint.engine.outcome import Report
+from hostlint.engine.processes import imports_read_meanwhile
 from hostlint.errors import HostlintError
 from hostlint.findings import Finding
+
+_MANY_FILES = 150
 
 
 class Targets(NamedTuple):
@@ -77,7 +81,9 @@ def run(
             checker.open_cache()
         try:
             files = sorted(named.union(*found.values()))
-            reports.append(checker.check(files, sorted(named), whole, progress))
+            is_cold = len(files) - len(checker.ledger.outcomes) > _MANY_FILES
+            with imports_read_meanwhile(checker.workspace) if is_cold else nullcontext():
+                reports.append(checker.check(files, sorted(named), whole, progress))
         finally:
             if free or targets is not projects[-1]:
                 checker.close()

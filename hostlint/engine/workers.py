@@ -4,14 +4,14 @@ import gc
 import os
 import signal
 import sys
-import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from hostlint.config.settings import cores
 from hostlint.engine.outcome import Job, Outcome
+from hostlint.engine.processes import interrupts_held, start_method
 from hostlint.engine.runner import Runner, unreadable
 from hostlint.source.text import Source, Unreadable
 
@@ -36,33 +36,11 @@ def _serve(runner: Runner, connection: "Connection", inherited: Sequence["Connec
         os._exit(0)
 
 
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A new worker inherits the mask, so Ctrl-C cannot reach it before it ignores that signal."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _start_method(runner: Runner) -> str | None:
-    import multiprocessing
-
-    if chosen := multiprocessing.get_start_method(allow_none=True):
-        return chosen if chosen == "fork" or runner.workspace.settings.options.jobs else None
-    if sys.platform == "linux" and threading.active_count() == 1:
-        return "fork"
-    # Spawning runs the caller's main module again, so it is done only on request.
-    return "spawn" if runner.workspace.settings.options.jobs else None
-
-
 def outcomes(runner: Runner, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
     count = min(runner.workspace.settings.options.jobs or cores(), len(jobs) // _JOBS_PER_WORKER)
-    if count > 1 and (method := _start_method(runner)):
+    if count > 1 and (method := start_method(runner.workspace.settings.options)):
+        if runner.workspace.has_import_index:
+            _ = runner.workspace.import_index  # once, before the workers inherit it
         yield from _Pool(runner, jobs, count, method).run()
     else:
         yield from ((job, runner.check(job)) for job in jobs)
@@ -84,7 +62,7 @@ class _Pool:
         inherited = [ours, *self.workers] if self.method == "fork" else []
         process = context.Process(target=_serve, args=(self.runner, theirs, inherited), daemon=True)
         self.workers[ours] = process, deque()
-        with _interrupts_held():
+        with interrupts_held():
             process.start()
         theirs.close()
         self._feed(ours)

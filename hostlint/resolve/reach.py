@@ -1,7 +1,7 @@
 """Which files a name can get to, judged from bytes. It may name too many; the resolver has the last word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -30,12 +30,14 @@ class Reach:
         self._importers: dict[str, list[str]] = {}
         self._answers: dict[tuple[str, str], list[str]] = {}
 
-    def forget(self, path: str, has_new_imports: bool) -> None:
-        self._answers.clear()
+    def forget(self, paths: Collection[str], has_new_imports: bool) -> None:
+        for (home, word), found in list(self._answers.items()):
+            if has_new_imports or any((path in found) != self._files.mentions(path, word) for path in paths):
+                del self._answers[home, word]
         if has_new_imports:
             self._dependents.clear()
             self._importers.clear()
-        if "_definers" in vars(self):
+        for path in paths if "_definers" in vars(self) else ():
             self._add_definitions(self._definers, path)
 
     def _direct_importers(self, path: str) -> list[str]:

@@ -42,7 +42,8 @@ def files_naming(home: str, name: str, among: Sequence[str] = ()) -> list[tuple[
     found = project().workspace.reach.naming(home, name, among)
     current().files.update(among)
     if not among:
-        current().searches.add(reach_key("naming", home, name, found))
+        spellings = dict.fromkeys([name, *(spelling for _, spelling in found)])
+        current().searches.add(reach_key("naming", home, spellings, found))
     return found
 
 
@@ -51,7 +52,7 @@ def files_downstream(home: str, word: str, among: Sequence[str] = ()) -> list[st
     found = project().workspace.reach.downstream(home, word, among)
     current().files.update(among)
     if not among:
-        current().searches.add(reach_key("downstream", home, word, found))
+        current().searches.add(reach_key("downstream", home, [word], found))
     return found
 
 

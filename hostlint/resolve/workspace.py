@@ -1,7 +1,7 @@
 """A project's files as bytes: which there are, what a module name stands for, who imports whom."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from hashlib import sha1
 from typing import TYPE_CHECKING
@@ -26,9 +26,9 @@ def search_key(text: str, scope: str = "") -> str:
     return f"{text}\0{scope}"
 
 
-def reach_key(kind: str, home: str, word: str, answer: object) -> str:
-    """Returns the record of a question to `Reach`. It holds as long as the answer stays the same."""
-    return "\0".join((_REACH, kind, home, word, digest(repr(answer).encode())))
+def reach_key(kind: str, home: str, words: Iterable[str], answer: object) -> str:
+    """Returns the record of a question to `Reach`. `words` are the one asked about, then its aliases."""
+    return "\0".join((_REACH, kind, home, " ".join(words), digest(repr(answer).encode())))
 
 
 def digest(data: bytes) -> str:
@@ -45,7 +45,8 @@ class Workspace:
         self.focus: tuple[str, ...] = ()
         """If not empty, only findings in these files are wanted."""
         self.reach = Reach(self)
-        self._few: tuple[tuple[str, ...], ImportIndex] = (), ImportIndex(())
+        self.stored_index: Callable[[], bytes] | None = None
+        """Gives the index of imports from the cache or another process, or nothing if that has failed."""
         self._imports: dict[str, list[Import]] = {}
         self._spelling: dict[tuple[str, object], set[str]] = {}
         self._edited: set[str] = set()
@@ -64,7 +65,8 @@ class Workspace:
         return [*self.files, *self._unlisted()]
 
     def _unlisted(self) -> tuple[str, ...]:
-        return tuple(path for path in self.texts if path not in self._listed)
+        unlisted = [path for path in self.texts if path not in self._listed]
+        return tuple(filter(self.settings.finder().is_included, unlisted)) if unlisted else ()
 
     def listed_files(self) -> list[str]:
         """`files`, if anything has needed them."""
@@ -100,13 +102,17 @@ class Workspace:
             self._data.pop(path, None)
             self._edited.add(path)
             self._digests.pop(path, None)
-            old_imports = self._imports.pop(path, None)
-            if path in self._few[0]:
-                self._few = (), ImportIndex(())
-            is_indexed = "_importers" in vars(self)
-            if is_indexed and path in self._listed:
-                self._importers.add(path, self.imports_of(path))
-            self.reach.forget(path, is_indexed and self.imports_of(path) != old_imports)
+            self._imports.pop(path, None)
+
+    def reindex(self, changed: Collection[str]) -> bool:
+        """Takes in the imports of files with new content, and returns whether any import may be new."""
+        has_new_imports = True
+        if self.has_import_index:
+            known = self._listed.union(self._unlisted())
+            contents = {path: self.data(path) if path in known else b"" for path in changed}
+            has_new_imports = self.import_index.replace(contents)
+        self.reach.forget(changed, has_new_imports)
+        return has_new_imports
 
     def forget_listings(self) -> None:
         """Files may have come or gone."""
@@ -116,7 +122,8 @@ class Workspace:
         if before is not None and before != self.files:
             self._spelling.clear()
             self.reach = Reach(self)
-            vars(self).pop("_importers", None)
+            self.stored_index = None
+            vars(self).pop("import_index", None)
             vars(self).pop("_listed", None)
 
     @cached_property
@@ -154,9 +161,28 @@ class Workspace:
                 return stem + suffix
         return os.path.join(stem, "") if name in names and os.path.isdir(stem) else ""
 
+    @property
+    def has_import_index(self) -> bool:
+        """Whether `import_index` can be had without reading every file."""
+        return self.stored_index is not None or "import_index" in vars(self)
+
     @cached_property
-    def _importers(self) -> ImportIndex:
-        return ImportIndex((path, imports_in_file(self.data(path))) for path in self.files)
+    def import_index(self) -> ImportIndex:
+        stored = self.stored_index() if self.stored_index else b""
+        index = ImportIndex(stored)
+        if stored:
+            known = set(self.all_files())  # the rules for excluding files may have changed
+            index.replace({path: self.data(path) if path in known else b"" for path in index.files ^ known})
+        else:
+            for path in self.all_files():
+                index.add(path, self.data(path))
+        return index
+
+    def index_to_store(self) -> bytes:
+        """Returns the index of imports as bytes, if there is one."""
+        if "import_index" in vars(self):
+            return self.import_index.to_bytes()
+        return self.stored_index() if self.stored_index else b""
 
     def imports_of(self, path: str) -> list[Import]:
         if path not in self._imports:
@@ -165,11 +191,7 @@ class Workspace:
 
     def importers(self, path: str, name: str = "") -> list[str]:
         """Returns the files that seem to import a module, or `name` from it."""
-        few = self._unlisted()
-        if self._few[0] != few:
-            included = filter(self.settings.finder().is_included, few)
-            self._few = few, ImportIndex((file, self.imports_of(file)) for file in included)
-        return sorted(self._few[1].importers(path, name) | self._importers.importers(path, name))
+        return sorted(self.import_index.importers(path, name))
 
     def may_pass_on(self, path: str, name: str) -> bool:
         """Whether a file may import a name only so that others can import it from there."""
@@ -179,13 +201,19 @@ class Workspace:
         count = data.count(name.encode())
         return count == 1 or (count > 0 and b"__all__" in data)
 
-    def is_out_of_date(self, search: str, changed: Iterable[str]) -> bool:
-        """Returns whether one of an outcome's `searches` may find something else, now that files changed."""
-        if not search.startswith(f"{_REACH}\0") or search.count("\0") == 1:
-            return any(self._is_found_by(path, search) for path in changed)
-        _, kind, home, word, _ = search.split("\0")
-        ask = self.reach.naming if kind == "naming" else self.reach.downstream
-        return reach_key(kind, home, word, ask(home, word)) != search
+    def out_of_date(self, searches: Iterable[str], changed: set[str], has_new_imports: bool) -> Iterator[str]:
+        """Yields the recorded searches that may find something else, now that some files have changed."""
+        for search in searches:
+            if search.count("\0") == 1:
+                if any(self._is_found_by(path, search) for path in changed):
+                    yield search
+                continue
+            _, kind, home, spelt, _ = search.split("\0")
+            words = spelt.split()
+            if has_new_imports or any(self.mentions(path, word) for path in changed for word in words):
+                ask = self.reach.naming if kind == "naming" else self.reach.downstream
+                if reach_key(kind, home, words, ask(home, words[0])) != search:
+                    yield search
 
     def _is_found_by(self, path: str, search: str) -> bool:
         text, _, scope = search.rpartition("\0")
@@ -198,7 +226,9 @@ class Workspace:
 
     def imports(self, path: str, module: str) -> bool:
         """Whether one file is among the `importers` of another."""
-        return bool(ImportIndex([(path, self.imports_of(path))]).importers(module))
+        index = ImportIndex()
+        index.add(path, self.data(path))
+        return bool(index.importers(module))
 
     def spelling(self, text: str, pattern: "re2._Regexp | None" = None) -> list[str]:
         """The files that may spell a text, and match a pattern. Only edited ones are searched twice."""

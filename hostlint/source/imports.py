@@ -38,7 +38,7 @@ def imports_in(text: str) -> list[Import]:
 
     The answer is exact for masked text. Otherwise it also has the imports that strings and comments spell.
     """
-    return [imported for source, names in _statements(text) for imported in _bound_by(source, names)]
+    return [imported for source, names in _statements(text) for imported in bound_by(source, names)]
 
 
 def count_valid_imports(masked: str) -> int:
@@ -60,14 +60,19 @@ def _statements(text: str) -> list[tuple[str, str]]:
     return _STATEMENT.findall("\n" + text[: rest.end() if rest else None])
 
 
-def imports_in_file(data: bytes) -> list[Import]:
-    """Returns all that a file imports, and perhaps more: to save time, its strings are not masked."""
+def statements_in_file(data: bytes) -> list[tuple[str, str]]:
+    """Returns a file's imports for `bound_by`, and perhaps more: to save time, its strings are not masked."""
     if data.isascii() and b"\r" not in data:
-        return imports_in(data.decode())
+        return _statements(data.decode())
     try:
-        return imports_in(decode(data))
+        return _statements(decode(data))
     except Unreadable:
-        return imports_in(data.decode(errors="replace"))
+        return _statements(data.decode(errors="replace"))
+
+
+def imports_in_file(data: bytes) -> list[Import]:
+    """Returns all that a file imports, and perhaps more, as `statements_in_file` does."""
+    return [imported for source, names in statements_in_file(data) for imported in bound_by(source, names)]
 
 
 @lru_cache(maxsize=8192)
@@ -77,7 +82,7 @@ def parse_imports(masked: str) -> Sequence[Import]:
 
 
 @lru_cache(maxsize=16384)
-def _bound_by(source: str, names: str) -> Sequence[Import]:
+def bound_by(source: str, names: str) -> Sequence[Import]:
     """Returns what `from SOURCE import NAMES` binds or, without a source, what `import NAMES` does."""
     entries = [words for entry in _IGNORED.sub(" ", names).split(",") if (words := entry.split())]
     if not source:

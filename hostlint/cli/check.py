@@ -26,6 +26,14 @@ def _switch(*names: str, help: str) -> Callable[[Any], Any]:
     return click.option(*names, is_flag=True, help=help)
 
 
+host_option = click.option(
+    "--host",
+    "hosts",
+    metavar="NAME",
+    multiple=True,
+    callback=_split,
+    help="Check against this package, standard module or own package too.",
+)
 plugin_option = click.option(
     "--plugin", "plugins", metavar="PATH", multiple=True, help="Load rules from a .py file or a folder."
 )
@@ -45,6 +53,7 @@ plugin_option = click.option(
 @click.option("--config", metavar="FILE", help="Use this settings file for every path.")
 @_switch("--isolated", help="Use no settings file.")
 @click.option("--python", metavar="ENV", help="The environment in which hosts are looked for.")
+@host_option
 @_switch("--fix", help="Apply the safe fixes.")
 @_switch("--unsafe-fixes", help="Include the fixes that change behaviour.")
 @_switch("--diff", help="Print what --fix would change, and write nothing.")

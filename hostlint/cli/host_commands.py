@@ -54,14 +54,18 @@ def _counted(count: int, noun: str) -> str:
 
 
 @click.command(short_help="Find the project's hosts and declare them.")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
 @_with_settings
-def init(settings: Settings) -> int:
-    """Find the project's hosts and declare them. Settings that exist are never changed."""
+def init(settings: Settings, names: Sequence[str]) -> int:
+    """Find the project's hosts and declare them. Settings that exist are never changed.
+
+    With a NAME, declare that package, pack or standard module instead.
+    """
     from hostlint.lock.editing import add_declarations, settings_file
     from hostlint.lock.listing import shown
     from hostlint.lock.planning import plan
 
-    keys, hosts, notes = plan(settings)
+    keys, hosts, notes = plan(settings, names)
     if keys or hosts:
         path, python = settings_file(settings), settings.options.python
         _say([f"Added to {shown(path)}:", "", *add_declarations(path, keys, hosts).split("\n")])
@@ -81,14 +85,15 @@ def hosts(settings: Settings, name: str | None) -> int:
 
     With the NAME of a host or a pack, or a dotted name inside a host, show its signatures.
     """
-    from hostlint.lock.listing import described, summary
+    from hostlint.lock.listing import described, overview
     from hostlint.lock.opening import ask, open_project
     from hostlint.resolve.declared import verify_hosts
 
-    _require_hosts(settings)
-    project = open_project(settings)
+    project = open_project(settings).with_dependencies
     if not name:
-        _say(ask(project, lambda: [line for host in project.catalogue.hosts for line in summary(host)]))
+        if not (lines := ask(project, lambda: [*overview()])):
+            _require_hosts(settings)
+        _say(lines)
     ask(project, verify_hosts)
     if name:
         _say(ask(project, lambda: [*described(name)]))

@@ -14,6 +14,7 @@ from hostlint.report.view import Paint, counted
 if TYPE_CHECKING:
     from hostlint.fixes.passes import Repairs
 
+_MOST_NAMED = 12
 _CRASH = re.compile(r"(the rule \w+ crashed) on .*?: (.*?:\d+: \w+)", re.DOTALL)
 
 
@@ -37,6 +38,7 @@ def of_check(report: Report, sifted: Sifted, unsafe_fixes: bool, failed: bool) -
     if cut := sum(checked.cut_searches for checked in report.projects):
         searches = "1 search" if cut == 1 else f"{cut:,} searches"
         lines.append(f"{searches} through the code reached a limit, so some findings may be missing.")
+    lines += _missing_packages(report)
     if failed:
         lines.append("The run is incomplete: see the errors above.")
     elif not findings:
@@ -44,10 +46,16 @@ def of_check(report: Report, sifted: Sifted, unsafe_fixes: bool, failed: bool) -
     return lines
 
 
+def _missing_packages(report: Report) -> Iterable[str]:
+    if names := sorted({name for checked in report.projects for name in checked.missing_packages}):
+        more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+        yield f"Not installed, so calls into them were not checked: {', '.join(names[:_MOST_NAMED])}{more}."
+
+
 def _not_looked_at(report: Report) -> Iterable[str]:
     if off := len(report.rules) - len({code for one in report.projects for code in one.codes}):
         yield f"{off} of the {len(report.rules)} rules {'is' if off == 1 else 'are'} switched off."
-    if not any(one.settings.declares_hosts for one in report.projects):
+    if not any(checked.settings.declares_hosts or checked.settings.auto_hosts for checked in report.projects):
         yield "No host is declared, so calls into a host's API were not checked: see `hostlint init`."
     if not all(one.settings.strict for one in report.projects):
         yield "`--strict` finds more."

@@ -1,12 +1,13 @@
 """What hostlint knows about libraries: the bundled TOML data, the packs in use, the project's own keys."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from glob import escape, glob
 from typing import Any
 
-from hostlint.config.hosts import Host
+from hostlint.config.checks import is_dotted
+from hostlint.config.hosts import Host, package_table
 from hostlint.config.names import Names
 from hostlint.config.schema import CATALOGUE, validate_catalogue
 from hostlint.config.settings import Settings, parse_toml, validated
@@ -28,23 +29,57 @@ def read_data(path: str) -> dict[str, Any]:
     return validated(path, parse_toml(path), validate_catalogue)
 
 
+def pack_for(name: str, packs: dict[str, str]) -> str | None:
+    """Returns the pack that has this name, or is for the package of this name."""
+    fitting = (pack for pack, path in packs.items() if name in (pack, read_data(path).get("package")))
+    return next(fitting, None)
+
+
+def _declared_packs(settings: Settings, packs: dict[str, str]) -> list[str]:
+    for pack in settings.table.get("packs", ()):
+        if pack not in packs:
+            hint = suggestion(pack, packs) or f"; the packs are {', '.join(packs)}"
+            raise HostlintError(f"{settings.file}: unknown pack `{pack}`{hint}")
+    given = (pack_for(name, packs) for name in settings.options.hosts)
+    return [*settings.table.get("packs", ()), *filter(None, given)]
+
+
+def _given_hosts(settings: Settings, packs: dict[str, str]) -> dict[str, Any]:
+    """Returns the tables for the packages that `--host` names and no pack covers."""
+    names = [name for name in settings.options.hosts if not pack_for(name, packs)]
+    for name in names:
+        if not is_dotted(name):
+            raise HostlintError(f"--host: `{name}` is not the name under which a package is imported")
+    return {name: package_table(name) for name in names}
+
+
 class Catalogue:
-    def __init__(self, settings: Settings, folders: Sequence[str]) -> None:
+    """With `is_installed`, the packs of the packages that it accepts are in use too."""
+
+    def __init__(
+        self, settings: Settings, folders: Sequence[str], is_installed: Callable[[str], bool] | None = None
+    ) -> None:
         layers = [(path, None, read_data(path)) for path in data_files(folders, "catalogue").values()]
-        packs = data_files(folders, "packs") if "packs" in settings.table else {}
-        used: list[tuple[str, str | None, dict[str, Any]]] = []
-        for pack in settings.table.get("packs", ()):
-            if pack not in packs:
-                hint = suggestion(pack, packs) or f"; the packs are {', '.join(packs)}"
-                raise HostlintError(f"{settings.file}: unknown pack `{pack}`{hint}")
-            used.append((packs[pack], pack, read_data(packs[pack])))
+        packs = data_files(folders, "packs") if settings.declares_hosts or is_installed else {}
+        declared = _declared_packs(settings, packs)
+        automatic = [
+            pack
+            for pack, path in packs.items()
+            if is_installed and pack not in declared and is_installed(read_data(path).get("package", pack))
+        ]
         added = settings.table.get("catalogue", {})
         _check_additions(added, [layer for _, _, layer in layers], settings.file)
         own = {key: value for key, value in settings.table.items() if key in CATALOGUE or key == "hosts"}
-        self._layers = [*layers, *used, (settings.file or "", None, own), (settings.file or "", None, added)]
+        self._layers: list[tuple[str, str | None, dict[str, Any]]] = [
+            *layers,
+            *((packs[pack], pack, read_data(packs[pack])) for pack in (*automatic, *declared)),
+            ("--host", None, {"hosts": _given_hosts(settings, packs)}),
+            (settings.file or "", None, own),
+            (settings.file or "", None, added),
+        ]
         self.hosts = list(
             {
-                name: Host.from_table(name, table, file, pack)
+                name: Host.from_table(name, table, file, pack, pack in automatic)
                 for file, pack, layer in self._layers
                 for name, table in layer.get("hosts", {}).items()
             }.values()

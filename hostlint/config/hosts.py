@@ -20,6 +20,7 @@ HOST_KEYS = {
     "extensible": STRINGS,
     "injected": STRINGS,
     "injected-into": STRINGS,
+    "telltales": STRINGS,
 }
 
 
@@ -43,23 +44,50 @@ class Host(NamedTuple):
     """Receivers that count only as parameters of the functions in `injected_into`."""
     injected_into: tuple[str, ...]
     """Patterns of function names, or of `@decorator`."""
+    telltales: tuple[str, ...]
+    """Patterns of members and hooks that give an automatic host away in a module that does not import it."""
     packages: tuple[str, ...]
     """The top-level packages in which it is declared."""
+    automatic: bool
+    """It is a host because it is installed, not because the project declares it."""
 
     def __hash__(self) -> int:
         return hash(self.name)
 
     @classmethod
-    def from_table(cls, name: str, table: dict[str, Any], file: str, pack: str | None) -> "Host":
-        api, hooks = (
-            (value,) if isinstance(value := table.get(key, ()), str) else tuple(value)
-            for key in ("api", "hooks")
-        )
-        receivers = tuple(table.get("receivers", [name]))
-        rest = table.get("methods", {}), table.get("events", {}), table.get("stable", False)
-        lists = (tuple(table.get(key, ())) for key in ("dynamic", "extensible", "injected", "injected-into"))
-        packages = tuple(dict.fromkeys(one.partition(".")[0] for one in (*api, *hooks)))
-        dynamic, extensible, injected, into = lists
+    def from_table(
+        cls,
+        name: str,
+        table: dict[str, Any],
+        file: str = "",
+        pack: str | None = None,
+        automatic: bool = False,
+    ) -> "Host":
+        def listed(key: str) -> tuple[str, ...]:
+            value = table.get(key, ())
+            return (value,) if isinstance(value, str) else tuple(value)
+
+        dotted_names = (*listed("api"), *listed("hooks"))
         return cls(
-            name, file, pack, api, hooks, receivers, *rest, dynamic, extensible, injected, into, packages
+            name=name,
+            file=file,
+            pack=pack,
+            api=listed("api"),
+            hooks=listed("hooks"),
+            receivers=tuple(table.get("receivers", [name])),
+            methods=table.get("methods", {}),
+            events=table.get("events", {}),
+            stable=table.get("stable", False),
+            dynamic=listed("dynamic"),
+            extensible=listed("extensible"),
+            injected=listed("injected"),
+            injected_into=listed("injected-into"),
+            telltales=listed("telltales"),
+            packages=tuple(dict.fromkeys(dotted.partition(".")[0] for dotted in dotted_names)),
+            automatic=automatic,
         )
+
+
+def package_table(name: str) -> dict[str, Any]:
+    """Returns the table that declares a whole package as a host."""
+    return {"api": name, "receivers": []}

@@ -29,7 +29,10 @@ validate_settings = table_of(
     CATALOGUE
     | _HOSTS
     | dict.fromkeys(("select", "extend-select", "ignore", "exclude", "extend-exclude"), STRINGS)
-    | dict.fromkeys(("include", "extend-include", "search-paths", "packs", "services"), STRINGS)
+    | dict.fromkeys(
+        ("include", "extend-include", "search-paths", "packs", "services", "ignore-hosts"), STRINGS
+    )
     | {"catalogue": each(_vocabulary)}
-    | {"per-file-ignores": each(STRINGS), "strict": FLAG, "python": TEXT, "baseline": TEXT}
+    | {"per-file-ignores": each(STRINGS), "python": TEXT, "baseline": TEXT}
+    | {"strict": FLAG, "auto-hosts": FLAG}
 )

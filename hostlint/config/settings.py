@@ -29,6 +29,10 @@ class Options(NamedTuple):
     force_exclude: bool = False
     strict: bool = False
     python: str | None = None
+    python_version: tuple[int, int] | None = None
+    """The version for which the standard library is read, instead of the environment's."""
+    hosts: Sequence[str] = ()
+    """Further hosts, each a package or a pack."""
     plugins: Sequence[str] = ()
     jobs: int | None = None
     cache: bool = False
@@ -55,7 +59,11 @@ class Settings(NamedTuple):
 
     @property
     def declares_hosts(self) -> bool:
-        return bool(self.table.get("hosts") or self.table.get("packs"))
+        return bool(self.table.get("hosts") or self.table.get("packs") or self.options.hosts)
+
+    @property
+    def auto_hosts(self) -> bool:
+        return bool(self.table.get("auto-hosts", True))
 
     def path(self, relative: str) -> str:
         return os.path.normpath(os.path.join(self.root, os.path.expanduser(relative)))

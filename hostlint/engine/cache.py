@@ -13,7 +13,7 @@ from hostlint.engine.outcome import Outcome
 from hostlint.engine.signing import signature, user_secret
 from hostlint.files import write_atomically
 from hostlint.findings import Finding, Location, RuleInfo
-from hostlint.resolve.environment import host_folders, search_folders
+from hostlint.resolve.environment import host_folders, own_folders, python_version, search_folders
 from hostlint.resolve.workspace import Workspace, digest
 from hostlint.source.suppressions import Suppression
 
@@ -60,7 +60,8 @@ class Cache:
         )
         plugins = [*map(os.path.abspath, options.plugins)]
         folders = [*search_folders(settings), *host_folders(settings)]
-        key = ascii((settings[:3], options, plugins, sys.version, sys.path[1:], folders))
+        layout = own_folders(settings), folders, python_version(settings, folders)
+        key = ascii((settings[:3], options, plugins, sys.version, sys.path[1:], layout))
         self.folder = os.path.join(settings.root, FOLDER)
         self.file = os.path.join(self.folder, f"{digest(key.encode())}.json")
         self._environment = folders
@@ -103,6 +104,7 @@ class Cache:
         for path, lists in data["needs"].items():
             ledger.needs[path] = Needs(*([*map(texts.__getitem__, numbers)] for numbers in lists))
         ledger.exports, ledger.probes = data["exports"], data["probes"]
+        ledger.missing_imports = data["missing"]
         return [RuleInfo(*rule) for rule in data["rules"]]
 
     def note_program(self, rule_files: Iterable[str]) -> None:
@@ -138,6 +140,7 @@ class Cache:
             },
             "exports": ledger.exports,
             "probes": ledger.probes,
+            "missing": {path: names for path, names in ledger.missing_imports.items() if names},
         }
         body = json.dumps(data | {"texts": list(texts)}, separators=(",", ":")).encode()
         body += b"\n" + ledger.workspace.index_to_store()

@@ -9,8 +9,9 @@ from hostlint.config.settings import Settings
 from hostlint.engine.cache import Cache
 from hostlint.engine.ledger import Ledger
 from hostlint.engine.merge import merge
-from hostlint.engine.outcome import Checked, Outcome, Report
+from hostlint.engine.outcome import HOST_RULES, Checked, Outcome, Report
 from hostlint.findings import Finding, RuleInfo
+from hostlint.resolve.dependencies import Dependencies
 from hostlint.resolve.workspace import Workspace
 from hostlint.source.discover import Finder
 
@@ -105,16 +106,30 @@ class Checker:
             outcomes[path] = outcomes.get(path, Outcome())._replace(
                 findings=[*outcomes[path].findings, *syntax]
             )
+        not_installed = self._missing_packages(files, missing, codes)
         failures = self._load_failures
         if self._cache and ledger.modified and not failures:
             self._cache.save(ledger, rules)
         failures = [*failures, *(failure for outcome in outcomes.values() for failure in outcome.failures)]
         cut_searches = sum(outcomes[path].cut_searches for path in files if path in outcomes)
-        checked = Checked(self.settings, files, codes, cut_searches)
+        checked = Checked(self.settings, files, codes, not_installed, cut_searches)
         findings = sorted(
             merge(checked, rules, outcomes, bool(failures), self.workspace.texts), key=Finding.order
         )
         return Report(findings, failures, [checked], rules)
+
+    def _missing_packages(
+        self, files: Sequence[str], rerun: Sequence[str], codes: frozenset[str]
+    ) -> list[str]:
+        """Returns the packages that the files import and that would be hosts if they were installed."""
+        known = self.ledger.missing_imports
+        if not (rerun or known) or not any(code.startswith(HOST_RULES) for code in codes):
+            return []
+        dependencies = Dependencies(self.workspace)
+        known.update((path, dependencies.missing_imports(path)) for path in rerun)
+        return sorted(
+            filter(dependencies.is_missing, {name for path in files for name in known.get(path, ())})
+        )
 
     def _wanted(self, files: Sequence[str], whole: bool) -> dict[str, tuple[str, ...]]:
         """The files, and the others whose code can cause findings in them, each with its job's focus."""

@@ -37,6 +37,8 @@ class Ledger:
         self.outcomes: dict[str, Outcome] = {}
         self.needs: dict[str, Needs] = {}
         self.exports: dict[str, Aliases] = {}
+        self.missing_imports: dict[str, list[str]] = {}
+        """For each file that has some, the packages that it imports and that are not installed."""
         self.stamps: dict[str, str] = {}
         self.digests: dict[str, str] = {}
         self.probes: dict[str, str] = {}

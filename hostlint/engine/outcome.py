@@ -10,6 +10,7 @@ from hostlint.source.suppressions import Suppression
 
 UNREADABLE = selection.UNREADABLE
 UNUSED_SUPPRESSION = "HL002"
+HOST_RULES = "HL2"
 Aliases = dict[str, list[int]]
 """For each word that stands for a trigger word, the indexes of those triggers."""
 
@@ -46,6 +47,8 @@ class Checked(NamedTuple):
     settings: Settings
     files: Sequence[str]
     codes: frozenset[str]
+    missing_packages: Sequence[str] = ()
+    """What the files import and could not be checked against, because it is not installed."""
     cut_searches: int = 0
 
 

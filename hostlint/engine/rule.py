@@ -35,6 +35,8 @@ class Rule(cst.CSTVisitor):
     """False: in test files its findings are strict."""
     reaches_importers: ClassVar[bool] = False
     """True: it may report in files that import from the one it visits; see `reportable`."""
+    sees_dependencies: ClassVar[bool] = False
+    """True: it follows imports into every installed package, not only into the declared hosts."""
 
     def __init__(self, module: Module) -> None:
         super().__init__()

@@ -16,7 +16,7 @@ from hostlint.engine.walk import Walk
 from hostlint.errors import HostlintError
 from hostlint.findings import Finding, Identity, Location
 from hostlint.resolve import inference  # noqa: F401 - it answers the questions in `resolve.queries`
-from hostlint.resolve.context import Context, checking
+from hostlint.resolve.context import Context, checking, viewing
 from hostlint.resolve.declared import verify_hosts
 from hostlint.resolve.modules import neighbours
 from hostlint.resolve.pieces import Piece, Recut
@@ -60,8 +60,8 @@ class Runner:
         numbers: dict[Trigger, int] = {}
         for rule in (rule for rule in self.loaded.rules if rule.code in codes):
             try:
-                with checking(self.project):
-                    found = None if settings.options.eager else rule.triggers(self.project)
+                with checking(view := self._view(rule)):
+                    found = None if settings.options.eager else rule.triggers(view)
                     indexes = (numbers.setdefault(Trigger(*one), len(numbers)) for one in found or ())
                     self.rules[rule] = None if found is None else frozenset(indexes)
             except HostlintError:
@@ -69,6 +69,9 @@ class Runner:
             except Exception as error:  # noqa: BLE001 - reported as a failure
                 self.failures.append(f"the triggers of {rule.code} crashed: {describe(error)}")
         self.triggers = list(numbers)
+
+    def _view(self, rule: type[Rule]) -> Project:
+        return self.project.with_dependencies if rule.sees_dependencies else self.project
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (self.workspace.settings, self.workspace.texts, self.records)
@@ -109,10 +112,12 @@ class Runner:
             return outcome
 
     def _completed(self, outcome: Outcome, context: Context) -> Outcome:
-        for path in context.damaged:
+        for path in filter(self.project.must_be_readable, context.damaged):
             self._parse_whole(path)
         broken = [
-            (self.project.module(path).source, error) for (path, _), error in list(context.unreadable.items())
+            (self.project.module(path).source, error)
+            for (path, _), error in list(context.unreadable.items())
+            if path == context.path or self.project.must_be_readable(path)
         ]
         findings = [*outcome.findings, *(unreadable(source, error) for source, error in broken)]
         outcome = outcome._replace(findings=findings, cut_searches=len(context.cut_searches))
@@ -122,7 +127,12 @@ class Runner:
         return outcome._replace(files=files, probes=context.probes, searches=sorted(context.searches))
 
     def verify_hosts(self) -> Outcome:
-        return self.ask("", lambda: verify_hosts() or Outcome())  # type: ignore[func-returns-value]
+        def work() -> Outcome:
+            with viewing(self.project.with_dependencies, {}):
+                verify_hosts()
+            return Outcome()
+
+        return self.ask("", work)
 
     def check_syntax(self, path: str) -> Outcome:
         def work() -> Outcome:
@@ -158,13 +168,15 @@ class Runner:
         rules = self.rules_for(job) if not module.is_stub else []
         if rules and has_unclosed_token(module.source):  # it may be the very reason why no trigger matches
             self._parse_whole(job.path)
+        view_memo: dict[tuple[Any, ...], Any] = {}
         for rule in rules:
             visitor = None
             try:
-                indexes = self.rules[rule]
-                wanted = None if indexes is None else self._pieces(module, job, indexes, hit)
-                if wanted is None or wanted:
-                    Walk(visitor := runnable(rule)(module), wanted).run()
+                with viewing(self._view(rule), view_memo):
+                    indexes = self.rules[rule]
+                    wanted = None if indexes is None else self._pieces(module, job, indexes, hit)
+                    if wanted is None or wanted:
+                        Walk(visitor := runnable(rule)(module), wanted).run()
             except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as a failure
                 failures.append(f"the rule {rule.code} crashed on {job.path}: {describe(error)}")
             findings += visitor.findings if visitor else ()

@@ -64,7 +64,7 @@ def _stub_path(name: str, is_package: bool) -> str:
 def make_lock(settings: Settings) -> Lock:
     """Locks the hosts' own packages whole, and of the libraries behind them what their signatures need."""
     project = open_project(settings, locked=False)
-    ask(project, verify_hosts)
+    ask(project.with_dependencies, verify_hosts)
     closure = Closure(project)
     for name in sorted(set(_wanted(project))):
         closure.add(name)

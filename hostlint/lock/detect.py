@@ -4,14 +4,18 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
 from hostlint.config.catalogue import read_data
-from hostlint.config.settings import parse_toml
-from hostlint.resolve.classes import find_member
+from hostlint.config.hosts import package_table
+from hostlint.lock.entry_points import entry_point_groups
+from hostlint.resolve.classes import bases, find_member
 from hostlint.resolve.declared import named
+from hostlint.resolve.dependencies import top_packages
 from hostlint.resolve.projects import Project
-from hostlint.resolve.scopes import Class
+from hostlint.resolve.scopes import Class, definition_in
+from hostlint.resolve.values import External
 from hostlint.source.discover import Finder, is_test_file
 
 _ASIDE = {"test", "tests", "testing", "doc", "docs", "example", "examples", "benchmarks", "scripts"}
@@ -52,19 +56,41 @@ class Survey:
             sorted([*self._plugged_into(), *self._own_hooks(), *self._services()], key=lambda one: one[0])
         )
 
-    def _entry_point_groups(self) -> list[str]:
-        path = self.project.settings.path("pyproject.toml")
-        document = parse_toml(path) if os.path.isfile(path) else {}
-        return [*_inner(document, "project", "entry-points"), *_inner(document, "tool", "poetry", "plugins")]
+    @cached_property
+    def dependencies(self) -> list[str]:
+        """The installed packages that the project imports."""
+        workspace = self.project.workspace
+        imported = {package for path in self.files for package in top_packages(workspace.imports_of(path))}
+        return sorted(filter(self.project.dependencies.is_installed, imported))
 
     def _plugged_into(self) -> Iterator[tuple[str, Table]]:
-        """A project that registers under `datasette` or `flake8.extension` is a plugin of that package."""
-        for package in {group.partition(".")[0] for group in self._entry_point_groups()}:
-            for folder in (*self.project.search_folders, *self.project.host_folders):
-                if package.isidentifier() and self.project.probe(top := os.path.join(folder, package)):
-                    specs = self._hook_modules(_files_under(top))
-                    yield package, {"api": package, "receivers": []} | _hooks(specs)
-                    break
+        """A plugin registers under `flake8.extension`, or is named `flake8_quotes` and imports flake8."""
+        packages = {group.partition(".")[0] for group in entry_point_groups(self.project.workspace)}
+        own_names = {self.project.module_name(path).partition(".")[0].lower() for path in self.files}
+        words = {word for name in own_names for word in name.split("_")}
+        packages.update(package for package in self.dependencies if package.lower() in words)
+        for package in packages:
+            if package.isidentifier() and self._installed_folder(package):
+                yield package, self.table_for(package)
+
+    def _installed_folder(self, package: str) -> str | None:
+        folders = (*self.project.search_folders, *self.project.host_folders)
+        return next(filter(self.project.probe, (os.path.join(folder, package) for folder in folders)), None)
+
+    def table_for(self, name: str) -> Table:
+        """Returns the table that declares a package, with its pluggy hooks."""
+        folder = self._installed_folder(name)
+        return package_table(name) | _hooks(self._hook_modules(_files_under(folder)) if folder else [])
+
+    def extended(self) -> dict[str, Table]:
+        """Returns the tables for the installed packages from whose classes the project derives its own."""
+        packages: set[str] = set()
+        for module in map(self.project.module, self.files):
+            defined = (definition_in(piece) for piece in module.pieces if piece.cut.kind == "class")
+            for cls in (cls for cls in defined if isinstance(cls, Class)):
+                names = (base.name for base in bases(cls) if isinstance(base, External))
+                packages.update(name.partition(".")[0] for name in names)
+        return {package: self.table_for(package) for package in self.dependencies if package in packages}
 
     def _hook_modules(self, files: list[str]) -> list[str]:
         specs = (path for path in files if _HOOK_SPEC.search(self.project.workspace.data(path)))
@@ -107,12 +133,6 @@ def _is_aside(path: str) -> bool:
 def _files_under(folder: str) -> list[str]:
     files = Finder(folder, None, ()).walk(folder, lambda _: False)[0]
     return [path for path in files if not _is_aside(os.path.relpath(path, folder))]
-
-
-def _inner(table: Any, *keys: str) -> Table:
-    for key in keys:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, dict) else {}
 
 
 def _hooks(modules: list[str]) -> Table:

@@ -10,6 +10,7 @@ from hostlint.resolve.bindings import bindings_in, bound_names
 from hostlint.resolve.classes import decorator_names, find_member, find_method, method_kind, mro
 from hostlint.resolve.context import project
 from hostlint.resolve.declared import named
+from hostlint.resolve.dependencies import top_packages
 from hostlint.resolve.environment import is_locked
 from hostlint.resolve.members import member
 from hostlint.resolve.scopes import Class, Function, Module
@@ -31,7 +32,7 @@ def _definition(value: Value | None) -> Module | Class | Function | None:
 
 def _place(name: str) -> str:
     if (found := _definition(named(name))) is None:
-        return f"{name}: not found"
+        return f"{name}: {'a namespace package' if named(name) else 'not found'}"
     module = found if isinstance(found, Module) else found.module
     row = "" if isinstance(found, Module) else f":{module.source.location(found.span[0]).row}"
     notes = host_version(name.partition(".")[0]), "locked" * is_locked(project().settings, module.path)
@@ -49,6 +50,21 @@ def summary(host: Host) -> Iterator[str]:
         *(("events", f"{len(events)} for {method}") for method, events in host.events.items()),
     ]
     yield from (f"  {key:<10} {text}" for key, text in rows if text)
+
+
+def overview() -> Iterator[str]:
+    """Yields the summary of each declared host, and the place of each installed package that is imported."""
+    checked = project()
+    files = checked.workspace.files if checked.sees_dependencies else ()
+    imported = {package for path in files for package in top_packages(checked.workspace.imports_of(path))}
+    hosts = [host for host in checked.catalogue.hosts if not host.automatic]
+    for host in hosts:
+        yield from summary(host)
+    for package in sorted(imported.difference(*(host.packages for host in hosts))):
+        if checked.is_host_package(package):
+            packs = {host.pack for host in checked.catalogue.hosts if package in host.packages}
+            yield f"{package} (installed{''.join(f', pack {pack}' for pack in packs)})"
+            yield f"  {'api':<10} {_place(package)}"
 
 
 def _signature(name: str, function: Function) -> str:

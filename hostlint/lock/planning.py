@@ -1,12 +1,14 @@
 """Decides which declarations `hostlint init` adds to a project's settings."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hostlint.config.catalogue import data_files
+from hostlint.config.catalogue import data_files, pack_for, read_data
 from hostlint.config.settings import Settings
 from hostlint.lock.detect import Survey
 from hostlint.lock.opening import ask, open_project, rule_folders
+from hostlint.resolve.declared import verify_hosts
 
 
 class Plan(NamedTuple):
@@ -28,12 +30,21 @@ def _own_environment(settings: Settings) -> str:
     return os.path.relpath(given, settings.root).replace(os.sep, "/") if is_inside else ""
 
 
-def plan(settings: Settings) -> Plan:
-    """Only what is missing: a key or a host that the settings have is never touched."""
+def plan(settings: Settings, names: Sequence[str] = ()) -> Plan:
+    """Returns what is missing for the named hosts or, with none, for all. No key or host is ever changed."""
     project = open_project(settings, locked=False)
     survey = Survey(project)
     available = data_files(rule_folders(settings), "packs")
-    used = survey.packs(available)
+    if names:
+        with_names = settings._replace(options=settings.options._replace(hosts=names))
+        ask(open_project(with_names, locked=False).with_dependencies, verify_hosts)
+        chosen = {name: pack_for(name, available) for name in names}
+        used = {pack: read_data(available[pack])["package"] for pack in chosen.values() if pack}
+        found = ask(project, lambda: {name: survey.table_for(name) for name in names if not chosen[name]})
+    else:
+        used, found = survey.packs(available), ask(project, survey.hosts)
+        if not (used or found or settings.declares_hosts):
+            found = ask(project, survey.extended)
     keys: dict[str, Any] = {}
     notes, packs = [], []
     for pack, package in used.items():
@@ -52,11 +63,16 @@ def plan(settings: Settings) -> Plan:
     covered = {name for host in declared for name in (*host.api, *host.hooks)}
     hosts = {
         name: table
-        for name, table in ask(project, survey.hosts).items()
+        for name, table in found.items()
         if name not in taken and covered.isdisjoint(_names(table))
     }
     if (keys or hosts) and "python" not in settings.table and (python := _own_environment(settings)):
         keys["python"] = python
+    if others := [
+        name for name in survey.dependencies if not names and name not in {*taken, *covered, *hosts}
+    ]:
+        notes.append(f"Installed, and so checked with no settings: {', '.join(others)}.")
+        notes.append("To declare one of them, so that `hostlint lock` saves it, run `hostlint init NAME`.")
     return Plan(keys, hosts, notes)
 
 

@@ -11,7 +11,7 @@ from hostlint.errors import HostlintError
 
 _AS_FOR_CHECK = {
     *("select", "extend_select", "ignore", "strict", "plugins", "exclude", "config", "isolated", "python"),
-    *("unsafe_fixes", "baseline"),
+    *("hosts", "unsafe_fixes", "baseline"),
 }
 
 

@@ -10,6 +10,7 @@ from hostlint.engine.places import related_place
 from hostlint.engine.runner import Runner
 from hostlint.findings import Location
 from hostlint.lsp.messages import Declaration
+from hostlint.resolve.context import viewing
 from hostlint.semantic import Module, module_of, span_of
 from hostlint.source.tree import parent
 
@@ -18,8 +19,9 @@ def declaration_at(runner: Runner, path: str, location: Location) -> Declaration
     found: list[Declaration | None] = []
 
     def work() -> Outcome:
-        name = _name_at(runner.project.module(path), location)
-        found.append(_declaration(name) if name else None)
+        with viewing(runner.project.with_dependencies, {}):
+            name = _name_at(runner.project.module(path), location)
+            found.append(_declaration(name) if name else None)
         return Outcome()
 
     runner.ask(path, work)

@@ -8,6 +8,7 @@ from hostlint.config.settings import Locator, Options, Settings
 from hostlint.engine.checker import Checker
 from hostlint.lsp.watch import Watch
 from hostlint.resolve.environment import host_folders
+from hostlint.resolve.projects import Project
 from hostlint.source.discover import CONFIG_NAMES, folders_up
 
 
@@ -82,4 +83,12 @@ class Projects:
 
 
 def _environment_moved(checker: Checker) -> bool:
-    return checker.runner.project.host_folders != host_folders(checker.settings)
+    """Returns whether hosts are looked for elsewhere now, or the package of a pack has come or gone."""
+    project = checker.runner.project
+    if project.host_folders != host_folders(checker.settings):
+        return True
+    now = Project(checker.workspace, checker.runner.loaded.folders)
+    return (now.own_folders, now.with_dependencies.host_packages) != (
+        project.own_folders,
+        project.with_dependencies.host_packages,
+    )

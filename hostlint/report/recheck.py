@@ -9,7 +9,7 @@ from functools import cache, cached_property
 import libcst as cst
 
 from hostlint.engine.checker import Checker
-from hostlint.engine.outcome import UNREADABLE, UNUSED_SUPPRESSION, Checked, Report
+from hostlint.engine.outcome import HOST_RULES, UNREADABLE, UNUSED_SUPPRESSION, Checked, Report
 from hostlint.engine.places import identity
 from hostlint.engine.runner import unreadable
 from hostlint.findings import Finding
@@ -23,8 +23,6 @@ from hostlint.resolve.scopes import scope_of
 from hostlint.source.suppressions import read_suppressions
 from hostlint.source.syntax import statement_of
 from hostlint.source.tree import descendants
-
-_HOST_RULES = "HL2"
 
 
 def unproven(dropped: Counter[Entry], rest: Counter[Entry], checked: Checked) -> Counter[Entry]:
@@ -76,7 +74,7 @@ class _Recheck:
             return True
         if entry.code == UNUSED_SUPPRESSION:
             return self._names_rule_that_is_off(entry)
-        return entry.code.startswith(_HOST_RULES) and ask(self.project, lambda: self._lacks_host(entry.file))
+        return entry.code.startswith(HOST_RULES) and ask(self.project, lambda: self._lacks_host(entry.file))
 
     @cached_property
     def report(self) -> Report:
@@ -129,8 +127,9 @@ class _Recheck:
         return any(rule.code in named or rule.name in named for rule in off)
 
     def _lacks_host(self, path: str) -> bool:
-        """Returns whether there is no host at all, or an import that the file depends on finds nothing."""
-        return not self.project.catalogue.hosts or any(map(self._misses_import, self.causes(path)))
+        """Returns whether the hosts are not declared, or an import that the file needs finds nothing."""
+        is_undeclared = self.project.settings.options.isolated or not self.project.with_dependencies.has_hosts
+        return is_undeclared or any(map(self._misses_import, self.causes(path)))
 
     def _misses_import(self, path: str) -> bool:
         """Returns whether a package that a file imports, or that its check looked for, is not installed."""
@@ -144,4 +143,6 @@ class _Recheck:
             if folder in self.project.host_folders and name.isidentifier():
                 packages.add(name)
         packages -= sys.stdlib_module_names
-        return not all(self.project.locate(name, module) or locate_anywhere(name) for name in packages)
+        return not all(
+            self.project.with_dependencies.locate(name, module) or locate_anywhere(name) for name in packages
+        )

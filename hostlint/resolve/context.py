@@ -65,6 +65,19 @@ def checking(project: "Project", path: str = "") -> Iterator[Context]:
             sys.setrecursionlimit(limit)
 
 
+@contextmanager
+def viewing(view: "Project", memo: dict[tuple[Any, ...], Any]) -> Iterator[None]:
+    """Goes on with the current check in another view of its project, which has its own answers."""
+    context = current()
+    before = context.project, context.memo
+    if view is not context.project:
+        context.project, context.memo = view, memo
+    try:
+        yield
+    finally:
+        context.project, context.memo = before
+
+
 def per_project(function: Callable[["Project"], R]) -> Callable[["Project"], R]:
     """Remembers an answer that depends on a project's settings alone, for as long as the project lives."""
 

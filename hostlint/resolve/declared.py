@@ -2,15 +2,19 @@
 
 import os
 import re
+from collections.abc import Iterator
+from functools import cache
 from keyword import iskeyword
 
 import libcst as cst
 
-from hostlint.config.hosts import Host
+from hostlint.config.hosts import Host, package_table
+from hostlint.config.names import Names
 from hostlint.errors import HostlintError, suggestion
 from hostlint.resolve import classes, queries
 from hostlint.resolve.bindings import bindings_in, bound_names
 from hostlint.resolve.context import memoised, project
+from hostlint.resolve.dependencies import COMPILED, top_packages
 from hostlint.resolve.importers import module_stem
 from hostlint.resolve.modules import all_imports, import_module
 from hostlint.resolve.pieces import module_of
@@ -18,8 +22,8 @@ from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.searches import files_spelling
 from hostlint.resolve.values import External, Instance, Method, Value
 from hostlint.source.syntax import dotted, last_name
+from hostlint.source.tree import parent
 
-COMPILED = (".so", ".pyd", ".pyc")
 _PACKAGES = re.compile(r"(?<![\w.])([^\W\d]\w*)\.\w")
 
 
@@ -101,22 +105,57 @@ def receiver_host(node: cst.CSTNode) -> Host | None:
     if not (claims := _claims().get(last_name(node))):
         return None
     spelling = f".{dotted(node) or last_name(node)}"
-    return chosen([host for receiver, host in claims if spelling.endswith(f".{receiver}")], module_of(node))
+    module = module_of(node)
+    hosts = [host for receiver, host in claims if spelling.endswith(f".{receiver}")]
+    return chosen([host for host in hosts if applies(host, module, last_name(node))], module)
+
+
+@memoised(False)
+def applies(host: Host, module: Module, name: str) -> bool:
+    """Returns whether a receiver or hook of this name means the host in a module.
+
+    That a package is installed does not make every `app` its own. The module has to import it, or show a
+    telltale: a hook of that name, or a member that it takes from the receiver.
+    """
+    if not host.automatic or not imported_packages(module).isdisjoint(host.packages):
+        return True
+    telltales = Names(host.telltales)
+    if name not in (*host.receivers, *host.injected):
+        return name in telltales
+    if not module.is_own:
+        return False
+    return "*" in host.telltales or any(map(telltales.__contains__, _members_taken(module, name)))
+
+
+def _members_taken(module: Module, receiver: str) -> Iterator[str]:
+    """Yields `x` for each `receiver.x` and `self.receiver.x` in a module."""
+    for name in module.names(receiver, r"[\s)]*\."):
+        above = parent(name)
+        taken = parent(above) if type(above) is cst.Attribute and above.attr is name else above
+        if type(taken) is cst.Attribute:
+            yield taken.attr.value
+
+
+@memoised(frozenset())
+def imported_packages(module: Module) -> set[str]:
+    """Returns the top-level packages that a module imports, anywhere in it."""
+    return top_packages(all_imports(module))
 
 
 def chosen(hosts: list[Host], module: Module) -> Host | None:
     """Of hosts that claim one name: the project's own, or else the one whose package the module imports."""
     hosts = [host for host in hosts if not host.pack] or hosts
     if len(hosts) > 1:
-        imported = {one.module.partition(".")[0] for one in all_imports(module) if not one.level}
-        hosts = [host for host in hosts if not imported.isdisjoint(host.packages)]
+        imported = [host for host in hosts if not imported_packages(module).isdisjoint(host.packages)]
+        hosts = imported or [host for host in hosts if not host.automatic]
     return hosts[0] if len(hosts) == 1 else None
 
 
 @memoised(())
 def _namespaces() -> list[str]:
     """The folders of the hosts' top-level packages that have no `__init__.py`."""
-    return [path for path in map(project().locate, sorted(project().host_packages)) if path.endswith(os.sep)]
+    declared = {package for host in project().catalogue.hosts if not host.pack for package in host.packages}
+    return [path for path in map(project().locate, sorted(declared)) if path.endswith(os.sep)]
 
 
 def _full_name(module: Module) -> str:
@@ -133,10 +172,12 @@ def package_of(module: Module) -> str:
 
 
 @memoised({})
-def _owners() -> dict[object, Host]:
-    """The classes that are hosts, and the names of the modules and packages that are."""
+def _owners(package: str) -> dict[object, Host]:
+    """Returns the hosts by class and by module name. Automatic packs for other packages are left out."""
     found: dict[object, Host] = {}
     for host in project().catalogue.hosts:
+        if host.automatic and package not in host.packages:
+            continue
         for api in filter(None, (*map(named, host.api), handwritten(host))):
             name = (
                 _full_name(api) if isinstance(api, Module) else api.name if isinstance(api, External) else ""
@@ -147,21 +188,41 @@ def _owners() -> dict[object, Host]:
 
 @memoised()
 def host_of(value: Value | None) -> Host | None:
-    """The declared host that a module, function, class or instance belongs to, by inheritance too."""
+    """Returns the host that a module, function, class or instance belongs to, by inheritance too."""
     if isinstance(value, Instance):
         return host_of(value.cls)
-    if isinstance(value, Class) and project().catalogue.hosts:
-        chain = [one for one in classes.mro(value) if isinstance(one, Class)]
-        exact = (_owners().get(one) for one in chain)
-        return next(filter(None, exact), None) or next(filter(None, map(_holder, chain)), None)
-    return _holder(value) if isinstance(value, Module | Function) and project().catalogue.hosts else None
+    if not isinstance(value, Module | Class | Function) or not project().has_hosts:
+        return None
+    chain: list[Module | Class | Function] = [value]
+    if isinstance(value, Class):
+        chain = [cls for cls in classes.mro(value) if isinstance(cls, Class)]
+    finders = (_exact_host, _holder, _installed_host)
+    return next(filter(None, (find(definition) for find in finders for definition in chain)), None)
+
+
+def _home(definition: Module | Class | Function) -> Module:
+    return definition if isinstance(definition, Module) else definition.module
+
+
+def _exact_host(definition: Module | Class | Function) -> Host | None:
+    return _owners(package_of(_home(definition))).get(definition)
+
+
+def _installed_host(definition: Module | Class | Function) -> Host | None:
+    module, checked = _home(definition), project()
+    if module.is_own or module.is_synthetic or not checked.sees_dependencies:
+        return None
+    return _package_host(package) if checked.is_host_package(package := package_of(module)) else None
+
+
+@cache
+def _package_host(package: str) -> Host:
+    return Host.from_table(package, package_table(package) | {"stable": True}, automatic=True)
 
 
 def _holder(value: Module | Class | Function) -> Host | None:
-    owners = _owners()
-    if value in owners:
-        return owners[value]
-    name = _full_name(value if isinstance(value, Module) else value.module)
+    name = _full_name(_home(value))
+    owners = _owners(name.partition(".")[0])
     while name and name not in owners:
         name = name.rpartition(".")[0]
     return owners.get(name) or _exporter(value)
@@ -172,7 +233,7 @@ def _exporter(value: Module | Class | Function) -> Host | None:
     if isinstance(value, Module) or value.outer:
         return None
     package = package_of(value.module)
-    for name, host in _owners().items():
+    for name, host in _owners(package).items():
         api = named(name) if isinstance(name, str) and name.partition(".")[0] == package else None
         if api and queries.member(api, value.name) is value:
             return host
@@ -180,9 +241,9 @@ def _exporter(value: Module | Class | Function) -> Host | None:
 
 
 @memoised(())
-def hook_homes() -> list[Module | Class]:
-    """The modules and classes that specify hooks."""
-    found = (named(name) for host in project().catalogue.hosts for name in host.hooks)
+def hook_homes(host: Host | None = None) -> list[Module | Class]:
+    """Returns the modules and classes that specify the hooks of one host, or of all."""
+    found = (named(name) for owner in ([host] if host else project().catalogue.hosts) for name in owner.hooks)
     return [home for home in found if isinstance(home, Module | Class)]
 
 
@@ -196,13 +257,19 @@ def belongs_to(value: Value | None, host: Host) -> bool:
 
 def verify_hosts() -> None:
     """Refuses to go on when a declared host cannot be found."""
-    settings = project().settings
-    for host in project().catalogue.hosts:
+    for host in (host for host in project().catalogue.hosts if not host.automatic):
         # A pack may name things that this version lacks, so only its package has to be there.
         for name in host.packages[:1] if host.pack else (*host.api, *host.hooks):
             if not _is_there(name):
-                what = f"the pack `{host.pack}`" if host.pack else f"`hosts.{host.name}`"
-                raise HostlintError(f"{settings.file}: {what} needs `{name}`, but {_trouble(name)}")
+                raise HostlintError(f"{_declaration(host)} needs `{name}`, but {_trouble(name)}")
+
+
+def _declaration(host: Host) -> str:
+    """Returns where and how the user has asked for a host."""
+    settings = project().settings
+    if host.pack and host.pack in settings.table.get("packs", ()):
+        return f"{settings.file}: the pack `{host.pack}`"
+    return "--host" if host.pack or host.file == "--host" else f"{settings.file}: `hosts.{host.name}`"
 
 
 def _is_there(name: str) -> bool:

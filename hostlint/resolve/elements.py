@@ -45,7 +45,7 @@ def _annotation_behind(node: cst.CSTNode) -> cst.BaseExpression | None:
 
 
 def _held(container: cst.BaseExpression, kinds: set[str], position: int) -> Value | None:
-    annotation = _annotation_behind(container) if project().catalogue.hosts else None
+    annotation = _annotation_behind(container) if project().has_hosts else None
     return _element(annotation, kinds, position) if annotation else None
 
 
@@ -68,7 +68,7 @@ def looked_up(container: cst.BaseExpression) -> Value | None:
 
 
 def iterated(container: cst.BaseExpression) -> Value | None:
-    value = queries.value_of(container) if project().catalogue.hosts else None
+    value = queries.value_of(container) if project().has_hosts else None
     method = classes.find_method(value.cls, "__iter__") if isinstance(value, Instance) else None
     returns = getattr(method.node, "returns", None) if method else None
     return _element(returns.annotation, _SEQUENCES, 0) if returns else _held(container, _SEQUENCES, 0)

@@ -25,6 +25,8 @@ _LAYOUTS = (
 _VERSIONED = re.compile(r"(?:python|pypy)\d\.\d+t?")
 _SETUPTOOLS_MAPPING = re.compile(r"^MAPPING\b[^=]*= *(\{.*\})$", re.MULTILINE)
 _EDITABLES_MAPPING = re.compile(r"^F\.map_module(\(.*\))$", re.MULTILINE)
+_NOT_MEMBERS = ("docs", "examples", "node_modules", "test", "tests")
+_OLDEST_PYTHON = re.compile(r"(?:[>~=]=|[>^])\s*(3)\.(\d+)")
 _NOT_AN_ENVIRONMENT = "is not a Python environment: give a folder such as .venv, or its interpreter"
 
 
@@ -124,24 +126,48 @@ def _given(environment: str) -> list[str]:
     return package_folders(os.path.abspath(environment))
 
 
+def _pyproject_value(folder: str, *keys: str) -> Any:
+    """Returns a value from a folder's pyproject.toml, or None."""
+    file = os.path.join(folder, "pyproject.toml")
+    value: Any = None
+    with suppress(HostlintError):
+        value = parse_toml(file) if keys[-1] in _text(file) else None
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _uv_folders(workspace: str, key: str) -> list[str]:
+    """Returns the folders under `members` or `exclude` of the uv workspace that a folder declares, if any."""
+    table = _pyproject_value(workspace, "tool", "uv", "workspace")
+    patterns = table[key] if isinstance(table, dict) and isinstance(table.get(key), list) else []
+    found = (glob(os.path.join(escape(workspace), str(pattern)), recursive=True) for pattern in patterns)
+    return sorted({os.path.normpath(path) for paths in found for path in paths})
+
+
 def _is_uv_member(folder: str, workspace: str) -> bool:
-    """Returns whether `folder` lies in a member of the uv workspace that `workspace` declares, if any."""
-    file = os.path.join(workspace, "pyproject.toml")
-    if "workspace" not in _text(file):
-        return False
-    table: Any = parse_toml(file)
-    for key in ("tool", "uv", "workspace"):
-        table = table.get(key) if isinstance(table, dict) else None
-    if not isinstance(table, dict):
-        return False
+    above = set(folders_up(folder))
+    is_listed = not above.isdisjoint(_uv_folders(workspace, "members"))
+    return is_listed and above.isdisjoint(_uv_folders(workspace, "exclude"))
 
-    def is_listed(key: str) -> bool:
-        patterns = table[key] if isinstance(table.get(key), list) else []
-        found = (glob(os.path.join(escape(workspace), str(pattern)), recursive=True) for pattern in patterns)
-        listed = {os.path.normpath(path) for paths in found for path in paths}
-        return not listed.isdisjoint(folders_up(folder))
 
-    return is_listed("members") and not is_listed("exclude")
+def _workspace_members(root: str) -> list[str]:
+    """Returns the members of the project's uv workspace or, without one, the packaged folders inside it."""
+    for folder in folders_up(root):
+        if (listed := _uv_folders(folder, "members")) and (folder == root or _is_uv_member(root, folder)):
+            members = set(listed).difference(_uv_folders(folder, "exclude"))
+            return [folder, *sorted(top for top in members if _matches(top, "pyproject.toml"))]
+    found = (path for depth in ("*", "*/*") for path in _matches(root, f"{depth}/pyproject.toml"))
+    aside = tuple(os.path.join(root, name, "") for name in _NOT_MEMBERS)
+    return [os.path.dirname(path) for path in found if not path.startswith(aside)]
+
+
+def own_folders(settings: Settings) -> list[str]:
+    """Returns the folders from which the project's own code is imported, the other workspace members last."""
+    members = _workspace_members(settings.root)
+    folders = [folder for top in (settings.root, *members) for folder in (top, os.path.join(top, "src"))]
+    searched = search_folders(settings)
+    return list(dict.fromkeys([*folders[:2], *(folder for folder in folders if folder not in searched)]))
 
 
 def _venv_in(folder: str) -> list[str]:
@@ -204,21 +230,39 @@ def _active_environment() -> list[str]:
     return own if on_path and os.path.realpath(on_path[0]) in map(os.path.realpath, own) else []
 
 
-def python_version(folders: list[str]) -> tuple[int, int] | None:
-    """Returns the Python version that the layout of an environment's folders names."""
+def python_version(settings: Settings, folders: list[str]) -> tuple[int, int]:
+    """Returns the version of an environment, or else the oldest that the project admits, or else our own."""
+    if settings.options.python_version:
+        return settings.options.python_version
     for folder in folders:
         if found := re.search(r"(?:python|pypy)(\d)\.(\d+)t?[/\\]\w+-packages$", folder):
             return int(found[1]), int(found[2])
-    return None
+    if found := _OLDEST_PYTHON.search(str(_pyproject_value(settings.root, "project", "requires-python"))):
+        return int(found[1]), int(found[2])
+    return sys.version_info[:2]
 
 
-def _library_folders(settings: Settings) -> list[str]:
-    """Returns the folders of the project's environment, less those of the project's own source."""
-    given = settings.table.get("python")
-    folders = package_folders(settings.path(given)) if given else _project_environment(settings)
-    folders = folders or [*_active_environment(), *_repository_environment(settings)]
+def _given_folders(given: str) -> list[str]:
+    if not (folders := _given(given)):
+        raise HostlintError(f"--python: {given} {_NOT_AN_ENVIRONMENT}")
+    return folders
+
+
+def dependency_folders(settings: Settings) -> list[str]:
+    """Returns the folders of the project's environment and its lock, less those of its own source."""
+    if settings.options.python:
+        folders = _given_folders(settings.options.python)
+    else:
+        given = settings.table.get("python")
+        folders = package_folders(settings.path(given)) if given else _project_environment(settings)
+        folders = folders or [*_active_environment(), *_repository_environment(settings)]
     inside = os.path.join(settings.root, "")
-    return [folder for folder in folders if folder.endswith("-packages") or not folder.startswith(inside)]
+    folders = [
+        folder
+        for folder in folders
+        if folder.endswith("-packages") or not os.path.join(folder, "").startswith(inside)
+    ]
+    return folders if settings.options.python else [*folders, *_lock(settings)]
 
 
 def host_folders(settings: Settings, locked: bool = True) -> list[str]:
@@ -228,11 +272,9 @@ def host_folders(settings: Settings, locked: bool = True) -> list[str]:
     hostlint's own environment, unless it is the active one, is the last resort.
     """
     if given := settings.options.python:
-        if not (folders := _given(given)):
-            raise HostlintError(f"--python: {given} {_NOT_AN_ENVIRONMENT}")
-        return folders
+        return _given_folders(given)
     if not settings.declares_hosts and locked:
-        return _library_folders(settings)
+        return dependency_folders(settings)
     lock = _lock(settings) if locked else []
     for folder in lock:
         locked_versions(folder)

@@ -9,7 +9,8 @@ import re2
 from hostlint.config.names import Names, glob_pattern
 from hostlint.resolve import declared
 from hostlint.resolve.context import current, memoised, per_project, project
-from hostlint.resolve.modules import is_test_code, neighbours
+from hostlint.resolve.dependencies import top_packages
+from hostlint.resolve.modules import all_imports, imported_file, is_test_code, neighbours
 from hostlint.resolve.scopes import Module
 from hostlint.resolve.searches import importers_spelling
 
@@ -87,6 +88,10 @@ def names_a_host(path: str) -> bool:
     """Whether a file spells a declared host's package, one of its receivers, or a hook."""
     checked = project()
     current().files.add(path)
+    if checked.sees_dependencies and any(
+        map(checked.is_host_package, top_packages(checked.workspace.imports_of(path)))
+    ):
+        return True
     words = checked.host_packages | receiver_words(checked) | hook_names()
     return bool(words) and searcher(_any_of(words)).search(checked.workspace.data(path)) is not None
 
@@ -94,9 +99,11 @@ def names_a_host(path: str) -> bool:
 @memoised(False)
 def is_near_a_host(module: Module) -> bool:
     """Whether the module, or one that it imports from within two steps, names a declared host."""
-    if not project().catalogue.hosts:
+    if not project().has_hosts:
         return False
     if names_a_host(module.path) or declared.package_of(module) in project().host_packages:
+        return True
+    if any(project().outside_folder(imported_file(module, imported)) for imported in all_imports(module)):
         return True
     near = sorted(neighbours(module))
     if any(map(names_a_host, near)):
@@ -108,7 +115,7 @@ def is_near_a_host(module: Module) -> bool:
 @memoised(False)
 def may_be_handed_a_host(module: Module) -> bool:
     """Whether a module that imports from this one, within two steps, names a declared host."""
-    if not project().catalogue.hosts:
+    if not project().has_hosts:
         return False
     near = importers_of(module.path)
     return any(map(names_a_host, near)) or any(

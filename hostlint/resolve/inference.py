@@ -159,7 +159,7 @@ def _unpacked(target: cst.CSTNode) -> Value | None:
 
 def _yielded(manager: cst.BaseExpression) -> Value | None:
     """What a host's `@contextmanager` gives to its `with`."""
-    callee = value_of(manager.func) if type(manager) is cst.Call and project().catalogue.hosts else None
+    callee = value_of(manager.func) if type(manager) is cst.Call and project().has_hosts else None
     function = callee.function if isinstance(callee, Method) else callee
     if not isinstance(function, Function):
         return None

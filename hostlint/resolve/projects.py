@@ -3,8 +3,10 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import libcst as cst
@@ -12,6 +14,7 @@ import libcst as cst
 from hostlint.config.catalogue import Catalogue
 from hostlint.resolve.bindings import bound_names
 from hostlint.resolve.context import current
+from hostlint.resolve.dependencies import Dependencies
 from hostlint.resolve.environment import host_folders, python_version, search_folders
 from hostlint.resolve.importers import module_stem
 from hostlint.resolve.scopes import Module, word_pattern
@@ -28,11 +31,16 @@ Place = tuple[str, bool]
 
 
 class Project:
+    """As it is made, only imports of the project's own code and of its declared hosts are followed."""
+
+    sees_dependencies = False
+
     def __init__(self, workspace: Workspace, rule_folders: Sequence[str], locked: bool = True) -> None:
         self.workspace = workspace
         self.settings = settings = workspace.settings
         self.catalogue = Catalogue(settings, rule_folders)
-        self.own_folders = [settings.root, os.path.join(settings.root, "src")]
+        self.dependencies = Dependencies(workspace, locked)
+        self.own_folders = self.dependencies.own_folders
         self.search_folders = search_folders(settings)
         self.host_folders = host_folders(settings, locked)
         self.facts: dict[object, Any] = {}
@@ -40,10 +48,45 @@ class Project:
         self.spare_nodes: dict[tuple[str, bool], cst.CSTNode] = {}
         self._modules: dict[str, Module] = {}
         self._inside = os.path.join(settings.root, "")
+        self._outside_folders = [
+            *dict.fromkeys((*self.search_folders, *self.host_folders, *self.dependencies.folders))
+        ]
+        self._rule_folders = rule_folders
+        self._base = self
+        """The project that keeps the modules, for its view too."""
+
+    @cached_property
+    def with_dependencies(self) -> "Project":
+        """A view in which the installed packages are hosts too, and declared standard modules are read.
+
+        The catalogues know libraries by name, so the rules that use them must not see this.
+        """
+        is_automatic = self.settings.auto_hosts and self.dependencies.folders
+        if self.sees_dependencies or not (is_automatic or self.host_packages):
+            return self
+        view = copy(self)
+        for name in ("host_packages", "_pack_members"):
+            vars(view).pop(name, None)
+        view.sees_dependencies = True
+        view.facts = {}
+        view.catalogue = Catalogue(self.settings, self._rule_folders, self.dependencies.is_installed)
+        return view
+
+    @property
+    def has_hosts(self) -> bool:
+        return self.sees_dependencies or bool(self.catalogue.hosts)
+
+    def is_host_package(self, package: str) -> bool:
+        """Returns whether a top-level package is a host's: declared or, in the view, installed."""
+        if package in self.host_packages or not self.sees_dependencies:
+            return package in self.host_packages
+        for folder in (*self.own_folders, *self.dependencies.folders_for(package)):
+            self.probe(os.path.join(folder, package))  # for the record of what the answer depends on
+        return self.dependencies.is_installed(package)
 
     @cached_property
     def host_packages(self) -> frozenset[str]:
-        """The top-level packages that are read from the environment."""
+        """The top-level packages of the hosts that the settings or a pack declare."""
         hosts = self.catalogue.hosts
         return frozenset(name.partition(".")[0] for host in hosts for name in (*host.api, *host.hooks))
 
@@ -52,19 +95,19 @@ class Project:
         """The folder of the standard library's stubs."""
         from typeshed_client.finder import find_typeshed
 
-        return str(find_typeshed())
+        return str(find_typeshed()) if self._base is self else self._base.typeshed
 
     def is_in_typeshed(self, path: str) -> bool:
-        return "typeshed" in vars(self) and path.startswith(os.path.join(self.typeshed, ""))
+        return "typeshed" in vars(self._base) and path.startswith(os.path.join(self.typeshed, ""))
 
     @cached_property
     def python_version(self) -> tuple[int, int]:
-        """The version of the project's environment or, without one, of hostlint's own."""
-        return python_version(self.host_folders) or sys.version_info[:2]
+        """The version for which the standard library is read."""
+        return python_version(self.settings, self.dependencies.folders)
 
     def module(self, path: str) -> Module:
         current().files.add(path)
-        module = self._modules.pop(path, None) or Module(self, path)
+        module = self._modules.pop(path, None) or Module(self._base, path)
         self._modules[path] = module  # the least recently used comes first
         if module.error:
             current().unreadable[path, 0] = module.error
@@ -74,7 +117,7 @@ class Project:
         """A module made from declarations in the settings."""
         key = f"<{name}>"
         if key not in self._modules:
-            self._modules[key] = Module(self, key, text)
+            self._modules[key] = Module(self._base, key, text)
         return self._modules[key]
 
     def forget(self, paths: Iterable[str]) -> None:
@@ -94,24 +137,42 @@ class Project:
 
     def trim(self) -> None:
         """Frees the trees that were not used for longest. Only safe between files."""
-        while self.parsed_characters > _KEPT_CHARACTERS or len(self._modules) > _KEPT_MODULES:
+        while self._base.parsed_characters > _KEPT_CHARACTERS or len(self._modules) > _KEPT_MODULES:
             self.forget([next(iter(self._modules))])
 
     def probe(self, stem: str, stubs_first: bool = False) -> str:
+        if self.is_in_typeshed(stem) and not self._is_in_this_python(stem):
+            return ""
         question = f"{stem}?" if stubs_first else stem
         answer = current().probes[question] = self.workspace.probe(question)
         return answer
+
+    def _is_in_this_python(self, stem: str) -> bool:
+        """Returns whether the project's version of Python has the module at a path in typeshed."""
+        from typeshed_client.finder import get_typeshed_versions
+
+        name = stem[len(self.typeshed) + 1 :].replace(os.sep, ".")
+        if (versions := get_typeshed_versions(Path(self.typeshed)).get(name)) is None:
+            return True
+        return versions.min <= self.python_version <= (versions.max or self.python_version)
 
     def outside_folder(self, path: str) -> str | None:
         """The search path or environment folder that holds a file which is not the project's own."""
         if self.is_in_typeshed(path):
             return self.typeshed
-        for folder in (*self.search_folders, *self.host_folders):
+        for folder in self._outside_folders:
             if path.startswith(prefix := os.path.join(folder, "")):
-                holds_project = self._inside.startswith(prefix) or folder in self.own_folders
-                if not (holds_project and path.startswith(self._inside)):
+                holds_project = self._inside.startswith(prefix)
+                is_member = folder in self.own_folders and not self._inside.startswith(prefix)
+                if not (is_member or (holds_project and path.startswith(self._inside))):
                     return folder
         return None
+
+    def must_be_readable(self, path: str) -> bool:
+        """Returns whether a fault in a file fails the run: it does in own code and in declared hosts."""
+        if self.outside_folder(path) is None:
+            return True
+        return self.module_name(path).partition(".")[0] in self._base.host_packages
 
     def import_root(self, path: str) -> str:
         """The folder to which a file's module name is relative."""
@@ -135,6 +196,8 @@ class Project:
             if package not in _TYPING_MODULES:
                 yield self.typeshed, True
             return
+        if package == "typing_extensions":
+            return
         is_standard = package in sys.stdlib_module_names
         from_host = importer is not None and not importer.is_own
         if importer and not from_host and not is_standard:
@@ -143,10 +206,15 @@ class Project:
                 if not folder.startswith(self._inside):
                     break
         if not (is_standard and from_host):
-            yield from ((folder, False) for folder in self.own_folders)
+            own = self.own_folders[:2] if is_standard else self.own_folders
+            yield from ((folder, False) for folder in own)
             yield from ((folder, True) for folder in self.search_folders)
-        if (from_host and not is_standard) or package in self.host_packages:
+        if (from_host and not is_standard) or package in self._base.host_packages:
             yield from ((folder, True) for folder in self.host_folders)
+        if self.sees_dependencies:
+            yield from ((folder, True) for folder in self.dependencies.folders_for(package))
+            if package in self._base.host_packages and package not in ("typing", "abc"):
+                yield self.typeshed, True
 
     def locate(self, name: str, importer: Module | None = None) -> str:
         """What an absolute import finds: a file, a namespace package's folder, or nothing."""

@@ -125,7 +125,8 @@ def parameter_value(parameter: cst.Param) -> Value | None:
 def _injector(parameter: cst.Param, function: Function) -> Host | None:
     """The host whose `injected` names hold it in this function."""
     for host in project().catalogue.hosts:
-        if parameter.name.value in host.injected:
+        name = parameter.name.value
+        if name in host.injected and declared.applies(host, function.module, name):
             spellings = [function.name, *(f"@{name}" for name in classes.decorator_names(function))]
             if Names(host.injected_into).has_any(spellings):
                 return host
@@ -135,7 +136,7 @@ def _injector(parameter: cst.Param, function: Function) -> Host | None:
 def inherited_annotation(parameter: cst.Param) -> cst.BaseExpression | None:
     """What the hook's specification, or the host's method that is overridden, declares for a parameter."""
     name, function = parameter.name.value, classes.function_with(parameter)
-    model = (hook_spec(function) or overridden(function)) if project().catalogue.hosts else None
+    model = (hook_spec(function) or overridden(function)) if project().has_hosts else None
     if model is None:
         return None
     theirs = next((one for one in model.parameters if one.name.value == name and not one.star), None)
@@ -161,7 +162,9 @@ def overridden(function: Function) -> Function | None:
 
 def hook_spec(function: Function, name: str = "") -> Function | None:
     """The specification of the hook that a function implements, under its own name or the one given."""
-    for home in declared.hook_homes():
+    hosts = (host for host in project().catalogue.hosts if host.hooks)
+    applying = (host for host in hosts if declared.applies(host, function.module, name or function.name))
+    for home in (home for host in applying for home in declared.hook_homes(host)):
         if function.outer is not home and function.module is not home:
             found = queries.member(home, name or function.name)
             if isinstance(found, Function) and found is not function and not found.name.startswith("_"):

@@ -82,6 +82,7 @@ class BundledArguments(Rule):
 
     code = "HL202"
     name = "bundled-arguments"
+    sees_dependencies = True
     severity = "error"
 
     @classmethod

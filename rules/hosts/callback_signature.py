@@ -67,6 +67,7 @@ class CallbackSignature(Rule):
 
     code = "HL204"
     name = "callback-signature"
+    sees_dependencies = True
     severity = "error"
 
     @classmethod

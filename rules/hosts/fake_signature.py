@@ -75,6 +75,7 @@ class FakeSignature(Rule):
 
     code = "HL206"
     name = "fake-signature"
+    sees_dependencies = True
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:

@@ -85,6 +85,7 @@ class HostCallArity(Rule):
 
     code = "HL201"
     name = "host-call-arity"
+    sees_dependencies = True
     severity = "error"
 
     @classmethod

@@ -82,6 +82,7 @@ class OverrideSignature(Rule):
 
     code = "HL205"
     name = "override-signature"
+    sees_dependencies = True
     severity = "error"
 
     @classmethod

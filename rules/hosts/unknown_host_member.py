@@ -96,11 +96,12 @@ class UnknownHostMember(Rule):
 
     code = "HL203"
     name = "unknown-host-member"
+    sees_dependencies = True
     severity = "error"
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        imports = [Trigger("import", spots=import_spots)] if project.catalogue.hosts else []
+        imports = [Trigger("import", spots=import_spots)] if project.has_hosts else []
         return [*use_triggers(project), *imports]
 
     def visit_Attribute(self, node: cst.Attribute) -> None:

@@ -63,6 +63,7 @@ class UnspeccedHostMock(Rule):
 
     code = "HL207"
     name = "unspecced-host-mock"
+    sees_dependencies = True
     in_tests = False
 
     @classmethod

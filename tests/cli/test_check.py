@@ -13,7 +13,9 @@ def test_a_clean_run_says_what_was_not_looked_at(project):
     result = project.check()
     assert (result.code, result.out) == (0, "")
     assert result.err.startswith("Checked 1 file: no findings.\n")
-    assert "hostlint init" in result.err and "--strict" in result.err
+    assert "--strict" in result.err
+    project.write("hostlint.toml", "auto-hosts = false")
+    assert "hostlint init" in project.check().err
     project.write("hostlint.toml", 'strict = true\n[hosts.bus]\nmethods = { send = "(a)" }\n')
     assert project.check().err == "Checked 1 file: no findings.\n"
     assert project.check("--ignore", "T").err.splitlines()[1].startswith("4 of the ")

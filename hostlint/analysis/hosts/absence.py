@@ -151,7 +151,7 @@ def _names_literals(test: cst.BaseExpression) -> bool:
 def missing_import(importer: Module, source: str, name: str) -> tuple[Module, str] | None:
     """The host's module in which an absolute import of `source`, or of its `name`, fails, and the word."""
     parts = [*source.split("."), *[name] * bool(name)]
-    for length in range(1, len(parts)) if parts[0] in project().host_packages else ():
+    for length in range(1, len(parts)) if project().is_host_package(parts[0]) else ():
         module = import_module(importer, ".".join(parts[:length]), 0)
         is_member = bool(name) and length == len(parts) - 1
         if not isinstance(module, Module) or not (module.is_package or is_member):

@@ -63,13 +63,13 @@ _NAMED_COPY = re.compile(rf"class[ \t]+(\w+?)(?:{_COPY_WORDS})?\([\w.]*Protocol"
 
 def double_triggers(checked: Project) -> list[Trigger]:
     """For classes that may be doubles, and for mocks and patches."""
-    needs = "" if checked.catalogue.hosts else service_pattern(checked)
+    needs = "" if checked.has_hosts else service_pattern(checked)
     return [Trigger(_SIGNS, needs, _spots)]
 
 
 def may_hold_doubles(module: Module) -> bool:
     """Rules ask this before they report, so that their findings do not depend on what else was parsed."""
-    if not project().catalogue.hosts and not names_a_service(module.path):
+    if not project().has_hosts and not names_a_service(module.path):
         return False
     if is_checked_whole(module) or is_test_code(module.path):
         return True
@@ -116,7 +116,7 @@ def imitated(cls: Class) -> tuple[Value, cst.CSTNode | None] | None:
     if not (by_name or is_test_code(cls.module.path)) or _TEST_CASE.search(cls.name) or _is_real(cls):
         return None
     # With no host declared, a project's tests have far more doubles than its services do.
-    is_near = not (is_copy or project().catalogue.hosts or _may_be_service(cls))
+    is_near = not (is_copy or project().has_hosts or _may_be_service(cls))
     for node in references(cls, "", is_near):
         if host := (_typed_with(node) if is_copy else wanted_at(call_of(node) or node)):
             return host, node

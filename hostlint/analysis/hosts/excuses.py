@@ -80,7 +80,7 @@ def _only_imports(block: cst.BaseSuite) -> bool:
 def _is_imported_for_another_host(module: Module) -> bool:
     """Whether it is a module such as `_compat_v1`, which is imported only in such branches."""
     stem, found = module.qualname.rpartition(".")[2], []
-    if not project().catalogue.hosts or not stem.isidentifier():
+    if not project().has_hosts or not stem.isidentifier():
         return False
     for importer in map(project().module, importers_of(module.path)):
         for piece in importer.pieces_matching(word_pattern(stem)):

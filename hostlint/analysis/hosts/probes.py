@@ -126,8 +126,11 @@ def outcomes(test: cst.CSTNode) -> frozenset[bool]:
 
 def imports_a_host(attempt: cst.Try | cst.TryStar) -> bool:
     names = [alias.name for one in find(attempt.body, cst.Import) for alias in one.names]
-    names += [one.module for one in find(attempt.body, cst.ImportFrom) if one.module and not one.relative]
-    return any((dotted(name) or "").partition(".")[0] in project().host_packages for name in names)
+    sources = [one.module for one in find(attempt.body, cst.ImportFrom) if one.module and not one.relative]
+    parts = [*sources, *(name for name in names if type(name) is cst.Attribute)]
+    return any(project().is_host_package((dotted(name) or "").partition(".")[0]) for name in parts) or any(
+        dotted(name) in project().host_packages for name in names
+    )
 
 
 def follows_an_attempt(node: cst.CSTNode) -> bool:

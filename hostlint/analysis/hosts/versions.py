@@ -54,7 +54,7 @@ def _numbers(text: str) -> tuple[int, ...] | None:
 
 
 def _installed(package: str, name: str) -> Version | None:
-    text = host_version(package) if package in project().host_packages else None
+    text = host_version(package) if project().is_host_package(package) else None
     numbers = _numbers(text) if text else None
     if numbers is None or _WHOLE.get(name) is str:
         return text

@@ -35,7 +35,7 @@ _CHAIN = re.compile(r"(?:super\(\))?[\w.]*")
 
 
 def use_triggers(checked: Project) -> list[Trigger]:
-    return [Trigger(r"\w" if checked.catalogue.hosts else service_pattern(checked), spots=spots)]
+    return [Trigger(r"\w" if checked.has_hosts else service_pattern(checked), spots=spots)]
 
 
 @memoised(False)
@@ -46,7 +46,7 @@ def is_in_a_packs_host(module: Module) -> bool:
 
 @memoised(False)
 def is_checked_whole(module: Module) -> bool:
-    if not project().catalogue.hosts or is_in_a_packs_host(module):
+    if not project().has_hosts or is_in_a_packs_host(module):
         return False
     return is_near_a_host(module) or may_be_handed_a_host(module)
 

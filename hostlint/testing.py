@@ -25,6 +25,7 @@ from hostlint.findings import Finding
 _MARKER = re.compile(r"""# expect: ([A-Z]+\d+)((?: +(?:`[^`]*`|"[^"]*"|error|warning|strict))*)""")
 _DETAIL = re.compile(r'`([^`]*)`|"([^"]*)"|(\w+)')
 StrPath = str | PathLike[str]
+"""A path, as text or as an object."""
 
 
 class _Marker(NamedTuple):

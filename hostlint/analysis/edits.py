@@ -16,10 +16,12 @@ _LOGGERS = ("logger", "log", "_logger", "LOGGER", "LOG", "_LOGGER")
 
 
 def splice(module: Module, start: int, end: int, content: str) -> Edit:
+    """Returns the edit that puts text in place of a range of offsets."""
     return Edit(module.source.location(start), module.source.location(end), content)
 
 
 def replace(node: cst.CSTNode, content: str) -> Edit:
+    """Returns the edit that puts text in place of a node."""
     return splice(module_of(node), *span_of(node), content)
 
 

@@ -13,7 +13,7 @@ from hostlint.source.words import occurrences
 # This reads the text backwards, from the start of the word.
 _REST_OF_CHAIN = r"(?:\s*\.[\s)]*\w+)*[\s(]*"
 _ASSIGNED = re.compile(rf"{_REST_OF_CHAIN}(?:(?:esle|ro)\b[^=]*)?=(?![=!<>])")
-_CLASS = re.compile(r"class\s+(\w+)")
+_CLASS = re.compile(r"class(?<!\wclass)\s+(\w+)")
 _BLOCK = re.compile(r":[ \t]*\n")
 _TARGET = re.compile(r"(\.[\s(]*)?(\w+)[\s)]*(?:=|:[^=]*=)")
 _IN_A_CALL = re.compile(r"[\w\])]\s*\(")

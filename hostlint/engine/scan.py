@@ -59,10 +59,8 @@ class Scan:
         if _MARK in data:
             self.always.add(path)
         seen: Aliases = {}
-        for exporter, exported in self.ledger.exports.items():
-            spelt = {word: indexes for word, indexes in exported.items() if word.encode() in data}
-            if spelt and self.workspace.imports(path, exporter):
-                _merge(seen, spelt)
+        for exporter in self.ledger.exports:
+            _merge(seen, self._taken(path, exporter))
         job = self.jobs[path] = Job(path, self.runner.gate.hits(plain(data)), seen, self.wanted[path])
         return bool(job.hits or seen) or path in self.ledger.exports
 
@@ -87,11 +85,24 @@ class Scan:
         if exported:
             self.ledger.exports[path] = exported
         news = [word for word in old | exported if old.get(word) != exported.get(word)]
-        importers = self.importers(path) if news else ()
-        reached = [one for one in importers if any(self.workspace.mentions(one, word) for word in news)]
-        for importer in reached:
+        reached = []
+        for importer in self.importers(path) if news else ():
+            if not any(self.workspace.mentions(importer, word) for word in news):
+                continue
             self.ledger.drop(importer)
-        return [one for one in reached if one in self.wanted and self._read(one)]
+            if importer in self.jobs:
+                is_news = _merge(self.jobs[importer].aliases, self._taken(importer, path))
+            else:
+                is_news = importer in self.wanted and self._read(importer)
+            if is_news:
+                reached.append(importer)
+        return reached
+
+    def _taken(self, importer: str, exporter: str) -> Aliases:
+        """Returns the aliases of one file that another may use."""
+        workspace, exported = self.workspace, self.ledger.exports.get(exporter, {})
+        spelt = {word: indexes for word, indexes in exported.items() if workspace.mentions(importer, word)}
+        return spelt if spelt and workspace.imports(importer, exporter) else {}
 
 
 def _merge(into: Aliases, more: Aliases) -> bool:

@@ -206,6 +206,7 @@ def home_of(name: cst.Name) -> object:
 
 
 def binding_node(binding: Binding) -> cst.CSTNode:
+    """Returns the node that makes a binding."""
     if isinstance(binding, Imported):
         return binding.node or binding.piece.node
     return binding.node if isinstance(binding, Function | Class) else binding

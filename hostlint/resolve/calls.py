@@ -42,6 +42,7 @@ def function_behind(value: Value | None) -> tuple[Function, bool] | None:
 
 
 def callee_of(call: cst.Call) -> Function | None:
+    """Returns the function that a call runs, if the resolver knows it."""
     found = function_behind(queries.value_of(call.func))
     return found[0] if found else None
 

@@ -23,6 +23,7 @@ def spelled_names(node: cst.CSTNode) -> list[str]:
 
 
 def value_names(value: Value | None) -> list[str]:
+    """Returns the qualified names of a value; for a class or an instance, those of its ancestors too."""
     if isinstance(value, External):
         return [value.name.replace("()", "")]
     if isinstance(value, Method):

@@ -144,6 +144,7 @@ def piece_of(node: cst.CSTNode) -> Piece:
 
 
 def module_of(node: cst.CSTNode) -> "Module":
+    """Returns the module that a node is in."""
     return piece_of(node).module
 
 

@@ -39,6 +39,8 @@ def _piece_at(pieces: Sequence[Piece], offset: int) -> Piece | None:
 
 
 class Module:
+    """A file of the project, a stub or a host, parsed one statement at a time."""
+
     error: Unreadable | None = None
 
     def __init__(self, project: "Project", path: str, text: str | None = None) -> None:
@@ -254,6 +256,8 @@ class Definition:
 
 
 class Function(Definition):
+    """A function, method or lambda of the project, a stub or a host."""
+
     @property
     def node(self) -> cst.FunctionDef | cst.Lambda:
         node = self._inner or self.piece.node
@@ -298,6 +302,8 @@ class Function(Definition):
 
 
 class Class(Definition):
+    """A class of the project, a stub or a host."""
+
     @property
     def node(self) -> cst.ClassDef:
         node = self._inner or self.piece.node
@@ -342,12 +348,14 @@ def definition_of(node: DefinitionNode) -> Class | Function:
 
 
 def function_of(node: cst.FunctionDef | cst.Lambda) -> Function:
+    """Returns the function that a node defines."""
     found = definition_of(node)
     assert isinstance(found, Function)
     return found
 
 
 def class_of(node: cst.ClassDef) -> Class:
+    """Returns the class that a node defines."""
     found = definition_of(node)
     assert isinstance(found, Class)
     return found

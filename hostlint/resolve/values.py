@@ -46,4 +46,6 @@ class External:
 
 
 Value = Module | Class | Function | Instance | Method | Coroutine | Super | External
+"""Anything that an expression can be known to stand for."""
 NONE = External("None")
+"""The constant `None`."""

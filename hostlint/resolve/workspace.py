@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha1
 from typing import TYPE_CHECKING
 
@@ -33,6 +33,13 @@ def reach_key(kind: str, home: str, words: Iterable[str], answer: object) -> str
 
 def digest(data: bytes) -> str:
     return sha1(data, usedforsecurity=False).hexdigest()[:20]
+
+
+@lru_cache(maxsize=1)
+def _index_of_one(path: str, data: bytes) -> ImportIndex:
+    index = ImportIndex()
+    index.add(path, data)
+    return index
 
 
 class Workspace:
@@ -226,9 +233,7 @@ class Workspace:
 
     def imports(self, path: str, module: str) -> bool:
         """Whether one file is among the `importers` of another."""
-        index = ImportIndex()
-        index.add(path, self.data(path))
-        return bool(index.importers(module))
+        return bool(_index_of_one(path, self.data(path)).importers(module))
 
     def spelling(self, text: str, pattern: "re2._Regexp | None" = None) -> list[str]:
         """The files that may spell a text, and match a pattern. Only edited ones are searched twice."""

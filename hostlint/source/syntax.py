@@ -11,15 +11,22 @@ from hostlint.source.tree import ancestors, parent
 _PRINTER = cst.Module([])
 _BRIEF = 60
 STRINGS = (cst.SimpleString, cst.ConcatenatedString, cst.FormattedString)
+"""The node types of string literals."""
 SEQUENCES = (cst.Tuple, cst.List, cst.Set)
+"""The node types of tuple, list and set displays."""
 COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
+"""The node types of comprehensions."""
 LOOPS = (cst.While, cst.For)
+"""The node types of loop statements."""
 TRIES = (cst.Try, cst.TryStar)
+"""The node types of `try` statements."""
 
 ImportStatement = cst.Import | cst.ImportFrom | cst.LazyImport | cst.LazyImportFrom
+"""An import statement, lazy or not."""
 
 
 def code(node: cst.CSTNode) -> str:
+    """Returns a node as LibCST prints it."""
     return _PRINTER.code_for_node(node)
 
 
@@ -86,6 +93,7 @@ def string(node: cst.CSTNode | None) -> str | None:
 
 
 def is_name(node: cst.CSTNode | None, *names: str) -> bool:
+    """Returns whether a node is a plain name, and one of these."""
     return type(node) is cst.Name and node.value in names
 
 

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 import libcst as cst
 
-N = TypeVar("N", bound=cst.CSTNode)
+_Node = TypeVar("_Node", bound=cst.CSTNode)
 DefinitionNode = cst.FunctionDef | cst.Lambda | cst.ClassDef
+"""A node whose body is a scope of its own."""
 
 _TRIVIA_FIELDS = {
     *("lpar", "rpar", "lbracket", "rbracket", "lbrace", "rbrace", "comma", "semicolon", "dot", "equal"),
@@ -106,10 +107,12 @@ def parent(node: cst.CSTNode) -> cst.CSTNode | None:
 
 
 def owner(node: cst.CSTNode) -> DefinitionNode | None:
+    """Returns the definition in whose body a node stands, within its statement."""
     return _PLACES[id(node)][1]
 
 
 def tree_of(node: cst.CSTNode) -> Tree:
+    """Returns the tree of the statement that holds a node."""
     return _PLACES[id(node)][2]
 
 
@@ -125,6 +128,7 @@ def descendants(node: cst.CSTNode) -> list[cst.CSTNode]:
 
 
 def children(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    """Yields the nodes directly below a node."""
     _, _, tree, index, end = _PLACES[id(node)]
     index += 1
     while index < end:
@@ -139,7 +143,7 @@ def executed(node: cst.CSTNode) -> list[cst.CSTNode]:
     return [below for below in descendants(node) if _PLACES[id(below)][1] is within]
 
 
-def find(node: cst.CSTNode, kind: type[N]) -> list[N]:
+def find(node: cst.CSTNode, kind: type[_Node]) -> list[_Node]:
     """The nodes of one type that run when `node` does."""
     within = owner(node)
     return [n for n in descendants(node) if type(n) is kind and _PLACES[id(n)][1] is within]
@@ -153,12 +157,13 @@ def ancestors(node: cst.CSTNode) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
         node = above
 
 
-def enclosing(node: cst.CSTNode, kind: type[N] | tuple[type[N], ...]) -> N | None:
+def enclosing(node: cst.CSTNode, kind: type[_Node] | tuple[type[_Node], ...]) -> _Node | None:
     """The nearest node of a type above `node`, in the same function."""
     return next((above for above, _ in ancestors(node) if isinstance(above, kind)), None)
 
 
 def contains(outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
+    """Returns whether `inner` is `outer` or lies below it."""
     a, b = _PLACES[id(outer)], _PLACES[id(inner)]
     return a[2] is b[2] and a[3] <= b[3] < a[4]
 

@@ -39,7 +39,13 @@ plugin_option = click.option(
 )
 
 
-@click.command(short_help="Check files or folders.")
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The reason of `--add-ignore` needs its `=`, so that a path may follow the bare flag."""
+        return super().parse_args(ctx, [f"{word}=" if word == "--add-ignore" else word for word in args])
+
+
+@click.command(cls=_Command, short_help="Check files or folders.")
 @click.argument("paths", nargs=-1)
 @_listed("--select", "RULES", "Run only these rules: codes, prefixes such as HL3, names or ALL.")
 @_listed("--extend-select", "RULES", "Run these rules too.")
@@ -57,6 +63,8 @@ plugin_option = click.option(
 @_switch("--fix", help="Apply the safe fixes.")
 @_switch("--unsafe-fixes", help="Include the fixes that change behaviour.")
 @_switch("--diff", help="Print what --fix would change, and write nothing.")
+@click.option("--add-ignore", metavar="[=REASON]", help="Write an ignore comment for each finding.")
+@_switch("-w", "--watch", help="Check again whenever a file changes.")
 @click.option("--baseline", metavar="FILE", help="Hide the findings recorded in this file.")
 @_switch("--update-baseline", help="Record the current findings in the baseline.")
 @_switch("--no-baseline", help="Show the findings that the configured baseline hides.")
@@ -91,7 +99,12 @@ def check(select: tuple[str, ...], no_cache: bool, **flags: Any) -> int:
 
     Exits 0 when clean, 1 with findings, and 2 when the check could not be completed.
     """
-    gc.disable()  # the process is short-lived, and nearly all that it allocates lives to the end
     engine_flags = {name: flags.pop(name) for name in Options._fields if name in flags}
     options = Options(select=select or None, cache=not no_cache, **engine_flags)
-    return Session(Request(**flags), options).run()
+    request = Request(**flags)
+    if request.watch:
+        from hostlint.cli.watch import Watcher
+
+        Watcher(request, options).run()
+    gc.disable()  # the process is short-lived, and nearly all that it allocates lives to the end
+    return Session(request, options).run()

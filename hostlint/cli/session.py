@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from hostlint.cli import summary
@@ -16,6 +17,7 @@ from hostlint.cli.terminal import (
     write,
 )
 from hostlint.config.settings import Options
+from hostlint.engine.checker import Checker
 from hostlint.engine.outcome import Report
 from hostlint.engine.run import run
 from hostlint.errors import HostlintError
@@ -47,6 +49,9 @@ class Request(NamedTuple):
     quiet: bool
     fail_on: str
     exit_zero: bool
+    add_ignore: str | None = None
+    """The reason to write into the comments, which may be empty."""
+    watch: bool = False
 
     @property
     def reads_stdin(self) -> bool:
@@ -61,17 +66,26 @@ class Request(NamedTuple):
             return "--update-baseline records files as they are on disk: it takes no --diff or standard input"
         if self.diff and (self.statistics or self.output_format not in ("full", "concise")):
             return "--diff prints a diff instead of findings: it takes no --statistics or --output-format"
+        if self.add_ignore is not None and (self.fix or self.update_baseline or self.reads_stdin):
+            return "--add-ignore takes no --fix, --update-baseline or standard input"
+        if self.add_ignore and not self.add_ignore.isprintable():
+            return "--add-ignore: the reason must be one line of text"
+        if self.watch and (self.add_ignore is not None or self.update_baseline or self.reads_stdin):
+            return "--watch takes no --add-ignore, --update-baseline or standard input"
         if self.statistics and self.output_format not in STATISTICS:
             return f"--statistics works with these formats only: {', '.join(STATISTICS)}"
         return None
 
 
 class Session:
-    def __init__(self, request: Request, options: Options) -> None:
+    def __init__(
+        self, request: Request, options: Options, observe: Callable[[Checker], None] | None = None
+    ) -> None:
         if problem := request.contradiction():
             raise HostlintError(problem)
         self.request = request
         self.options = options
+        self._observe = observe
         self.paths = list(request.paths or ["."])
         self.texts: dict[str, bytes] = {}
         if request.reads_stdin:
@@ -112,8 +126,8 @@ class Session:
     def _check_and_fix(self, progress: ProgressBar) -> tuple[Report, "Repairs | None"]:
         """The report on the code as it is after any fixes."""
         request = self.request
-        fixing = request.fix or request.diff
-        report = run(self.paths, self.options, self.texts, progress, free=fixing)
+        fixing = request.fix or request.diff or request.add_ignore is not None
+        report = run(self.paths, self.options, self.texts, progress, free=fixing, observe=self._observe)
         self._guard_output_file(report)
         if not fixing:
             return report, None
@@ -124,7 +138,7 @@ class Session:
             self.texts |= {path: change.new for path, change in repairs.changes.items()}
         else:
             repairs.write()
-        return run(self.paths, self.options, self.texts, progress, free=False), repairs
+        return run(self.paths, self.options, self.texts, progress, free=False, observe=self._observe), repairs
 
     def _sift(self, report: Report) -> Sifted:
         return Sifted(report.findings) if self.request.no_baseline else self.baselines.sift(report)
@@ -136,14 +150,18 @@ class Session:
         return self.baselines.update(report)
 
     def _planned_repairs(self, report: Report) -> "Repairs":
+        from hostlint.fixes.ignores import Ignores
         from hostlint.fixes.passes import Repairs
 
-        if self.request.update_baseline:
+        repairs: Repairs
+        if self.request.add_ignore is not None:
+            repairs = Ignores(self.request.add_ignore.strip(), lambda checked: self._sift(checked).findings)
+        elif self.request.update_baseline:
             self.baselines.recorded(report)  # a damaged one must stop the run before any file is changed
             repairs = Repairs(self.request.unsafe_fixes, lambda checked: checked.findings)
         else:
             repairs = Repairs(self.request.unsafe_fixes, lambda checked: self._sift(checked).findings)
-        repairs.plan(report, self.texts)
+        repairs.plan(report, self.texts, self.paths)
         return repairs
 
     def _guard_output_file(self, report: Report) -> None:

@@ -72,15 +72,19 @@ def _fix_hints(findings: Sequence[Finding], unsafe_fixes: bool) -> Iterable[str]
 
 def _amount(repairs: "Repairs") -> str:
     total = sum(change.fixed for change in repairs.changes.values())
-    return f"{counted(total, 'finding')} in {counted(len(repairs.changes), 'file')}"
+    return f"{counted(total, repairs.noun)} in {counted(len(repairs.changes), 'file')}"
 
 
 def of_fixes(repairs: "Repairs") -> list[str]:
-    return [f"Fixed {_amount(repairs)}."] * bool(repairs.changes) + repairs.skipped
+    return [f"{repairs.verbs[0]} {_amount(repairs)}."] * bool(repairs.changes) + repairs.skipped
 
 
 def of_diff(repairs: "Repairs", findings: Sequence[Finding]) -> list[str]:
-    lines = [f"Would fix {_amount(repairs)}." if repairs.changes else "Nothing to fix.", *repairs.skipped]
+    verb = repairs.verbs[1]
+    lines = [
+        f"Would {verb} {_amount(repairs)}." if repairs.changes else f"Nothing to {verb}.",
+        *repairs.skipped,
+    ]
     if held_back := sum(not (one.fix.safe or repairs.unsafe) for one in findings if one.fix):
         lines.append(f"`--unsafe-fixes` would fix {held_back:,}{' more' * bool(repairs.changes)}.")
     return lines

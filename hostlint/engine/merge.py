@@ -1,11 +1,11 @@
 """From the outcomes of files to the findings that are shown: selection, duplicates, suppressions."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from hostlint.config.selection import per_file_ignores
+from hostlint.engine.comments import Comments
 from hostlint.engine.outcome import UNREADABLE, UNUSED_SUPPRESSION, Checked, Outcome
-from hostlint.errors import suggestion
-from hostlint.findings import Finding, Identity, RuleInfo
+from hostlint.findings import Finding, RuleInfo
 from hostlint.source.suppressions import Suppression, read_suppressions
 from hostlint.source.text import NOTEBOOK, Source, Unreadable, decode, read
 
@@ -28,17 +28,18 @@ def merge(
             if (path if finding.code == UNREADABLE else finding.filename) in checked or not path:
                 by_file.setdefault(finding.filename, []).append(finding)
     ignored = per_file_ignores(settings, rules, failed)
+    everything = [finding for outcome in outcomes.values() for finding in outcome.findings]
     shown: list[Finding] = []
     for path, findings in by_file.items():
         active = codes - ignored(path)
         is_complete = not any(finding.code == UNREADABLE for finding in findings)
         findings = _distinct(finding for finding in findings if finding.code in active)
-        comments = _Comments(
+        comments = Comments(
             outcomes[path].suppressions if path in outcomes else _suppressions_in(path), rules
         )
         kept = [one for one in findings if not comments.hide(one) and (settings.strict or not one.strict)]
         if UNUSED_SUPPRESSION in active and path in checked and not failed:
-            unused = list(comments.unused(path, active if is_complete else frozenset()))
+            unused = list(comments.unused(path, active if is_complete else frozenset(), everything))
             kept += [one for one in unused if not comments.hide(one)]
         if path.endswith(NOTEBOOK) and any(finding.fix for finding in kept):
             kept = _with_fixes_that_fit(kept, path, texts)
@@ -83,52 +84,3 @@ def _distinct(findings: Iterable[Finding]) -> list[Finding]:
             kept.append(finding)
         seen |= keys
     return kept
-
-
-class _Comments:
-    def __init__(self, suppressions: Sequence[Suppression], rules: Sequence[RuleInfo]) -> None:
-        self.suppressions = suppressions
-        self.codes = (
-            {word: rule.code for rule in rules for word in (rule.code, rule.name)} if suppressions else {}
-        )
-        self.used: set[tuple[Suppression, str]] = set()
-
-    def hide(self, finding: Finding) -> bool:
-        hits = {
-            (comment, word)
-            for comment in self.suppressions
-            if comment.first_row <= finding.location.row <= comment.last_row
-            or comment.location == finding.location
-            for word in comment.rules
-            if self.codes.get(word) == finding.code
-        }
-        self.used |= hits
-        return bool(hits)
-
-    def unused(self, path: str, judged: frozenset[str]) -> Iterator[Finding]:
-        for comment in self.suppressions:
-            unknown = [word for word in comment.rules if word not in self.codes]
-            idle = [word for word in comment.rules if self.codes.get(word) in judged - {UNUSED_SUPPRESSION}]
-            idle = [word for word in idle if (comment, word) not in self.used]
-            if not comment.rules:
-                message, help = (
-                    "This ignore comment names no rule",
-                    "Write `# hostlint: ignore[CODE] -- reason`",
-                )
-            elif unknown:
-                message = f"This ignore comment names the unknown rule `{unknown[0]}`"
-                help = "Correct it" + (
-                    suggestion(unknown[0], self.codes) or "; `hostlint rule` lists the rules"
-                )
-            elif idle:
-                message = f"This comment ignores {', '.join(idle)}, but there is no such finding here"
-                help = (
-                    "Remove the comment" if len(idle) == len(comment.rules) else "Remove that from the list"
-                )
-            else:
-                continue
-            where = path, comment.location, comment.end_location
-            identity = Identity("", ",".join(comment.rules), "")
-            yield Finding(
-                UNUSED_SUPPRESSION, "unused-suppression", "warning", message, help, *where, identity=identity
-            )

@@ -1,7 +1,7 @@
 """One run: from the paths that the user gave to a report."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -62,10 +62,12 @@ def run(
     texts: Mapping[str, bytes] | None = None,
     progress: Progress | None = None,
     free: bool = True,
+    observe: Callable[[Checker], None] | None = None,
 ) -> Report:
     """Checks files and folders. `texts` holds content, by absolute path, that wins over the disk's.
 
     Without `free`, parsed trees stay in memory: that saves time in a process that is about to exit.
+    `observe` is shown each project's checker when that is done, and its ledger then says what was read.
     """
     for plugin in options.plugins:
         if not os.path.exists(plugin):
@@ -74,7 +76,7 @@ def run(
     projects = find_targets(paths, options, texts or ())
     for targets in projects:
         settings, found, named = targets
-        checker = Checker(settings, texts or {})
+        checker = Checker(settings, texts or {}, records=observe is not None)
         if whole := settings.root in found:
             checker.workspace.files = found[settings.root]
         if options.cache and found and not texts and not options.eager:
@@ -85,7 +87,9 @@ def run(
             with imports_read_meanwhile(checker.workspace) if is_cold else nullcontext():
                 reports.append(checker.check(files, sorted(named), whole, progress))
         finally:
-            if free or targets is not projects[-1]:
+            if observe:
+                observe(checker)
+            if free or observe or targets is not projects[-1]:
                 checker.close()
     return Report(
         sorted({finding for report in reports for finding in report.findings}, key=Finding.order),

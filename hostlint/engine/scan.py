@@ -7,10 +7,8 @@ from hostlint.engine.ledger import Ledger
 from hostlint.engine.outcome import Aliases, Job, Outcome
 from hostlint.engine.runner import Runner
 from hostlint.engine.triggers import plain
-from hostlint.source.suppressions import MARK
+from hostlint.source.suppressions import may_have_suppressions
 from hostlint.source.text import Unreadable, decode
-
-_MARK = MARK.encode()
 
 
 class Scan:
@@ -56,7 +54,7 @@ class Scan:
         except Unreadable:
             data = b""
             self.always.add(path)
-        if _MARK in data:
+        if may_have_suppressions(data):
             self.always.add(path)
         seen: Aliases = {}
         for exporter in self.ledger.exports:

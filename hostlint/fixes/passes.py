@@ -1,7 +1,7 @@
 """Fixes files in memory, pass after pass until no fix is left, and then writes each of them once."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from hostlint.config.settings import Settings
@@ -10,6 +10,7 @@ from hostlint.engine.outcome import Report
 from hostlint.files import write_atomically
 from hostlint.findings import Finding
 from hostlint.report.escapes import relative
+from hostlint.source.discover import folders_up
 from hostlint.source.text import NOTEBOOK, Unreadable, decode, python_in, read
 
 MAX_PASSES = 30
@@ -24,6 +25,9 @@ class Change(NamedTuple):
 class Repairs:
     """`shown` picks from a report the findings that are to be fixed if they can be."""
 
+    verbs = "Fixed", "fix"
+    noun = "finding"
+
     def __init__(self, unsafe: bool, shown: Callable[[Report], list[Finding]]) -> None:
         self.unsafe = unsafe
         self._shown = shown
@@ -31,12 +35,17 @@ class Repairs:
         self.failures: list[str] = []
         self.skipped: list[str] = []
 
-    def plan(self, report: Report, texts: Mapping[str, bytes]) -> None:
-        """`texts` holds the content that the report saw instead of the disk's."""
+    def plan(self, report: Report, texts: Mapping[str, bytes], named: Iterable[str]) -> None:
+        """`texts` holds the content that the report saw instead of the disk's; `named`, the user's paths."""
         fixable = self._fixable(report)
+        editable = _editable_folders(report, named)
         for checked in report.projects:
             files = {os.path.realpath(path): path for path in reversed(checked.files) if path in fixable}
             for path in sorted(files.values()):
+                if editable.isdisjoint(folders_up(os.path.realpath(path))):
+                    reason = "a link leads out of the project. Name it to change it"
+                    self.skipped.append(f"{relative(path)} was not changed: {reason}.")
+                    continue
                 try:
                     data = texts[path] if path in texts else read(path)
                     self.changes[path] = Change(data, data, 0)
@@ -48,9 +57,16 @@ class Repairs:
     def _fixable(self, report: Report) -> dict[str, list[Finding]]:
         found: dict[str, list[Finding]] = {}
         for finding in self._shown(report):
-            if finding.fix and (finding.fix.safe or self.unsafe):
+            if self._takes(finding):
                 found.setdefault(finding.filename, []).append(finding)
         return found
+
+    def _takes(self, finding: Finding) -> bool:
+        return finding.fix is not None and (finding.fix.safe or self.unsafe)
+
+    def _with_fixes(self, path: str, findings: list[Finding]) -> Iterable[Finding]:
+        """Returns a file's findings, each with the fix that is to be applied."""
+        return findings
 
     def _converge(self, settings: Settings, paths: list[str]) -> None:
         """Even the first pass checks anew: only then are the positions sure to be those of our bytes."""
@@ -72,10 +88,10 @@ class Repairs:
     def _apply(self, path: str, findings: list[Finding]) -> bool:
         from hostlint.fixes.apply import apply_fixes, apply_to_notebook, parses
 
-        owners = {finding.fix: finding for finding in findings if finding.fix}
+        owners = {finding.fix: finding for finding in self._with_fixes(path, findings) if finding.fix}
         change = self.changes[path]
         apply = apply_to_notebook if path.endswith(NOTEBOOK) else apply_fixes
-        result = apply(change.new, [finding.fix for finding in findings if finding.fix])
+        result = apply(change.new, owners)
         if result.data != change.new:
             self.changes[path] = Change(change.old, result.data, change.fixed + len(result.applied))
             return True
@@ -93,6 +109,14 @@ class Repairs:
             if problem := _write(path, change):
                 self.failures.append(f"{path}: not fixed: {problem}")
                 del self.changes[path]
+
+
+def _editable_folders(report: Report, named: Iterable[str]) -> set[str]:
+    """Returns where the named paths and their projects really are, past any links."""
+    paths = set(map(os.path.abspath, named))
+    above = {folder for path in paths for folder in folders_up(path)}
+    roots = {checked.settings.root for checked in report.projects} & above
+    return set(map(os.path.realpath, paths | roots))
 
 
 def _write(path: str, change: Change) -> str | None:

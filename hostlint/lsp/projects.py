@@ -6,10 +6,10 @@ from contextlib import chdir, nullcontext
 
 from hostlint.config.settings import Locator, Options, Settings
 from hostlint.engine.checker import Checker
-from hostlint.lsp.watch import Watch
 from hostlint.resolve.environment import host_folders
 from hostlint.resolve.projects import Project
 from hostlint.source.discover import CONFIG_NAMES, folders_up
+from hostlint.source.watch import Watch
 
 
 class Projects:

@@ -10,9 +10,9 @@ from hostlint.findings import Location
 from hostlint.fixes.passes import MAX_PASSES
 from hostlint.lsp.messages import Changes, Facts, Result, Setup
 from hostlint.lsp.projects import Projects
-from hostlint.lsp.watch import Watch
 from hostlint.report.baseline import Baselines
 from hostlint.source.text import as_saved
+from hostlint.source.watch import Watch
 
 _RETRY_SECONDS = 3
 _INSTALLED = {"site-packages", "dist-packages"}

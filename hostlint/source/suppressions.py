@@ -8,6 +8,11 @@ from hostlint.source.text import Source
 
 MARK = "hostlint:"
 _COMMENT = re.compile(r"#\s*hostlint:\s*ignore(-file)?(?![\w-])\s*(?:\[([^\]#]*)\])?")
+_NOQA = re.compile(
+    r"#\s*(?:noqa\s*:|(?:ruff|flake8)\s*:\s*noqa\s*:|ruff\s*:\s*ignore\s*\[)([\w, ]*)", re.IGNORECASE
+)
+_OWN_CODE = re.compile(r"HL\d{3}\b")
+_OWN_CODE_IN_BYTES = re.compile(_OWN_CODE.pattern.encode())
 _CODE = re.compile(r"\S")
 
 
@@ -19,15 +24,31 @@ class Suppression(NamedTuple):
     location: Location
     end_location: Location
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it is a `# noqa` or the like that names hostlint's rules. It covers no row."""
+        return not self.last_row
+
+    def covers(self, location: Location) -> bool:
+        return self.first_row <= location.row <= self.last_row
+
+
+def may_have_suppressions(data: bytes) -> bool:
+    return MARK.encode() in data or _OWN_CODE_IN_BYTES.search(data) is not None
+
 
 def read_suppressions(source: Source) -> list[Suppression]:
     found = []
-    for comment in source.comments() if MARK in source.text else ():
+    for comment in source.comments() if MARK in source.text or _OWN_CODE.search(source.text) else ():
         for match in _COMMENT.finditer(source.text, comment.start(), comment.end()):
             start, end = (0, len(source.text)) if match[1] else _covered(source, comment.start())
             rules = tuple((match[2] or "").replace(",", " ").split())
             rows = source.location(start).row, source.location(end).row
             found.append(Suppression(rules, *rows, *map(source.location, match.span())))
+        for match in _NOQA.finditer(source.text, comment.start(), comment.end()):
+            if rules := tuple(_OWN_CODE.findall(match[1])):
+                end = match.start() + len(match[0].rstrip())
+                found.append(Suppression(rules, 0, 0, source.location(match.start()), source.location(end)))
     return found
 
 

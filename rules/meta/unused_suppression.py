@@ -8,6 +8,7 @@ class UnusedSuppression(Rule):
     ## What goes wrong
 
     A comment that has outlived its finding will hide the next real one on that line.
+    A comment on a finding's related line hides nothing, nor does a `# noqa` with hostlint's codes.
     Only rules that ran are judged, and a comment for a strict finding counts as used without `strict` too.
 
     ## Bad

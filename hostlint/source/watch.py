@@ -1,4 +1,4 @@
-"""Notices changes to the few files and folders that the open documents depend on.
+"""Notices changes to the files and folders that a check depends on, by looking at them.
 
 Editors do not report changes outside the workspace, where hosts live, and some report none at all.
 """

@@ -1,0 +1,42 @@
+"""`--watch`, as a process."""
+
+import signal
+import subprocess
+import threading
+
+import pytest
+
+from hostlint.files import write_atomically
+
+pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="it is stopped with a POSIX signal")
+
+
+@pytest.mark.parametrize("cache", [[], ["--no-cache"]])
+def test_every_kind_of_change_starts_a_check(project, tmp_path_factory, cache):
+    host = tmp_path_factory.mktemp("host") / "acme.py"
+    host.write_text("class Bus:\n    def send(self, topic): ...\n")
+    settings = f"search-paths = ['{host.parent}']\n[hosts.bus]\napi = 'acme.Bus'\n"
+    project.write("hostlint.toml", settings)
+    project.write("a.py", "def setup(bus):\n    bus.send('topic')\n")
+    (project.root / "empty").mkdir()
+    changes = [
+        (host, "class Bus:\n    def send(self, topic, body): ...\n", "a.py:2:5: HL201"),
+        ("empty/b.py", "boom()\n", "empty/b.py:1:1: T002"),
+        ("empty/b.py", "old()\n", "empty/b.py:1:1: T001"),
+        ("hostlint.toml", "selct = []\n", "unknown key"),
+        ("hostlint.toml", f"ignore = ['T001', 'HL2']\n{settings}", "no findings"),
+    ]
+    flags = *project.demo, *cache, "--output-format", "concise"
+    with project.start("check", "--watch", *flags, stderr=subprocess.STDOUT, text=True) as process:
+        watchdog = threading.Timer(600, process.kill)  # only ends a hang
+        watchdog.start()
+        try:
+            assert any("Watching for file changes" in line for line in process.stdout)
+            for path, content, expected in changes:
+                write_atomically(str(path), content.encode())
+                assert any(expected in line for line in process.stdout)
+            process.send_signal(signal.SIGINT)
+            assert process.wait() == 130
+        finally:
+            watchdog.cancel()
+            process.kill()

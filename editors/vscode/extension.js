@@ -1,4 +1,4 @@
-// Starts `hostlint server` for Python files. Everything else is the server's work.
+// Starts `hostlint server` for Python files and notebooks. Everything else is the server's work.
 const path = require("node:path");
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
@@ -12,7 +12,7 @@ async function start(outputChannel) {
   const program = settings.get("path") || "hostlint";
   const command = path.basename(program) === program ? program : path.resolve(cwd ?? "", program);
   const server = { command, args: ["server", ...settings.get("args")], options: { cwd } };
-  const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "python" }));
+  const documentSelector = ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({ scheme, language: "python" }));
   client = new LanguageClient("hostlint", "hostlint", server, { documentSelector, outputChannel });
   try {
     await client.start();

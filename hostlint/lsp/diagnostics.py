@@ -19,6 +19,7 @@ class View:
 
     def __init__(self, snapshot: Snapshot, encoding: str) -> None:
         self.documents = snapshot.documents
+        self.notebooks = snapshot.notebooks
         self.encoding = encoding
         self._lines: dict[str, Lines] = {}
 

@@ -14,6 +14,7 @@ from hostlint.findings import Finding, Location
 from hostlint.lsp.diagnostics import View
 from hostlint.lsp.documents import Document, Snapshot
 from hostlint.lsp.messages import Result
+from hostlint.lsp.notebooks import in_documents
 from hostlint.lsp.remote import Crash, Remote
 from hostlint.lsp.session import Session
 
@@ -47,6 +48,10 @@ class Editor:
     def pulls(self) -> bool:
         return self.can("text_document.diagnostic") is not None
 
+    def _pushes(self, path: str) -> bool:
+        """Returns whether a document's diagnostics are pushed. Not every editor pulls for cells."""
+        return not self.pulls or self.snapshot.file_of(path) != path
+
     def view(self) -> View:
         return View(self.snapshot, self.server.workspace.position_encoding or "utf-16")
 
@@ -54,17 +59,17 @@ class Editor:
         """`path` is the document that the change is about, if any."""
         if snapshot.disk_changes != self.snapshot.disk_changes:
             self._crashes.clear()
-        if not self.pulls:
+        self.snapshot = snapshot
+        if self._pushes(path):
             self._shown.pop(path, None)  # an edit is always answered, so that the editor sees its version
         self._crashes.pop(path, None)
-        self.snapshot = snapshot
         self._changed.set()
 
     def close(self, document: Document) -> None:
         self.change(self.snapshot.without(document.path), document.path)
         self._shown.pop(document.path, None)
         self._problems.pop(document.path, None)
-        if not self.pulls:
+        if not self.pulls or document.notebook:
             self.server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
 
     async def ask(self, method: Callable[..., R], *arguments: Any) -> R | Crash:
@@ -86,7 +91,7 @@ class Editor:
         return path in self._crashes
 
     async def findings(self, path: str) -> Sequence[Finding]:
-        result = self._crashes.get(path) or await self.ask(Session.check, path)
+        result = self._crashes.get(path) or await self.ask(Session.check, self.snapshot.file_of(path))
         if path not in self.snapshot.documents:
             return []
         if isinstance(result, Crash):
@@ -94,7 +99,9 @@ class Editor:
         told = {problem for problems in self._problems.values() for problem in problems}
         self._tell([problem for problem in result.problems if problem not in told])
         self._problems[path] = result.problems
-        return result.findings
+        return [
+            finding for finding in in_documents(result.findings, self.snapshot) if finding.filename == path
+        ]
 
     def _tell(self, problems: Sequence[str]) -> None:
         """One message, however many problems there are; the log gets them all."""
@@ -106,6 +113,8 @@ class Editor:
             self.server.window_show_message(message)
 
     async def pull(self, path: str) -> list[types.Diagnostic]:
+        if self.pulls and self._pushes(path):
+            return []
         findings = await self.findings(path)
         diagnostics = self.view().diagnostics(findings)
         if self.pulls and path in self.snapshot.documents:
@@ -119,11 +128,10 @@ class Editor:
             if await self._changes_within(_PAUSE_SECONDS if others_wait else _POLL_SECONDS):
                 while await self._changes_within(_BURST_SECONDS):
                     pass
-                edited = () if self.pulls else self.snapshot.documents.keys() - self._shown.keys()
-                await self._update(edited)
+                await self._update(set(filter(self._pushes, self.snapshot.documents)) - self._shown.keys())
                 others_wait = True
             elif others_wait or await self._has_news():
-                await self._update(self._shown.keys() if self.pulls else self.snapshot.documents)
+                await self._update({*self._shown, *filter(self._pushes, self.snapshot.documents)})
                 others_wait = False
 
     async def _has_news(self) -> bool:
@@ -148,9 +156,10 @@ class Editor:
             findings = await self.findings(path)
             diagnostics, document = self.view().diagnostics(findings), self.snapshot.documents.get(path)
             if document and diagnostics != self._shown.get(path):
-                self._shown[path], outdated = diagnostics, True
-                if not self.pulls:
+                self._shown[path] = diagnostics
+                outdated = outdated or not self._pushes(path)
+                if self._pushes(path):
                     params = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
                     self.server.text_document_publish_diagnostics(params)
-        if outdated and self.pulls and self.can("workspace.diagnostics.refresh_support"):
+        if outdated and self.can("workspace.diagnostics.refresh_support"):
             self.server.workspace_diagnostic_refresh(None)

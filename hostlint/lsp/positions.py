@@ -21,6 +21,7 @@ class Lines:
     """A text as the editor counts it. `encoding` is the position encoding that was agreed on."""
 
     def __init__(self, text: str, encoding: str) -> None:
+        self._text = text
         self._lines = _LINE_END.split(text) if "\r" in text else text.split("\n")
         self._newline = end[0] if (end := _LINE_END.search(text)) else "\n"
         self._codec, self._unit = _CODECS[encoding]
@@ -48,6 +49,13 @@ class Lines:
         before = text.encode(self._codec, errors="replace")[: position.character * self._unit]
         characters = len(before.decode(self._codec, errors="ignore")) - self._hidden(position.line)
         return Location(position.line + 1, max(characters, 0) + 1)
+
+    def offset(self, position: types.Position) -> int:
+        """Returns the index in the text at which a position lies."""
+        starts = [0, *(end.end() for end in _LINE_END.finditer(self._text))]
+        if position.line >= len(starts):
+            return len(self._text)
+        return starts[position.line] + self.location(position).column - 1
 
     def edit(self, edit: Edit) -> types.TextEdit:
         where = self.range(edit.location, edit.end_location)

@@ -53,11 +53,9 @@ class Remote:
         if self._process.poll() is not None:
             with suppress(OSError), self._process:
                 self._start()
-        old, new = self._known.documents, snapshot.documents
+        old, new = self._known.texts(), snapshot.texts()
         texts: dict[str, str | None] = dict.fromkeys(old.keys() - new.keys())
-        texts |= {
-            path: one.text for path, one in new.items() if path not in old or old[path].text != one.text
-        }
+        texts |= {path: text for path, text in new.items() if old.get(path) != text}
         changes = Changes(texts, snapshot.folders, snapshot.disk_changes != self._known.disk_changes)
         self._known = snapshot
         assert self._process.stdout

@@ -11,15 +11,17 @@ from pygls.uris import to_fs_path
 
 from hostlint import __version__
 from hostlint.findings import Finding, Location
-from hostlint.lsp import actions, hover
+from hostlint.lsp import actions, hover, notebooks
 from hostlint.lsp.documents import Document
 from hostlint.lsp.editor import Editor
 from hostlint.lsp.protocol import Protocol
 from hostlint.lsp.remote import Crash, Remote
 from hostlint.lsp.session import Session
 from hostlint.source.discover import SUFFIXES
+from hostlint.source.notebook import Notebook
+from hostlint.source.text import NOTEBOOK
 
-_WATCHED = ("**/*.{py,pyi,toml}", "**/.gitignore")
+_WATCHED = ("**/*.{py,pyi,pyw,ipynb,toml}", "**/.gitignore")
 _PARENT_SECONDS = 1.0
 
 
@@ -38,7 +40,7 @@ def _touches(finding: Finding, start: Location, end: Location) -> bool:
 class Server:
     def __init__(self, remote: Remote) -> None:
         self.lsp = LanguageServer(
-            "hostlint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol
+            "hostlint", __version__, types.TextDocumentSyncKind.Full, notebooks.SYNC, protocol_cls=Protocol
         )
         self.editor = Editor(self.lsp, remote)
         self._tasks: list[asyncio.Task[None]] = []
@@ -47,6 +49,9 @@ class Server:
             types.TEXT_DOCUMENT_DID_OPEN: self.did_open,
             types.TEXT_DOCUMENT_DID_CHANGE: self.did_change,
             types.TEXT_DOCUMENT_DID_CLOSE: self.did_close,
+            types.NOTEBOOK_DOCUMENT_DID_OPEN: self.did_open_notebook,
+            types.NOTEBOOK_DOCUMENT_DID_CHANGE: self.did_change_notebook,
+            types.NOTEBOOK_DOCUMENT_DID_CLOSE: self.did_close_notebook,
         }
         # pygls's own handlers for these keep a second copy of each text, and a future for each edit.
         self.lsp.protocol.fm.builtin_features.update(documents)
@@ -68,7 +73,7 @@ class Server:
             {
                 types.TEXT_DOCUMENT_DIAGNOSTIC: types.DiagnosticOptions(True, False, "hostlint"),
                 types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(
-                    [actions.QUICK_FIX, actions.FIX_ALL]
+                    [actions.QUICK_FIX, actions.FIX_ALL, actions.FIX_NOTEBOOK]
                 ),
             }
         )
@@ -116,7 +121,8 @@ class Server:
     def _path(self, uri: str) -> str:
         """A buffer that is not a file is checked as if it lay in the first workspace folder."""
         if path := to_fs_path(uri):
-            return os.path.abspath(path)
+            # A notebook that is open as text is Python, as Jupytext shows it.
+            return os.path.abspath(path) + ".py" * path.endswith(NOTEBOOK)
         documents = self.editor.snapshot.documents.values()
         folder = next(iter(self.editor.snapshot.folders), os.getcwd())
         new = os.path.join(folder, re.sub(r"\W", "-", uri) + ".py")
@@ -130,7 +136,7 @@ class Server:
 
     def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
-        if item.language_id == "python" or item.uri.endswith(SUFFIXES):
+        if item.language_id == "python" or (item.uri.endswith(SUFFIXES) and not item.uri.endswith(NOTEBOOK)):
             self._take(Document(item.uri, self._path(item.uri), item.version, item.text))
 
     def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
@@ -141,6 +147,36 @@ class Server:
     def did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self._document(params.text_document.uri):
             self.editor.close(document)
+
+    def _set_cells(self, path: str, cells: tuple[str, ...] | None) -> None:
+        """Gives a notebook these cells or, with None, closes it."""
+        snapshot = self.editor.snapshot
+        others = {other: uris for other, uris in snapshot.notebooks.items() if other != path}
+        self.editor.change(snapshot._replace(notebooks=others if cells is None else others | {path: cells}))
+        for document in snapshot.documents.values():
+            if document.notebook == path and document.uri not in (cells or ()):
+                self.editor.close(document)
+
+    def did_open_notebook(self, params: types.DidOpenNotebookDocumentParams) -> None:
+        path = notebooks.notebook_path(self._path(params.notebook_document.uri))
+        self._set_cells(path, tuple(cell.document for cell in params.notebook_document.cells))
+        for cell in notebooks.opened_cells(path, params.cell_text_documents):
+            self._take(cell)
+
+    def did_change_notebook(self, params: types.DidChangeNotebookDocumentParams) -> None:
+        path = notebooks.notebook_path(self._path(params.notebook_document.uri))
+        if path not in self.editor.snapshot.notebooks or not (change := params.change.cells):
+            return
+        if structure := change.structure:
+            self._set_cells(path, notebooks.rearranged(self.editor.snapshot.notebooks[path], structure.array))
+            for cell in notebooks.opened_cells(path, structure.did_open or ()):
+                self._take(cell)
+        for content in change.text_content or ():
+            if document := self._document(content.document.uri):
+                self._take(notebooks.edited(document, content, self.editor.view().encoding))
+
+    def did_close_notebook(self, params: types.DidCloseNotebookDocumentParams) -> None:
+        self._set_cells(notebooks.notebook_path(self._path(params.notebook_document.uri)), None)
 
     def did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         self._disk_changed(self._path(params.text_document.uri))
@@ -163,8 +199,14 @@ class Server:
             return []
         editor, path = self.editor, document.path
         findings = await editor.findings(path)
-        wants_all = actions.is_wanted(actions.FIX_ALL, params.context) and any(one.fix for one in findings)
-        fixed = await editor.ask(Session.fixed, path) if wants_all else None
+        if document.notebook:  # on save, the plain kind is asked of every cell, and this one only once
+            wants_all = actions.is_wanted(actions.FIX_NOTEBOOK, params.context)
+        else:
+            wants_all = actions.is_wanted(actions.FIX_ALL, params.context) and any(
+                one.fix for one in findings
+            )
+        file = document.notebook or path
+        fixed = await editor.ask(Session.fixed, file) if wants_all else None
         if self._document(document.uri) is not document:
             return []  # the request's range is about an older text
         view = editor.view()
@@ -172,7 +214,7 @@ class Server:
         if findings and actions.is_wanted(actions.QUICK_FIX, params.context):
             start, end = map(view.lines(path).location, (params.range.start, params.range.end))
             offered += actions.quick_fixes(view, [one for one in findings if _touches(one, start, end)])
-        return [*offered, actions.fix_all(view, path, fixed)] if isinstance(fixed, str) else offered
+        return [*offered, actions.fix_all(view, file, fixed)] if isinstance(fixed, str) else offered
 
     async def hover(self, params: types.HoverParams) -> types.Hover | None:
         if (document := self._document(params.text_document.uri)) is None:
@@ -182,11 +224,26 @@ class Server:
         findings = [one for one in await self.editor.findings(document.path) if _touches(one, where, where)]
         if self.editor.has_crashed(document.path):
             return None
-        facts = await self.editor.ask(Session.facts_at, document.path, where)
+        if (
+            self._document(document.uri) is not document
+            or (checked := self._as_checked(document, where)) is None
+        ):
+            return None
+        facts = await self.editor.ask(Session.facts_at, document.notebook or document.path, checked)
         if self._document(document.uri) is not document or isinstance(facts, Crash):
             return None
         if (place := facts.declaration or next(iter(findings), None)) is None:
             return None
         formats = self.editor.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
         contents = hover.contents(findings, facts, types.MarkupKind.Markdown in formats)
-        return types.Hover(contents, view.lines(document.path).range(place.location, place.end_location))
+        shift = where.row - checked.row if facts.declaration else 0
+        start, end = (Location(row + shift, column) for row, column in (place.location, place.end_location))
+        return types.Hover(contents, view.lines(document.path).range(start, end))
+
+    def _as_checked(self, document: Document, location: Location) -> Location | None:
+        """Returns where a place in a document is in the text that the worker checks."""
+        if not (path := document.notebook):
+            return location
+        snapshot = self.editor.snapshot
+        notebook = Notebook(snapshot.notebook_text(path).encode())
+        return notebook.in_python(snapshot.notebooks[path].index(document.uri) + 1, location)

@@ -11,7 +11,7 @@ from hostlint.fixes.passes import MAX_PASSES
 from hostlint.lsp.messages import Changes, Facts, Result, Setup
 from hostlint.lsp.projects import Projects
 from hostlint.report.baseline import Baselines
-from hostlint.source.text import as_saved
+from hostlint.source.text import NOTEBOOK, as_saved
 from hostlint.source.watch import Watch
 
 _RETRY_SECONDS = 3
@@ -87,14 +87,18 @@ class Session:
 
     def fixed(self, path: str) -> str | None:
         """The document as `hostlint check --fix` would leave it, or None if that is how it is."""
-        from hostlint.fixes.apply import fixed_text
+        from hostlint.fixes.apply import apply_to_notebook, fixed_text
 
         original = text = self._texts.get(path, "")
         try:
             for _ in range(MAX_PASSES):
                 offered = (one.fix for one in self.check(path).findings if one.fix)
                 fixes = [fix for fix in offered if fix.safe or self.setup.unsafe_fixes]
-                if not fixes or (new := fixed_text(text, fixes)) == text:
+                if fixes and path.endswith(NOTEBOOK):
+                    new = apply_to_notebook(text.encode(), fixes).data.decode()
+                else:
+                    new = fixed_text(text, fixes)
+                if new == text:
                     return None if text == original else text
                 self._set_text(path, text := new)
             return None

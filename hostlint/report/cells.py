@@ -53,13 +53,14 @@ class Notebooks:
     def by_file_row(self, findings: Iterable[Finding]) -> list[Finding]:
         """Returns the findings for a service that shows a notebook as JSON: messages name the cell."""
         return [
-            self._in_file(finding)._replace(
-                related=tuple(map(self._in_file, finding.related)), fix=None if finding.cell else finding.fix
+            self.in_file(finding)._replace(
+                related=tuple(map(self.in_file, finding.related)), fix=None if finding.cell else finding.fix
             )
             for finding in self.by_cell(findings)
         ]
 
-    def _in_file(self, place: Described) -> Described:
+    def in_file(self, place: Described) -> Described:
+        """Returns a place in a cell as one in the notebook's JSON."""
         if place.cell is None or (notebook := self.at(place.filename)) is None:
             return place
         start, end = notebook.in_file(place.cell, place.location.row)

@@ -50,6 +50,9 @@ def capabilities(pull, encoding, markdown):
             publish_diagnostics=types.PublishDiagnosticsClientCapabilities(),
             hover=types.HoverClientCapabilities(content_format=formats),
         ),
+        notebook_document=types.NotebookDocumentClientCapabilities(
+            types.NotebookDocumentSyncClientCapabilities()
+        ),
         workspace=types.WorkspaceClientCapabilities(
             diagnostics=types.DiagnosticWorkspaceClientCapabilities(refresh_support=pull),
             did_change_watched_files=types.DidChangeWatchedFilesClientCapabilities(dynamic_registration=True),
@@ -141,11 +144,14 @@ class Editor:
 
     def apply(self, action):
         ((uri, edits),) = action.edit.changes.items()
+        self.edit(uri, text := self.edited(uri, edits))
+        return text
+
+    def edited(self, uri, edits):
         text = old = self.texts[uri]
         spans = [(self.offset(old, one.range.start), self.offset(old, one.range.end), one) for one in edits]
         for start, end, edit in sorted(spans, key=lambda span: span[:2])[::-1]:
             text = text[:start] + edit.new_text + text[end:]
-        self.edit(uri, text)
         return text
 
 

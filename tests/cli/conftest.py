@@ -2,6 +2,7 @@ import gc
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -100,3 +101,14 @@ def offline_pip(tmp_path_factory):
         "VIRTUALENV_SETUPTOOLS": "bundle",
         "VIRTUALENV_NO_PERIODIC_UPDATE": "1",
     }
+
+
+@pytest.fixture(scope="session")
+def source_copy(tmp_path_factory):
+    """What an install needs of the working tree, in a folder where a build may leave its files."""
+    root, folder = Path(__file__).parents[2], tmp_path_factory.mktemp("source")
+    for name in ("hostlint", "rules", "tools"):
+        shutil.copytree(root / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
+        shutil.copy(root / name, folder)
+    return folder

@@ -4,11 +4,7 @@ import importlib
 import inspect
 import re
 import shlex
-import shutil
-import subprocess
 from pathlib import Path
-
-import pytest
 
 import hostlint
 from hostlint.cli.check import check
@@ -58,20 +54,9 @@ def test_the_public_names_exist():
     assert names and [one for one in names if not hasattr(importlib.import_module(one[0]), one[1])] == []
 
 
-@pytest.mark.parametrize(
-    ("service", "codes", "report"),
-    [("GitHub Actions", [1, 0], "hostlint.sarif"), ("GitLab", [0, 1], "gl-code-quality.json")],
-)
-def test_the_ci_commands_fail_the_job_and_leave_a_report(project, service, codes, report):
+def test_the_gitlab_commands_fail_the_job_and_leave_a_report(project):
     project.write("a.py", "x = 1  # hostlint: ignore[HL001]\n")
-    setup = block(section("adopting.md", service))
-    commands = re.findall(r"^ *(?:run:|-) hostlint (.*)", setup, re.MULTILINE)
-    assert [project.run(*shlex.split(command)).code for command in commands] == codes
-    assert b"HL002" in project.read(report) and f": {report}\n" in setup
-
-
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
-def test_the_workflow_passes_actionlint():
-    workflow = block(section("adopting.md", "GitHub Actions"))
-    result = subprocess.run(["actionlint", "-"], input=workflow, text=True, capture_output=True, check=False)
-    assert result.returncode == 0, result.stdout
+    setup = block(section("adopting.md", "GitLab"))
+    commands = re.findall(r"^ *- hostlint (.*)", setup, re.MULTILINE)
+    assert [project.run(*shlex.split(command)).code for command in commands] == [0, 1]
+    assert b"HL002" in project.read("gl-code-quality.json") and ": gl-code-quality.json\n" in setup

@@ -6,11 +6,9 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
 HOST = "class Bus:\n    def send(self, topic, body): ...\n"
 GOOD = "def setup(bus):\n    bus.send('topic', 'body')\n"
 BAD = "def setup(bus):\n    bus.send('topic')\n"
@@ -39,16 +37,15 @@ class Repository:
 
 
 @pytest.fixture(scope="module")
-def hooks(tmp_path_factory, offline_pip):
+def hooks(tmp_path_factory, offline_pip, source_copy):
     """A repository with what the working tree holds, since pre-commit installs only from commits."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env |= offline_pip | IDENTITY | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     env["PRE_COMMIT_HOME"] = str(tmp_path_factory.mktemp("store"))
     repository = Repository(tmp_path_factory.mktemp("hooks"), env)
-    for name in ("hostlint", "rules"):
-        shutil.copytree(ROOT / name, repository.root / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
-        shutil.copy(ROOT / name, repository.root)
+    shutil.copytree(
+        source_copy, repository.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", "*.egg-info")
+    )
     assert repository.commit({}).returncode == 0
     return repository
 

@@ -2,16 +2,21 @@
 
 from typing import Any, NamedTuple
 
-from hostlint.config.checks import DOTTED, FLAG, SIGNATURE, STRINGS, TEXT, each, expect, is_dotted
+from hostlint.config.checks import (
+    DOTTED,
+    DOTTED_LIST,
+    FLAG,
+    SIGNATURE,
+    STRINGS,
+    TEXT,
+    each,
+)
 
 HOST_LISTS = ("plain-decorators",)
 PACK_KEYS = {"package": TEXT, "signs": STRINGS}
 HOST_KEYS = {
     "api": DOTTED,
-    "receivers": expect(
-        lambda value: isinstance(value, list) and all(map(is_dotted, value)),
-        'a list of names, such as ["app", "ctx.runtime"]',
-    ),
+    "receivers": DOTTED_LIST,
     "methods": each(SIGNATURE, identifiers=True),
     "events": each(each(SIGNATURE), identifiers=True),
     "hooks": DOTTED,

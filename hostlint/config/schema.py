@@ -1,6 +1,6 @@
 """The keys that a settings file, a pack or a catalogue file may hold, and their validation."""
 
-from hostlint.config.checks import FLAG, STRINGS, TEXT, Check, each, table_of
+from hostlint.config.checks import FLAG, STRINGS, TEXT, Check, each, table_of, table_or
 from hostlint.config.hosts import HOST_KEYS, HOST_LISTS, PACK_KEYS
 from hostlint.config.state import JSON_SOURCE_KEYS, STATE_LISTS
 from hostlint.config.timers import TIMER_KEYS, TIMER_LISTS
@@ -17,14 +17,10 @@ CATALOGUE: dict[str, Check] = {
     **dict.fromkeys(CATALOGUE_LISTS, STRINGS),
 }
 _HOSTS = {"hosts": each(table_of(HOST_KEYS, ("api", "methods", "events", "hooks")))}
+_VOCABULARY = table_or(each(STRINGS), STRINGS)
+"""A key that a rule package defines for itself."""
 
-
-def _vocabulary(value: object, key: str) -> None:
-    """Checks a key that a rule package defines for itself: a list of strings, or a table of such lists."""
-    (each(STRINGS) if isinstance(value, dict) else STRINGS)(value, key)
-
-
-validate_catalogue = table_of(CATALOGUE | _HOSTS | PACK_KEYS, others=_vocabulary)
+validate_catalogue = table_of(CATALOGUE | _HOSTS | PACK_KEYS, others=_VOCABULARY)
 validate_settings = table_of(
     CATALOGUE
     | _HOSTS
@@ -32,7 +28,7 @@ validate_settings = table_of(
     | dict.fromkeys(
         ("include", "extend-include", "search-paths", "packs", "services", "ignore-hosts"), STRINGS
     )
-    | {"catalogue": each(_vocabulary)}
+    | {"catalogue": each(_VOCABULARY)}
     | {"per-file-ignores": each(STRINGS), "python": TEXT, "baseline": TEXT}
     | {"strict": FLAG, "auto-hosts": FLAG}
 )

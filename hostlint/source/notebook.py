@@ -11,6 +11,8 @@ from hostlint.findings import Edit, Location
 from hostlint.source.magics import plain_python
 from hostlint.source.text import Source, Unreadable
 
+_CELL_TYPES = ("code", "markdown", "raw")
+_PYTHON = re.compile("python|pyspark", re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]')
 _INDENTED = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]")
@@ -49,7 +51,7 @@ class Notebook:
         rows = [""]  # a comment on the first two rows could pass for a coding line
         for number, cell in enumerate(cells, 1):
             cell_language = _lookup(cell, "metadata", "vscode", "languageId") or language or "python"
-            if cell["cell_type"] != "code" or "python" not in str(cell_language).lower():
+            if cell["cell_type"] != "code" or not _PYTHON.search(str(cell_language)):
                 continue
             if found := plain_python("\n".join([*self.lines_of(number), ""])):
                 header_rows, code = found
@@ -153,6 +155,8 @@ def _lookup(value: Any, *keys: str) -> Any:
 def _source_of(cell: Any, number: int) -> str:
     source = _lookup(cell, "source")
     parts = source if isinstance(source, list) else [source]
-    if not isinstance(_lookup(cell, "cell_type"), str) or not all(isinstance(part, str) for part in parts):
-        raise Unreadable(f"The notebook is damaged: cell {number} needs a `cell_type` and text as `source`")
+    if _lookup(cell, "cell_type") not in _CELL_TYPES or not all(isinstance(part, str) for part in parts):
+        raise Unreadable(
+            f"The notebook is damaged: cell {number} needs a known `cell_type` and text as `source`"
+        )
     return "".join(parts)

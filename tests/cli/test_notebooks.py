@@ -145,6 +145,7 @@ def test_no_fix_rewrites_a_magic(project):
         (b"[]", "`cells`"),
         (b'{"worksheets": [], "nbformat": 3}', "format 4"),
         (b'{"cells": [1]}', "cell 1"),
+        (b'{"cells": [{"cell_type": "Code", "source": ""}]}', "cell 1"),
         (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "cell 1"),
     ],
 )

@@ -15,7 +15,7 @@ _AUTOMAGIC = re.compile(
 )
 _MAGIC = re.compile(
     r"""(?P<start>[ \t]*)(?:[%!?/,;](?:\\\n|.)*|[\w.*\[\]-]+\?\??[ \t]*$)
-    |(?P<target>[\w \t.,*()\[\]"']+=[ \t]*)(?:%|!(?!=))(?:\\\n|.)*""",
+    |(?P<target>[^=#\n]+=[ \t]*)(?:%|!(?!=))(?:\\\n|.)*""",
     re.VERBOSE | re.MULTILINE,
 )
 _TIMING = re.compile(r"%(?:time|timeit|prun)[ \t]+(?:-(?:[nrplsTD][ \t]*\S+|[a-z]+)[ \t]+)*")
@@ -36,6 +36,8 @@ def plain_python(cell: str) -> tuple[int, str] | None:
     lines = []
     while start < len(cell):
         magic = _MAGIC.match(cell, start)
+        if magic and magic["target"] and not _is_python(magic["target"].lstrip() + "None"):
+            magic = None  # the `=` is in a string, as in `print("x=%d" % x)`
         end = magic.end() + 1 if magic else _logical_line_end(cell, start)
         lines.append(_stand_in(magic) if magic else cell[start:end])
         start = end

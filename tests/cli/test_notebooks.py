@@ -40,6 +40,10 @@ def places(project, *arguments, **keywords):
         ("%time boom()\nx = %timeit -n 3 -o boom()\n%time\n%time !ls", ["1:7", "2:21"]),
         ("x = (1\n% boom()\n!= 2)\ny = '''\n%time boom()\n'''", ["2:3"]),
         ("x = 5 \\\n% boom()\nx %= boom()\nx == boom()", ["2:3", "3:6", "4:6"]),
+        (
+            "print('x=%d' % boom())\n'x=!' + boom()\nif x: y['a'] = !ls\nboom()  # x = %d",
+            ["1:16", "2:9", "4:1"],
+        ),
         ("await boom()\nasync with a: pass", ["1:7"]),
         ("\n%%capture out\n%%time\nboom()", ["4:1"]),
         ("%%bash\nboom()\nif [ -f x ]; then", []),

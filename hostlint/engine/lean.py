@@ -1,8 +1,8 @@
 """Makes LibCST's node classes cheaper, in a process that runs only hostlint's own rules.
 
 Nodes are frozen dataclasses. Generating their methods is most of the time that importing LibCST takes, and
-filling a frozen instance is a third of the time that parsing takes. hostlint never changes a node, and LibCST
-writes its own `__eq__`, `__hash__` and `__repr__`, so a plain `__init__` is all that is needed.
+filling a frozen instance is a third of the time that parsing takes. hostlint never changes a node, nodes
+compare by identity, and LibCST writes its own `__repr__`, so a plain `__init__` is all that is needed.
 """
 
 import dataclasses
@@ -33,6 +33,8 @@ def _lean_dataclass(cls: Any = None, /, **options: Any) -> Any:
         cls.__class__ = _Direct
         del cls.__post_init__  # `parse` says why the parser's nodes are not validated
     if type(cls) is _Direct:
+        for name in ("__eq__", "__hash__"):  # as LibCST's own, but without a call of Python code
+            setattr(cls, name, getattr(object, name))
         cls.__doc__ = cls.__doc__ or cls.__name__
         options |= {"frozen": False, "eq": False, "repr": False}
     return _dataclass(cls, **options)

@@ -9,7 +9,7 @@ from hostlint.engine.rule import Rule
 from hostlint.resolve.pieces import Piece, Statements
 from hostlint.resolve.scopes import Module
 from hostlint.source.outline import Cut
-from hostlint.source.tree import extent
+from hostlint.source.tree import Tree, extent
 
 
 def _module_node(module: Module) -> cst.CSTNode:
@@ -57,23 +57,26 @@ class Walk:
             is_wanted = self.wanted is None or piece in self.wanted
             if piece.opens is None:
                 if is_wanted and not (piece.tree and piece.error):
-                    self._nodes(piece.tree.nodes)
+                    self._nodes(piece.tree)
             elif is_wanted or piece in self.around:
                 header = (
                     piece.node if cst.ClassDef in self.handlers and piece.tree and not piece.error else None
                 )
                 if header is None or self._enter(header):
                     if is_wanted and piece.tree and not piece.error:
-                        self._nodes(piece.tree.nodes[1:])
+                        self._nodes(piece.tree, piece.node)
                     self._pieces(piece.opens.pieces)
                 if header:
                     self._leave(header)
 
-    def _nodes(self, nodes: list[cst.CSTNode]) -> None:
-        handled = self.handlers
+    def _nodes(self, tree: Tree, visited: cst.CSTNode | None = None) -> None:
+        """Visits the nodes of a tree, other than the one that has been `visited` already."""
+        nodes = [node for kind in self.handlers for node in tree.by_type.get(kind, ()) if node is not visited]
+        if len(self.handlers) > 1:
+            nodes.sort(key=extent)
         entered: list[tuple[cst.CSTNode, int]] = []
         skipped_to = 0
-        for node in [node for node in nodes if type(node) in handled]:
+        for node in nodes:
             index, end = extent(node)
             while entered and entered[-1][1] <= index:
                 self._leave(entered.pop()[0])

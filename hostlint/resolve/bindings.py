@@ -49,12 +49,9 @@ _Table = dict[cst.CSTNode | None, list[Binding]]
 def _nested_imports(piece: Piece) -> list[Imported]:
     found: list[Imported] | None = piece.facts.get("imports")
     if found is None:
-        nodes = piece.tree.nodes if "import" in piece.masked else ()
+        nodes = sorted((node for kind in _IMPORTS for node in piece.tree.by_type.get(kind, ())), key=extent)
         found = piece.facts["imports"] = [
-            Imported(one, piece, node)
-            for node in nodes
-            if type(node) in _IMPORTS
-            for one in parse_imports(code(node))
+            Imported(one, piece, node) for node in nodes for one in parse_imports(code(node))
         ]
     return found
 

@@ -112,7 +112,7 @@ class Piece:
     @cached_property
     def _names(self) -> dict[str, list[cst.Name]]:
         found: dict[str, list[cst.Name]] = {}
-        for node in self.tree.nodes:
+        for node in self.tree.by_type.get(cst.Name, ()):
             if type(node) is cst.Name:
                 found.setdefault(node.value, []).append(node)
         return found

@@ -6,7 +6,10 @@ A `Tree` keeps its nodes alive until `release` takes them out of the table again
 
 import dataclasses
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, TypeVar
 
 import libcst as cst
@@ -36,6 +39,7 @@ _TRIVIA_TYPES = (
 )
 _LEAVES = {cst.Name, cst.SimpleString, cst.Integer, cst.Float, cst.Imaginary, cst.FormattedStringText}
 _NAME = cst.Name
+_FEW_NODES = 60
 _DEFINITIONS = {cst.FunctionDef, cst.Lambda, cst.ClassDef}
 _FIELDS: dict[type, tuple[str, ...]] = {
     kind: tuple(
@@ -80,6 +84,14 @@ class Tree:
         self.nodes: list[cst.CSTNode] = []
         self._grafts: list[cst.CSTNode] = []
         _enter(root, None, None, self, self.nodes)
+
+    @cached_property
+    def by_type(self) -> dict[type, list[cst.CSTNode]]:
+        """The nodes of each type, in order."""
+        found: defaultdict[type, list[cst.CSTNode]] = defaultdict(list)
+        for node in self.nodes:
+            found[type(node)].append(node)
+        return dict(found)
 
     def graft(self, root: cst.CSTNode, onto: cst.CSTNode) -> None:
         """Gives a separately parsed expression, such as a string annotation, the place of `onto`."""
@@ -145,8 +157,16 @@ def executed(node: cst.CSTNode) -> list[cst.CSTNode]:
 
 def find(node: cst.CSTNode, kind: type[_Node]) -> list[_Node]:
     """The nodes of one type that run when `node` does."""
-    within = owner(node)
-    return [n for n in descendants(node) if type(n) is kind and _PLACES[id(n)][1] is within]
+    _, within, tree, index, end = _PLACES[id(node)]
+    nodes = tree.nodes[index:end]
+    if len(nodes) > _FEW_NODES:
+        alike = tree.by_type.get(kind, [])
+        nodes = alike[bisect_left(alike, index, key=_index) : bisect_left(alike, end, key=_index)]
+    return [below for below in nodes if type(below) is kind and _PLACES[id(below)][1] is within]
+
+
+def _index(node: cst.CSTNode) -> int:
+    return _PLACES[id(node)][3]
 
 
 def ancestors(node: cst.CSTNode) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:

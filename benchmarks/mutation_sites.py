@@ -4,7 +4,8 @@
 takes. A call counts as the host's when the callee is imported from it, is reached through `super()` from a
 host base class, is a method of a variable that has the host's customary name, or is a method whose name
 only the host defines, whatever the receiver. A mutation counts when the call fits one of the host's
-signatures of that name before it, and none of them after it.
+signatures of that name before it, and none of them after it. An `await` is dropped where all of them are
+coroutines, and added where none is; the function around the call is made `async` if it is not.
 """
 
 import ast
@@ -24,6 +25,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _SKIPPED_MODULES = re.compile(r"\.(__main__|tests|gis|locale|migrations\.\d\w+)\b")
+_COROUTINE = "a coroutine"
+_MAY_BE_AWAITABLE = re.compile(r"Any|Await|[Cc]oro|Future|Task|Typing|Iterator")
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+AWAIT_KINDS = ("drop an await", "add an await")
 
 
 class Mutation(NamedTuple):
@@ -54,7 +59,9 @@ def _signature(owner: Any, name: str) -> list[inspect.Signature]:
 
 def _of_callable(value: Any) -> list[inspect.Signature]:
     with suppress(TypeError, ValueError):
-        return [inspect.signature(value)]
+        signature = inspect.signature(value)
+        is_async = inspect.iscoroutinefunction(value)
+        return [signature.replace(return_annotation=_COROUTINE) if is_async else signature]
     return []
 
 
@@ -97,6 +104,7 @@ class PluginFile:
         self.data = path.read_bytes()
         self.tree = ast.parse(self.data)
         self.line_starts = [0, *accumulate(map(len, self.data.splitlines(keepends=True)))]
+        self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
         self.imports: dict[str, str] = {}
         for node in ast.walk(self.tree):
             if isinstance(node, ast.ImportFrom) and not node.level:
@@ -160,6 +168,26 @@ class PluginFile:
                 end += comma.end()
             yield "drop an argument", start, end, "\n" * self.data.count(b"\n", start, end)
 
+    def _await_edits(
+        self, call: ast.Call, signatures: list[inspect.Signature]
+    ) -> Iterator[tuple[str, int, int, str]]:
+        results = {str(signature.return_annotation) for signature in signatures}
+        (start, end), above = self._span(call), self.parents[call]
+        if isinstance(above, ast.Await):
+            if results == {_COROUTINE}:
+                keyword = self._span(above)[0]
+                yield AWAIT_KINDS[0], keyword, keyword + len("await "), ""
+            return
+        while above in self.parents and not isinstance(above, _SCOPES):
+            above = self.parents[above]
+        if not results or any(map(_MAY_BE_AWAITABLE.search, results)):
+            return
+        awaited = f"(await {self.data[start:end].decode()})"
+        if isinstance(above, ast.AsyncFunctionDef):
+            yield AWAIT_KINDS[1], start, end, awaited
+        elif isinstance(above, ast.FunctionDef) and (header := self._span(above)[0]) < start:
+            yield AWAIT_KINDS[1], header, end, f"async {self.data[header:start].decode()}{awaited}"
+
     def mutations(self) -> Iterator[Mutation]:
         for call, cls, scope in self._calls(self.tree, None, 0):
             if any(isinstance(one, ast.Starred) for one in call.args) or not all(
@@ -167,9 +195,13 @@ class PluginFile:
             ):
                 continue
             lines = call.lineno, call.end_lineno or call.lineno
-            for kind, start, end, text in self._edits(call, self._signatures(call.func, cls)):
+            signatures = self._signatures(call.func, cls)
+            for kind, start, end, text in (
+                *self._edits(call, signatures),
+                *self._await_edits(call, signatures),
+            ):
                 with suppress(SyntaxError):
-                    ast.parse(self.data[:start] + text.encode() + self.data[end:])
+                    compile(self.data[:start] + text.encode() + self.data[end:], self.name, "exec")
                     yield Mutation(self.name, scope, *lines, kind, ast.unparse(call.func), start, end, text)
 
 

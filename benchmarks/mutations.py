@@ -2,8 +2,9 @@
 
     python -m benchmarks.mutations [--set NAME] [--tools hostlint,locked,ty,mypy] [--misses]
 
-`locked` is hostlint with a lock and no host installed. The exit code is 1 if hostlint has an HL2 finding
-in an unchanged plugin, or if `locked` and `hostlint` differ in any finding.
+hostlint runs with no settings. `locked` is hostlint with the pack declared, a lock and no host installed.
+Dropped and added `await`s are drawn and counted apart from the other mutations. The exit code is 1 if hostlint
+has an HL2 finding in an unchanged plugin, or if `locked` misses a mutation that `hostlint` catches.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from benchmarks.fetch import CACHE, unpacked
-from benchmarks.mutation_sites import Mutation
+from benchmarks.mutation_sites import AWAIT_KINDS, Mutation
 
 HERE = Path(__file__).parent
 PINS = tomllib.loads((HERE / "plugins.toml").read_text(encoding="utf-8"))
@@ -62,19 +63,19 @@ def environment(folder: Path, pins: Sequence[str]) -> Path:
 
 
 class Bench:
-    def __init__(self, work: Path, tools: Sequence[str]) -> None:
+    def __init__(self, work: Path, tools: Sequence[str], hosts: str) -> None:
         self.work, self.tools = work, tools
-        self.python = environment(work / "hosts", PINS["environment"])
+        self.python = environment(work / hosts, PINS["environments"][hosts])
         self.peers = environment(work / "peers", PINS["peers"]) if {"ty", "mypy"} & {*tools} else self.python
 
     def fetch(self, pin: str, pack: str) -> Plugin:
-        """A fresh copy of a plugin, with the one setting that its author would write."""
+        """A fresh copy of a plugin, with a lock if that is wanted."""
         folder = self.work / "plugins" / pin.replace("==", "-")
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(unpacked(pin), folder)
-        (folder / "hostlint.toml").write_text(f'packs = ["{pack}"]\npython = "not-installed"\n')
         if "locked" in self.tools:
-            output(*HOSTLINT, "lock", "--python", self.python, cwd=folder)
+            (folder / "locked.toml").write_text(f'packs = ["{pack}"]\npython = "not-installed"\n')
+            output(*HOSTLINT, "lock", "--config=locked.toml", "--python", self.python, cwd=folder)
         return Plugin(pin, pack, folder)
 
     def mutations(self, plugins: Sequence[Plugin]) -> Iterator[tuple[Plugin, list[Mutation]]]:
@@ -90,7 +91,8 @@ class Bench:
             flags = [
                 "--no-cache",
                 "--output-format=json",
-                *[f"--python={self.python}"] * (tool == "hostlint"),
+                "--select=HL2",
+                f"--python={self.python}" if tool == "hostlint" else "--config=locked.toml",
             ]
             rows = json.loads(output(*HOSTLINT, "check", *flags, cwd=plugin.folder, codes=(0, 1)))
             texts = (f"{row['code']} {row['message']}. {row['help']}" for row in rows)
@@ -158,12 +160,7 @@ class Score:
         self.faults: list[str] = []
 
     def _check(self, plugin: Plugin) -> dict[str, list[Diagnostic]]:
-        found = {tool: self.bench.diagnostics(tool, plugin) for tool in self.bench.tools}
-        if "hostlint" in found and "locked" in found:
-            for one in sorted({*found["hostlint"]} ^ {*found["locked"]}):
-                side = "locked" if one in found["locked"] else "installed"
-                self.faults.append(f"only {side}: {plugin.pin} {one.file}:{one.line}: {one.text}")
-        return found
+        return {tool: self.bench.diagnostics(tool, plugin) for tool in self.bench.tools}
 
     def add(self, plugin: Plugin, mutations: Sequence[Mutation]) -> None:
         before = self._check(plugin)
@@ -174,7 +171,11 @@ class Score:
                 after = self._check(plugin)
             for one in group:
                 catchers = [tool for tool in after if is_caught(tool, one, before[tool], after[tool])]
-                for row in (plugin.pin, one.kind, "all"):
+                if "locked" in after and "hostlint" in catchers and "locked" not in catchers:
+                    self.faults.append(
+                        f"not when locked: {plugin.pin} {one.file}:{one.first_line}: {one.kind}"
+                    )
+                for row in (one.kind,) if one.kind in AWAIT_KINDS else (plugin.pin, one.kind, "all"):
                     self.rows.setdefault(row, Counter()).update(["mutations", *catchers])
                 if self.shows_misses and "hostlint" not in catchers:
                     print(f"missed: {plugin.pin} {one.file}:{one.first_line}: {one.kind}: {one.callee}")
@@ -183,7 +184,9 @@ class Score:
         columns = ["mutations", *self.bench.tools]
         yield f"| | {' | '.join(columns)} |"
         yield "|---" * (len(columns) + 1) + "|"
-        for row in sorted(self.rows, key=lambda row: (row == "all", "==" not in row, row)):
+        for row in sorted(
+            self.rows, key=lambda row: (row in AWAIT_KINDS, row == "all", "==" not in row, row)
+        ):
             yield f"| {row} | {' | '.join(str(self.rows[row][column]) for column in columns)} |"
 
 
@@ -198,11 +201,19 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := {*options.tools} - {*TOOLS}:
         parser.error(f"unknown tool {unknown.pop()}; the tools are {', '.join(TOOLS)}")
-    bench = Bench(options.work.resolve(), options.tools)
+    bench = Bench(
+        options.work.resolve(), options.tools, "async" if options.set.endswith("async") else "hosts"
+    )
     plugins = [bench.fetch(pin, pack) for pack, pins in PINS["sets"][options.set].items() for pin in pins]
     score = Score(bench, options.misses)
-    for plugin, mutations in drawn(dict(bench.mutations(plugins)), options.count, options.seed).items():
-        score.add(plugin, mutations)
+    found = dict(bench.mutations(plugins))
+    for is_await, count in ((False, options.count), (True, options.count // 2)):
+        wanted = {
+            plugin: [one for one in found[plugin] if (one.kind in AWAIT_KINDS) == is_await]
+            for plugin in found
+        }
+        for plugin, mutations in drawn(wanted, count, options.seed).items():
+            score.add(plugin, mutations)
     print(*score.table(), *dict.fromkeys(score.faults), sep="\n")
     raise SystemExit(bool(score.faults))
 

@@ -3,8 +3,8 @@
     python -m benchmarks.mutations [--set NAME] [--tools hostlint,locked,ty,mypy] [--misses]
 
 hostlint runs with no settings. `locked` is hostlint with the pack declared, a lock and no host installed.
-Dropped and added `await`s are drawn and counted apart from the other mutations. The exit code is 1 if hostlint
-has an HL2 finding in an unchanged plugin, or if `locked` misses a mutation that `hostlint` catches.
+Dropped and added `await`s are drawn and counted apart from the other mutations. The exit code is 1 if
+hostlint has an HL2 finding in an unchanged plugin, or if `locked` misses a mutation that `hostlint` catches.
 """
 
 import argparse

@@ -61,6 +61,7 @@ from hostlint.resolve.scopes import (
     scope_of,
     word_pattern,
 )
+from hostlint.resolve.unions import possible_types
 from hostlint.resolve.values import NONE, Coroutine, External, Instance, Method, Super, Value
 
 __all__ = [
@@ -113,6 +114,7 @@ __all__ = [
     "names_of",
     "parameter_for",
     "passed",
+    "possible_types",
     "project",
     "reaching",
     "receiver_host",

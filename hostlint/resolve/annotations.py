@@ -103,9 +103,23 @@ def alternatives(annotation: cst.BaseExpression) -> list[cst.BaseExpression]:
 
 def instance_of(annotation: cst.BaseExpression) -> Value | None:
     """What a variable with this annotation holds when it is not None."""
-    members = alternatives(annotation)
-    found = {_instance(one) for one in members if not is_name(one, "None")}
+    members = instances_of(annotation)
+    found = {*members} - {NONE}
     return found.pop() if len(found) == 1 else NONE if members and not found else None
+
+
+def instances_of(annotation: cst.BaseExpression) -> list[Value | None]:
+    """Returns what each member of a union holds, with None for those that are not known."""
+    return [NONE if is_name(member, "None") else _instance(member) for member in alternatives(annotation)]
+
+
+def is_type_variable(annotation: cst.BaseExpression) -> bool:
+    """Returns whether an annotation is a type variable, declared in the old way or in brackets."""
+    node = unquoted(annotation)
+    if not (found := defining_bindings(node)):
+        return type(node) is cst.Name and queries.value_of(node) is None
+    made = assigned(found[0]) if type(found[0]) is cst.Name else None
+    return type(made) is cst.Call and last_name(made.func) == "TypeVar"
 
 
 def _instance(node: cst.BaseExpression) -> Value | None:

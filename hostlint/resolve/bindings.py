@@ -142,6 +142,9 @@ def bindings_in(scope: Module | Class | Function, word: str) -> list[Binding]:
     module = scope if isinstance(scope, Module) else scope.module
     if module.is_stub and module.project.is_in_typeshed(module.path):
         return [binding for binding in found if _is_for_version(binding, module.project.python_version)]
+    if len(found) > 1 and not module.is_own:
+        version = module.project.python_version
+        found = [binding for binding in found if _is_for_version(binding, version)] or found
     if isinstance(scope, Module) and word in _declared_global(scope):
         for piece in scope.pieces_matching(word_pattern("global")):
             found += _table(piece, word).get(_GLOBALS, ())
@@ -149,7 +152,7 @@ def bindings_in(scope: Module | Class | Function, word: str) -> list[Binding]:
 
 
 def _is_for_version(binding: Binding, version: tuple[int, int]) -> bool:
-    """Returns whether a binding in typeshed is outside the branches for other versions of Python."""
+    """Returns whether a binding in a library is outside the branches for other versions of Python."""
     if whole_piece(binding):
         return True
     tests = conditions(binding_node(binding))

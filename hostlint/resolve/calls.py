@@ -10,7 +10,6 @@ from hostlint.resolve import queries
 from hostlint.resolve.bindings import home_of, is_variable
 from hostlint.resolve.classes import find_method, function_with, mro
 from hostlint.resolve.context import current, memoised, project
-from hostlint.resolve.glances import glance_at
 from hostlint.resolve.modules import all_imports, imports_named
 from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Class, Function, Module, word_pattern
@@ -157,20 +156,15 @@ def references(
     A method is also named through a base class whose method it overrides, in the modules that see it.
     `is_near` keeps the search to its own module.
     """
-
-    def may_name(module: Module, at: int) -> bool:
-        value = glance_at(module, at, definition.name) if definition.outer else None
-        return not isinstance(value, Function | Method) or _names(value, definition)
-
     top: Function | Class = definition
     while (outer := top.outer) is not None:
         top = outer
     if isinstance(definition.outer, Function):
         candidates = _reads(definition.piece.names.get(definition.name, ()))
     elif is_near:
-        candidates = mentions_in(definition.module, definition.name, after, may_name)
+        candidates = mentions_in(definition.module, definition.name, after)
     else:
-        candidates = mentions_of(definition.module, top.name, definition.name, after, may_name)
+        candidates = mentions_of(definition.module, top.name, definition.name, after)
     return [node for node in candidates if _names(queries.value_of(node), definition)]
 
 

@@ -6,16 +6,15 @@ import libcst as cst
 
 from hostlint.resolve import queries
 from hostlint.resolve.bindings import Binding, bindings_in, bindings_of
-from hostlint.resolve.context import memoised
+from hostlint.resolve.context import memoised, project
 from hostlint.resolve.scopes import Class, Function, function_of
 from hostlint.resolve.values import External
-from hostlint.source.syntax import is_target, last_name
+from hostlint.source.syntax import is_name, is_target, last_name
 from hostlint.source.tree import parent
 
 UNKNOWN_BASE = External("?")
 _EMPTY_BASES = {"object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol"}
 _PROTOCOLS = (External("typing.Protocol"), External("typing_extensions.Protocol"))
-_PROPERTIES = ("property", "setter", "getter", "deleter", "reify", "lazy_attribute", "declared_attr")
 _DECORATOR = re.compile(r"^[ \t]*@[\s(]*(?:\w+\s*\.\s*)*(\w+)", re.MULTILINE)
 _STORE = r"[\s)\]]*(?:[:,]|(?:[-+*/|&^%@]|//|<<|>>|\*\*)?=(?!=)|in\b)"
 
@@ -40,6 +39,13 @@ def mro(cls: Class) -> list[Class | External]:
     return [cls, *reversed(dict.fromkeys(one for one in reversed(chain) if one is not cls))]
 
 
+def metaclass(cls: Class) -> Class | None:
+    """Returns the metaclass that a class or its nearest ancestor names, if it can be read."""
+    keywords = (arg for base in mro(cls) if isinstance(base, Class) for arg in base.node.keywords)
+    named = next((arg.value for arg in keywords if is_name(arg.keyword, "metaclass")), None)
+    return found if isinstance(found := named and queries.value_of(named), Class) else None
+
+
 def lineage(cls: Class) -> list[str]:
     """The qualified names of a class and its ancestors."""
     return [one.qualname if isinstance(one, Class) else one.name for one in mro(cls)]
@@ -58,7 +64,7 @@ def method_kind(function: Function) -> str:
     if function.cls is None:
         return "function"
     for name in decorator_names(function):
-        if name.lower().endswith(_PROPERTIES):
+        if name.lower() in project().catalogue["property-decorators"]:
             return "property"
         if name.endswith(("staticmethod", "classmethod", "classonlymethod")):
             return "static" if name.endswith("staticmethod") else "class"

@@ -88,6 +88,8 @@ def _declares(owner: Class | Module, name: str) -> bool:
 def receiver_value(host: Host) -> Value | None:
     """What the host's `receivers` hold."""
     value = next(filter(None, map(named, host.api)), None) or handwritten(host)
+    if isinstance(value, Module) and value.is_package and host.receivers == (host.name,):
+        return None  # a variable that is named after a package holds one of its objects, not the package
     return Instance(value) if isinstance(value, Class) else value
 
 

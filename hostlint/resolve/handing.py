@@ -1,118 +1,114 @@
-"""What an untyped parameter is handed: by the project's calls, or by a host that its function is given to."""
+"""What an untyped parameter is handed: by the project's calls, or by the host that calls its function."""
+
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from hostlint.resolve import annotations, callbacks, calls, classes, declared, hostwords, queries
+from hostlint.resolve import annotations, callbacks, calls, classes, declared, queries
 from hostlint.resolve.bindings import bindings_of
 from hostlint.resolve.context import memoised, project
-from hostlint.resolve.modules import is_test_code
-from hostlint.resolve.pieces import module_of
-from hostlint.resolve.scopes import Class, Function, class_of, word_pattern
+from hostlint.resolve.host_calls import calls_by_hosts, calls_of_parameter
+from hostlint.resolve.modules import all_imports
+from hostlint.resolve.references import constructions, resolved_references
+from hostlint.resolve.scopes import Class, Function, Module
+from hostlint.resolve.search import Gap
 from hostlint.resolve.services import is_service, services
 from hostlint.resolve.signatures import matched, parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value
 from hostlint.source.syntax import argument, call_of, receiving_call
-from hostlint.source.tree import enclosing, find, parent
-
-_MOST_MENTIONS = 40
+from hostlint.source.tree import enclosing, parent
 
 
 def is_host_value(value: Value | None) -> bool:
+    """Returns whether a value is a host's or a service's class, object or module."""
     cls = value.cls if isinstance(value, Instance) else value
-    if isinstance(cls, Class) and any(isinstance(one, Class) and is_service(one) for one in classes.mro(cls)):
+    if isinstance(cls, Class) and any(
+        isinstance(base, Class) and is_service(base) for base in classes.mro(cls)
+    ):
         return True
     return not isinstance(value, Function) and declared.host_of(value) is not None
 
 
-def handed(parameter: cst.Param, function: Function) -> list[Value | None]:
-    """The values that reach a parameter, with None for any that is not known.
-
-    Only code that is near a host is searched.
-    """
-    if not function.module.is_own or parameter.star or not _is_worth_a_search(parameter, function):
-        return []
-    values = [_given(parameter, function, node) for node in _uses(function)]
-    return [value for value in dict.fromkeys(values) if value != NONE]
-
-
-def _is_worth_a_search(parameter: cst.Param, function: Function) -> bool:
-    module, patterns = function.module, services(project())
-    if parameter.name.value.lstrip("_") in patterns.holders:
-        return True
-    if hostwords.is_near_a_host(module) or hostwords.may_be_handed_a_host(module):
-        return True
-    return bool(hostwords.spelt_like(module, patterns.classes))
+def handed(parameter: cst.Param, function: Function) -> Iterator[Value | None]:
+    """Yields the values that reach a parameter, the nearest first, with None for each that is not known."""
+    if parameter.star or not function.module.is_own or not _may_get_a_host(parameter, function.module):
+        return
+    values = (value for use in _uses(function) for value in _given(parameter, function, use))
+    yield from (value for value in values if value != NONE)
+    for call in calls_by_hosts(function):
+        if (value := _passed(parameter, function, function.cls is not None, call.args)) != NONE:
+            yield value
 
 
-@memoised(())
-def _uses(function: Function) -> list[cst.CSTNode]:
-    """The expressions that name a function, outside tests. One that is used everywhere is not followed."""
+def _may_get_a_host(parameter: cst.Param, module: Module) -> bool:
+    """Without hosts, callers are searched only where the parameter or its module names a service."""
+    is_holder = parameter.name.value.lstrip("_") in services(project()).holders
+    return project().has_hosts or is_holder or _binds_a_service(module)
+
+
+@memoised(False)
+def _binds_a_service(module: Module) -> bool:
+    imported = (entry.member for entry in all_imports(module))
+    defined = (piece.cut.name for piece in module.pieces if piece.cut.kind == "class")
+    return services(project()).classes.has_any((*imported, *defined))
+
+
+def _uses(function: Function) -> Iterator[cst.CSTNode | Gap]:
+    """Yields a function's decorators, and the expressions that name it."""
     if type(function.node) is cst.Lambda:
-        return [function.node]
-    named: Function | Class = function.cls if function.name == "__init__" and function.cls else function
-    top = named
-    while top.outer:
-        top = top.outer
-    pattern = word_pattern(named.name)
-    seeing = calls.modules_seeing(function.module, top.name, named.name)
-    if sum(len(pattern.findall(module.source.text)) for module in seeing) > _MOST_MENTIONS:
-        return []
-    found: list[cst.CSTNode] = [*getattr(function.node, "decorators", ())]
-    found += _constructions(named, function) if isinstance(named, Class) else calls.references(named)
-    in_tests = is_test_code(function.module.path)
-    return [node for node in found if in_tests or not is_test_code(module_of(node).path)]
+        yield function.node
+        return
+    yield from getattr(function.node, "decorators", ())
+    yield from (constructions if function.name == "__init__" else resolved_references)(function).with_gaps()
 
 
-@memoised(())
-def _constructions(cls: Class, constructor: Function) -> list[cst.CSTNode]:
-    """Where a class is named, and where its constructor is reached through a subclass."""
-    found: list[cst.CSTNode] = []
-    for node in calls.references(cls):
-        header = (base := parent(node)) and parent(base)
-        if type(header) is not cst.ClassDef:
-            found.append(node)
-        else:
-            own = classes.find_method(below := class_of(header), "__init__")
-            if own is constructor:
-                found += _constructions(below, constructor)
-            elif own:
-                found += [one for one in find(own.node.body, cst.Attribute) if one.attr.value == "__init__"]
-    return found
+def _given(parameter: cst.Param, function: Function, use: cst.CSTNode | Gap) -> list[Value | None]:
+    """Returns what one use of a function passes to a parameter."""
+    if isinstance(use, Gap):
+        return [None]
+    if type(use) is cst.Decorator:
+        holder = use.decorator if type(use.decorator) is cst.Call else use
+        return [_offered(parameter, function, holder, function.node) or NONE]
+    is_bound = isinstance(queries.value_of(use), Method | Class)
+    if call := call_of(use):
+        return [_passed(parameter, function, is_bound, call.args)]
+    if (call := receiving_call(use)) is None:
+        return [NONE if type(parent(use)) is cst.Attribute or enclosing(use, cst.Annotation) else None]
+    if later := _arguments_for_later(call, use):
+        return [_passed(parameter, function, is_bound, later)]
+    if offered := _offered(parameter, function, call, use):
+        return [offered]
+    theirs = calls.parameter_for(use)
+    made = calls_of_parameter(theirs) if theirs and project().has_hosts else []
+    return [_passed(parameter, function, is_bound, call.args) for call in made] or [None]
 
 
-def _given(parameter: cst.Param, function: Function, node: cst.CSTNode) -> Value | None:
-    if type(node) is cst.Decorator:
-        holder = node.decorator if type(node.decorator) is cst.Call else node
-        return _offered(parameter, function, holder, function.node) or NONE
-    if call := call_of(node):
-        given = next((arg for arg, one in calls.passed(call) if one.node is parameter), None)
-        return _passed(given, parameter)
-    if (call := receiving_call(node)) is None:
-        return NONE if type(parent(node)) is cst.Attribute or enclosing(node, cst.Annotation) else None
+def _arguments_for_later(call: cst.Call, function: cst.CSTNode) -> Sequence[cst.Arg]:
+    """Returns the arguments that `partial(function, ...)` or `Thread(target=function, args=...)` keeps."""
+    if call.args[0].value is function and queries.value_of(call.func) == External("functools.partial"):
+        return call.args[1:]
     packed = argument(call, None, "args")
-    elements = packed.elements if isinstance(packed, cst.Tuple | cst.List) else ()
-    later = [cst.Arg(one.value, star="" if type(one) is cst.Element else "*") for one in elements]
-    if call.args[0].value is node and queries.value_of(call.func) == External("functools.partial"):
-        later = [*call.args[1:]]
-    if later:
-        signature = parameters_of(function.node.params, not isinstance(queries.value_of(node), Function))
-        given = next((arg for arg, one in matched(signature, later) if one.node is parameter), None)
-        return _passed(given, parameter)
-    return _offered(parameter, function, call, node)
+    items = packed.elements if isinstance(packed, cst.Tuple | cst.List) else ()
+    return [cst.Arg(item.value, star="" if type(item) is cst.Element else "*") for item in items]
 
 
-def _passed(given: cst.Arg | None, parameter: cst.Param) -> Value | None:
+def _passed(
+    parameter: cst.Param, function: Function, is_bound: bool, args: Sequence[cst.Arg]
+) -> Value | None:
     """`NONE` where the call adds nothing: it leaves the parameter out, or is the function calling itself."""
-    if given is None or (type(given.value) is cst.Name and bindings_of(given.value) == [parameter]):
+    pairs = matched(parameters_of(function.node.params, is_bound), args)
+    given = next((arg.value for arg, landing in pairs if landing.node is parameter), None)
+    if given is None or (type(given) is cst.Name and bindings_of(given) == [parameter]):
         return NONE
-    return queries.value_of(given.value)
+    return queries.value_of(given)
 
 
 def _offered(
     parameter: cst.Param, function: Function, holder: cst.Call | cst.Decorator, callback: cst.CSTNode
 ) -> Value | None:
+    """Returns the host's object that an event or a `Callable` annotation promises to a callback."""
     bound = isinstance(queries.value_of(callback), Method | Class)
-    places = [one.node for one in slots(parameters_of(function.node.params, bound))]
+    places = [slot.node for slot in slots(parameters_of(function.node.params, bound))]
     for found in callbacks.subscriptions(holder) if parameter in places else ():
         types = found.offers[0].types if found.callback is callback and len(found.offers) == 1 else ()
         if (index := places.index(parameter)) < len(types) and (annotation := types[index]):

@@ -5,15 +5,25 @@ from collections.abc import Iterable, Sequence
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, elements, members, queries, receivers
-from hostlint.resolve.bindings import Binding, Imported, bindings_of
+from hostlint.resolve import annotations, classes, elements, members, queries, receivers, unions
+from hostlint.resolve.bindings import Binding, Imported, binding_node, bindings_of, whole_piece
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import import_module, star_imports, submodule
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, function_of
+from hostlint.resolve.signatures import arguments_of, mismatch, parameters_of
 from hostlint.resolve.values import NONE, Coroutine, External, Instance, Method, Super, Value
-from hostlint.source.syntax import argument, assigned, code, is_name, last_name, string
+from hostlint.source.syntax import (
+    argument,
+    assigned,
+    code,
+    conditions,
+    is_name,
+    last_name,
+    string,
+    subscripts,
+)
 from hostlint.source.tree import find, owner, parent
 
 _BUILTINS = frozenset(vars(builtins)) - {"_"}
@@ -49,8 +59,7 @@ def value_of(node: cst.CSTNode) -> Value | None:
     if type(node) is cst.Name:
         return _CONSTANTS.get(node.value) or receivers.as_receiver(node, _name(node))
     if type(node) is cst.Attribute:
-        base = value_of(node.value)
-        return receivers.as_receiver(node, base and members.member(base, node.attr.value))
+        return receivers.as_receiver(node, _attribute(node))
     if type(node) is cst.Call:
         return _call(node) or receivers.fetched(node)
     if type(node) is cst.Await:
@@ -63,6 +72,8 @@ def value_of(node: cst.CSTNode) -> Value | None:
     if type(node) is cst.NamedExpr:
         return value_of(node.value)
     if type(node) is cst.IfExp:
+        if last_name(node.test) == "TYPE_CHECKING":
+            return _at_run_time(value_of(node.body), value_of(node.orelse))
         return agreed(map(value_of, (node.body, node.orelse)))
     if type(node) is cst.BooleanOperation and type(node.operator) is cst.Or:
         return agreed(map(value_of, (node.left, node.right)))
@@ -70,8 +81,15 @@ def value_of(node: cst.CSTNode) -> Value | None:
         if isinstance(generic := value_of(node.value), Class):
             return generic if _is_generic(generic) else None
         is_key = type(node.slice[0].slice) is cst.Index
-        return (elements.looked_up(node.value) or receivers.fetched(node)) if is_key else None
+        return (elements.taken_out(node) or receivers.fetched(node)) if is_key else None
     return _LITERALS.get(type(node))
+
+
+def _attribute(node: cst.Attribute) -> Value | None:
+    if base := value_of(node.value):
+        return members.member(base, node.attr.value)
+    holders = unions.possible_types(node.value) if project().has_hosts else []
+    return agreed(members.member(holder, node.attr.value) for holder in holders)
 
 
 def _is_generic(cls: Class) -> bool:
@@ -95,16 +113,40 @@ def bound_value(found: Sequence[Binding | cst.Attribute], every: Sequence[Bindin
     imports = [one for one in found if isinstance(one, Imported)]
     if imports and not any(type(one) is cst.Name and _is_local_choice(one) for one in found):
         # Fallbacks for a missing module: the first that can be read stands for all.
-        values = [_imported(one) for one in imports]
-        return next((one for one in values if one and not isinstance(one, External)), values[0])
+        values = [_imported(imported) for imported in imports]
+        return next((value for value in values if value and not isinstance(value, External)), values[0])
     if all(isinstance(one, Function | Class) for one in found):
         return last if isinstance(last := found[-1], Function | Class) else None
     value = agreed(map(_target_value, found))
+    if (
+        value is None
+        and len(found) == 2
+        and _is_for_type_checkers(found[0]) != _is_for_type_checkers(found[1])
+    ):
+        return _at_run_time(*map(_target_value, found if _is_for_type_checkers(found[0]) else found[::-1]))
     if value is None or value == NONE:
         for one in (*found, *every):
             if isinstance(one, cst.CSTNode) and (stated := _stated(one)):
                 return stated
     return value
+
+
+def _is_for_type_checkers(binding: Binding | cst.Attribute) -> bool:
+    node = (
+        binding
+        if isinstance(binding, cst.CSTNode)
+        else None
+        if whole_piece(binding)
+        else binding_node(binding)
+    )
+    return bool(
+        node and any(outcome and last_name(test) == "TYPE_CHECKING" for test, outcome in conditions(node))
+    )
+
+
+def _at_run_time(for_checkers: Value | None, real: Value | None) -> Value | None:
+    """Returns what a name really is or, if that is a stand-in like `object`, what type checkers are told."""
+    return real if isinstance(real, Class | Function | Module | Instance) else for_checkers
 
 
 def _is_local_choice(target: cst.Name) -> bool:
@@ -138,23 +180,31 @@ def _target_value(target: Binding | cst.Attribute) -> Value | None:
     above = parent(target)
     if type(above) is cst.AsName and type(item := parent(above)) is cst.WithItem:
         return _yielded(item.item) or _entered(value_of(item.item))
-    return elements.looped_over(target) or _unpacked(target)
+    return elements.taken_out(target, is_target=True) or _unpacked(target)
 
 
 def _unpacked(target: cst.CSTNode) -> Value | None:
-    """Returns `open_connection()[1]` for the second target that a library call's result is unpacked into."""
-    element = parent(target)
-    targets = element and parent(element)
-    if not isinstance(targets, cst.Tuple | cst.List) or cst.StarredElement in map(type, targets.elements):
+    """Returns what a target gets from a call's tuple: `open_connection()[1]` if the callee is not read."""
+    place = elements.unpacking(target)
+    source = assigned(place[0]) if place else None
+    if place is None or source is None:
         return None
-    whole = value_of(source) if (source := assigned(targets)) else None
-    if (
-        not isinstance(whole, External)
-        or "." not in whole.name.partition("(")[0]
-        or not whole.name.endswith(")")
-    ):
-        return None
-    return External(f"{whole.name}[{targets.elements.index(element)}]")
+    targets, index = place
+    call = source.expression if type(source) is cst.Await else source
+    callee = value_of(call.func) if type(call) is cst.Call else None
+    if isinstance(callee, Function | Method):
+        returned = (callee.function if isinstance(callee, Method) else callee).returned
+        return agreed(_item(result, index, len(targets.elements)) for result in returned)
+    whole = value_of(source)
+    if isinstance(whole, External) and "." in whole.name.partition("(")[0] and whole.name.endswith(")"):
+        return External(f"{whole.name}[{index}]")
+    return None
+
+
+def _item(result: cst.BaseExpression, index: int, length: int) -> Value | None:
+    items = result.elements if type(result) is cst.Tuple else ()
+    is_plain = len(items) == length and cst.StarredElement not in map(type, items)
+    return value_of(items[index].value) if is_plain else None
 
 
 def _yielded(manager: cst.BaseExpression) -> Value | None:
@@ -166,7 +216,7 @@ def _yielded(manager: cst.BaseExpression) -> Value | None:
     if not any(name.endswith("contextmanager") for name in classes.decorator_names(function)):
         return None
     yielded = (one.value for one in find(function.node.body, cst.Yield) if one.value)
-    return elements.iterated(manager) or agreed(map(value_of, yielded))
+    return elements.host_object(elements.iterated(manager)) or agreed(map(value_of, yielded))
 
 
 def _entered(manager: Value | None) -> Value | None:
@@ -215,7 +265,19 @@ def _call(node: cst.Call) -> Value | None:
         function = callee.function if isinstance(callee, Method) else callee
         if function.is_async and not function.is_generator:
             return Coroutine(callee)
+        if overloads := _overloads(function):
+            given, is_bound = arguments_of(node.args), isinstance(callee, Method)
+            fitting = (
+                variant
+                for variant in overloads
+                if not mismatch(parameters_of(variant.node.params, is_bound), given)
+            )
+            if result := agreed(_result(overload, callee) for overload in fitting):
+                return result
         return _looked_up_by_class(node, function) or result_of(callee)
+    if isinstance(callee, Instance) and project().has_hosts:
+        method = members.member(callee, "__call__")
+        return result_of(method) if isinstance(method, Method) and not method.function.is_async else None
     if not isinstance(callee, External) or callee in (NONE, _CALLABLE):
         return None
     first = argument(node, 0)
@@ -228,27 +290,53 @@ def _call(node: cst.Call) -> Value | None:
         base, name = first and value_of(first), string(argument(node, 1))
         return members.member(base, name) if base and name else None
     if callee.name.endswith("().get") and len(node.args) == 1 and type(node.func) is cst.Attribute:
-        return elements.looked_up(node.func.value) or External(f"{callee.name}()")
+        return elements.taken_out(node) or External(f"{callee.name}()")
     if callee.name == "type":
         return held.cls if isinstance(held := first and value_of(first), Instance) else None
     return External(f"{callee.name}()")
+
+
+def _overloads(function: Function) -> list[Function]:
+    return [variant for variant in classes.variants(function) if classes.is_overload(variant)]
 
 
 @memoised()
 def result_of(callee: Function | Method) -> Value | None:
     """What a call returns; for an `async def`, once it is awaited."""
     function = callee.function if isinstance(callee, Method) else callee
-    if function.is_generator or "overload" in classes.decorator_names(function):
+    variants = _overloads(function) if classes.is_overload(function) else [function]
+    return agreed(_result(variant, callee) for variant in variants)
+
+
+def _result(function: Function, callee: Function | Method) -> Value | None:
+    if function.is_generator:
         return None
+    if isinstance(callee, Method) and _returns_its_receiver(function):
+        return Instance(callee.receiver) if isinstance(callee.receiver, Class) else callee.receiver
     returns = getattr(function.node, "returns", None)
-    if isinstance(callee, Method):
-        is_self = returns and annotations.typing_name(annotations.unquoted(returns.annotation)) == "Self"
-        returned = function.returned
-        if is_self or (returned and all(classes.self_class(one) for one in returned)):
-            return Instance(callee.receiver) if isinstance(callee.receiver, Class) else callee.receiver
     if returns and (stated := annotations.instance_of(returns.annotation)) != _CALLABLE:
         return stated
     return agreed(map(value_of, function.returned))
+
+
+def _returns_its_receiver(method: Function) -> bool:
+    """Returns whether a method gives `self`, or a new object of whichever class it is called on."""
+    if returns := getattr(method.node, "returns", None):
+        stated = annotations.unquoted(returns.annotation)
+        own = annotations.annotation_of(method.parameters[0]) if method.parameters else None
+        own = own and annotations.unquoted(own)
+        own = (
+            subscripts(own)[0]
+            if type(own) is cst.Subscript and annotations.typing_name(own) == "type"
+            else own
+        )
+        if annotations.typing_name(stated) == "Self" or (
+            type(stated) is cst.Name and is_name(own, stated.value)
+        ):
+            return True
+    is_factory = classes.method_kind(method) == "class"
+    results = [node.func if is_factory and type(node) is cst.Call else node for node in method.returned]
+    return bool(results) and all(map(classes.self_class, results))
 
 
 queries.value_of = value_of

@@ -4,11 +4,11 @@ import libcst as cst
 
 from hostlint.resolve import annotations, classes, declared, queries
 from hostlint.resolve.bindings import Binding, bindings_in
-from hostlint.resolve.context import memoised
-from hostlint.resolve.modules import import_module, imports_named, star_imports
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.modules import import_module, may_export, star_imports
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import NONE, External, Instance, Method, Super, Value
-from hostlint.source.syntax import assigned
+from hostlint.source.syntax import argument, assigned, conditions, string, subscripts
 
 
 @memoised()
@@ -38,62 +38,119 @@ def _of_module(module: Module, name: str) -> Value | None:
         inner = import_module(module, name, 1)
         if isinstance(inner, Module) or inner.importer:
             return inner
-    return starred(module, name)
+    return starred(module, name) or _supplied_lazily(module, name)
 
 
 @memoised()
 def starred(module: Module, name: str) -> Value | None:
     """The value that a module gets from a star import whose source can be read."""
     sources = (star for star in star_imports(module) if isinstance(star, Module))
-    return next(filter(None, (member(one, name) for one in sources if _may_give(one, name))), None)
+    return next(filter(None, (member(star, name) for star in sources if may_export(star.path, name))), None)
 
 
-def _may_give(module: Module, name: str) -> bool:
-    """A look at the text, which spares most sources of a star import an outline."""
-    return module.is_package or module.source.spells(name) or bool(imports_named(module, "*"))
+def _supplied_lazily(module: Module, name: str) -> Value | None:
+    """Returns what a module's `__getattr__` gives under `if name == "..."`."""
+    getters = (getter for getter in bindings_in(module, "__getattr__") if isinstance(getter, Function))
+    for result in (result for getter in getters for result in getter.returned):
+        for test, outcome in conditions(result):
+            compared = test.comparisons[0] if outcome and type(test) is cst.Comparison else None
+            if compared and type(compared.operator) is cst.Equal and string(compared.comparator) == name:
+                return queries.value_of(result)
+    return None
 
 
 def _of_class(receiver: Instance | Class, name: str, skip: int) -> Value | None:
     cls = receiver.cls if isinstance(receiver, Instance) else receiver
     chain = classes.mro(cls)[skip:]
-    for one in (one for one in chain if isinstance(one, Class)):
-        if written := declared.by_hand(one, name):
+    is_bound = False
+    for owner in (owner for owner in chain if isinstance(owner, Class)):
+        if written := declared.by_hand(owner, name):
             return _bind(written.function, receiver)
-        found = bindings_in(one, name)
+        found = bindings_in(owner, name)
         if found and isinstance(found[-1], Function | Class):
-            return _bind(_getter(found) or found[-1], receiver)
-        stated = (annotations.annotation_of(target) for target in found if isinstance(target, cst.Name))
-        if (annotation := next(filter(None, stated), None)) and (
-            value := annotations.instance_of(annotation)
-        ):
-            return None if _is_descriptor(value) or _is_field(one, value, found) else value
-        stores = classes.attribute_stores(one, name) if isinstance(receiver, Instance) else []
-        if stores:
-            value = queries.bound_value([*found, *stores])
-            return None if value == NONE or _is_field(one, value, found) else value
-        if found:
-            value = queries.bound_value(found)
-            is_replaced = _is_descriptor(value) or _is_field(one, value, found)
-            return None if value == NONE or is_replaced else _bind(value, receiver)
-    base = next((one for one in chain if isinstance(one, External)), None)
+            return None if is_bound else _bind(_getter(found) or found[-1], receiver)
+        stores = classes.attribute_stores(owner, name) if isinstance(receiver, Instance) else []
+        if found or stores:
+            value = _variable(owner, found, stores, receiver)
+            if value != NONE:
+                return value
+            is_bound = True  # a placeholder: a base may say what it comes to hold
+    if is_bound:
+        return None
+    metaclass = classes.metaclass(cls) if isinstance(receiver, Class) else None
+    if metaclass and (value := member(Instance(metaclass), name)) and not isinstance(value, External):
+        return value
+    base = next((base for base in chain if isinstance(base, External)), None)
     if base is None or base == classes.UNKNOWN_BASE:
         return None
     return External(f"{base.name}{'()' * isinstance(receiver, Instance)}.{name}")
 
 
+def _variable(
+    owner: Class, found: list[Binding], stores: list[cst.Attribute], receiver: Instance | Class
+) -> Value | None:
+    """Returns the value of an attribute that one class annotates, binds in its body or sets on `self`."""
+    stated = (annotations.annotation_of(target) for target in found if type(target) is cst.Name)
+    annotation = next(filter(None, stated), None)
+    declared_value = annotations.instance_of(annotation) if annotation else None
+    value = declared_value or queries.bound_value([*found, *stores])
+    if found and (declared_value or not stores) and _is_descriptor(value):
+        made = assigned(found[-1]) if type(found[-1]) is cst.Name else None
+        return _described(value, annotation or made, receiver)
+    if _is_field(owner, value, found):
+        return None
+    if value is None and stores and not annotation:
+        return _stated_by_a_base(owner, stores[0].attr.value)
+    return value if stores or declared_value else _bind(value, receiver)
+
+
+def _stated_by_a_base(cls: Class, name: str) -> Value | None:
+    """Returns the type with which a host's class annotates an attribute that a subclass sets."""
+    sources = classes.attribute_sources(cls, name) if cls.module.is_own and declared.host_of(cls) else []
+    stated = (annotations.annotation_of(source) for source in sources if isinstance(source, cst.CSTNode))
+    value = annotations.instance_of(annotation) if (annotation := next(filter(None, stated), None)) else None
+    return value if isinstance(value, Instance) and not _is_descriptor(value) else None
+
+
 def _is_descriptor(value: Value | None) -> bool:
     if isinstance(value, External):
-        return value.name.endswith(("property()", "field()", "Field()", "staticmethod()", "classmethod()"))
+        return value.name.endswith("()") and value.name[:-2] in project().catalogue["descriptor-makers"]
     return isinstance(value, Instance) and classes.find_member(value.cls, "__get__") is not None
+
+
+def _described(
+    descriptor: Value | None, source: cst.BaseExpression | None, receiver: Instance | Class
+) -> Value | None:
+    """Returns what an instance gets from a descriptor. `source` is its annotation, or what makes it."""
+    if not isinstance(receiver, Instance):
+        return None
+    if not isinstance(descriptor, Instance):
+        is_property = isinstance(descriptor, External) and descriptor.name.endswith("property()")
+        getter = argument(source, 0, "fget") if is_property and type(source) is cst.Call else None
+        function = queries.value_of(getter) if getter else None
+        return queries.result_of(Method(function, receiver)) if isinstance(function, Function) else None
+    method = classes.find_method(descriptor.cls, "__get__")
+    overloads = list(filter(classes.is_overload, classes.variants(method))) if method else []
+    # The overloads for access through the class come first.
+    returns = getattr((overloads[-1] if overloads else method).node, "returns", None) if method else None
+    generic = source.func if type(source) is cst.Call else source and annotations.unquoted(source)
+    given = subscripts(generic) if type(generic) is cst.Subscript else []
+    members = annotations.alternatives(returns.annotation) if returns else []
+    members = [
+        given[0] if len(given) == 1 and annotations.is_type_variable(type_) else type_ for type_ in members
+    ]
+    values = {value for type_ in members for value in annotations.instances_of(type_)} - {NONE}
+    values = {value for value in values if not _is_descriptor(value)}
+    return values.pop() if len(values) == 1 else None
 
 
 def _is_field(cls: Class, value: Value | None, found: list[Binding]) -> bool:
     """Whether a host's object is made in a class body where a metaclass may put something else instead."""
-    made = (assigned(one) for one in found if type(one) is cst.Name)
+    made = (assigned(target) for target in found if type(target) is cst.Name)
     if not isinstance(value, Instance) or cst.Call not in map(type, made) or not declared.host_of(value):
         return False
-    return "Mixin" in cls.name or any(
-        not isinstance(one, Class) or one.node.keywords for one in classes.mro(cls)
+    return cls.name in project().catalogue["mixin-names"] or any(
+        not isinstance(base, Class) or base.node.keywords for base in classes.mro(cls)
     )
 
 

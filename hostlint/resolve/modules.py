@@ -12,8 +12,6 @@ from hostlint.resolve.values import External
 from hostlint.source.discover import is_test_file
 from hostlint.source.imports import Import, imports_in
 
-_MOST_STARS = 150
-
 
 def absolute_name(importer: Module, name: str, level: int) -> str:
     if not level:
@@ -60,11 +58,26 @@ def imported_file(importer: Module, one: Import) -> str:
 
 @memoised(())
 def star_imports(module: Module) -> list[Module | External]:
-    """The modules from which everything is imported, the last one first. Too many count as unread."""
-    if len(imports_named(module, "*")) > _MOST_STARS:
-        return [External(module.qualname)]
+    """The modules from which everything is imported, the last one first."""
     stars = [one for one in bindings_in(module, "*") if isinstance(one, Imported)]
     return [import_module(module, one.what.module, one.what.level) for one in reversed(stars)]
+
+
+@memoised(False)
+def may_export(path: str, name: str) -> bool:
+    """Returns False if no file behind a star import spells a name, which spares them all an outline."""
+    current().files.add(path)
+    workspace = project().workspace
+    if workspace.mentions(path, name):
+        return True
+    is_outside = project().outside_folder(path) is not None
+    for star in (imported for imported in workspace.imports_of(path) if imported.member == "*"):
+        folder = path.rsplit(os.sep, star.level)[0]
+        parts = star.module.split(".") if star.module else []
+        source = project().descend(folder, parts, is_outside) if star.level else ""
+        if not source.endswith((".py", ".pyi")) or may_export(source, name):
+            return True
+    return False
 
 
 def all_imports(module: Module) -> list[Import]:

@@ -9,14 +9,12 @@ from hostlint.config.names import Names
 from hostlint.resolve import annotations, classes, declared, handing, queries
 from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.context import memoised, project
+from hostlint.resolve.fixtures import fixture_value
 from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, scope_of
 from hostlint.resolve.signatures import parameters_of, slots
 from hostlint.resolve.values import NONE, External, Instance, Method, Value
 from hostlint.source.syntax import argument, assigned, is_name, last_name, string, subscripts
-
-_CONTEXTS = ("ctx", "context", "services", "registry", "container")
-"""Other names are more likely to hold data, in which the same key means something else."""
 
 
 def as_receiver(node: cst.Name | cst.Attribute, value: Value | None) -> Value | None:
@@ -43,7 +41,8 @@ def fetched(node: cst.Call | cst.Subscript) -> Value | None:
         return None
     spellings = (name, f"{last_name(holder)}.{name}")
     host = next((host for host in hosts if any(one in host.receivers for one in spellings)), None)
-    is_context = last_name(holder).lstrip("_") in _CONTEXTS or is_name(getattr(node, "func", None), "getattr")
+    is_context = last_name(holder).lstrip("_") in project().catalogue["context-names"]
+    is_context = is_context or is_name(getattr(node, "func", None), "getattr")
     return declared.receiver_value(host) if host and is_context and not queries.value_of(holder) else None
 
 
@@ -109,17 +108,36 @@ def parameter_value(parameter: cst.Param) -> Value | None:
         return inherited
     if parameter.default and queries.value_of(parameter.default) not in (None, NONE):
         return None
-    host = declared.receiver_host(parameter.name) or _injector(parameter, function)
-    named = declared.receiver_value(host) if host else None
-    every = handing.handed(parameter, function)
-    values = list(filter(None, every))
-    if host and named and (not values or any(declared.belongs_to(value, host) for value in values)):
-        return values[0] if len(values) == 1 else named
-    if len(values) != 1 or isinstance(values[0], Class) or not handing.is_host_value(values[0]):
+    host = _injector(parameter, function) or declared.receiver_host(parameter.name)
+    given = fixture_value(parameter, function) if project().has_hosts else None
+    if isinstance(given, Instance) and handing.is_host_value(given):
+        return given
+    if isinstance(given, Instance) and host and host.automatic:
         return None
-    # Where one caller passes the host object itself, so do the others. Its lesser classes get mixed.
-    is_central = values[0] in map(declared.receiver_value, project().catalogue.hosts)
-    return values[0] if is_central or None not in every else None
+    if host and (named := declared.receiver_value(host)):
+        values = [*dict.fromkeys(filter(None, handing.handed(parameter, function)))]
+        if not values or any(declared.belongs_to(value, host) for value in values):
+            return values[0] if len(values) == 1 else named
+    return _agreed_by_callers(parameter, function)
+
+
+def _agreed_by_callers(parameter: cst.Param, function: Function) -> Value | None:
+    """Returns the host's object that every caller passes.
+
+    Where one passes the object that a host's `receivers` hold, the unknown ones are taken to do so too.
+    """
+    hosts = [host for host in project().catalogue.hosts if declared.applies(host, function.module, "")]
+    found, has_unknown = None, False
+    for value in handing.handed(parameter, function):
+        has_unknown = has_unknown or value is None
+        if value and (
+            value != (found or value) or isinstance(value, Class) or not handing.is_host_value(value)
+        ):
+            return None
+        found = found or value
+        if has_unknown and not (found in map(declared.receiver_value, hosts) if found else hosts):
+            return None
+    return found
 
 
 def _injector(parameter: cst.Param, function: Function) -> Host | None:

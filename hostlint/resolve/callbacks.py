@@ -88,6 +88,8 @@ def event_subscription(
         value = queries.value_of(callee.value)
     owner = value.receiver if isinstance(value, Method) else value
     name = next(filter(None, (text_of(arg.value) for arg in args if not arg.star)), "")
+    if not args and type(below) is cst.FunctionDef:
+        name = below.name.value
     plain = [arg.value for arg in args if not arg.star and text_of(arg.value) is None]
     callback = below or max(filter(_likeness, plain), key=_likeness, default=None)
     for host in (host for host in hosts if declared.belongs_to(owner, host)):

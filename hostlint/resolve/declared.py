@@ -122,7 +122,7 @@ def applies(host: Host, module: Module, name: str) -> bool:
     if not host.automatic or not imported_packages(module).isdisjoint(host.packages):
         return True
     telltales = Names(host.telltales)
-    if name not in (*host.receivers, *host.injected):
+    if name not in (receiver.rpartition(".")[2] for receiver in (*host.receivers, *host.injected)):
         return name in telltales
     if not module.is_own:
         return False

@@ -6,7 +6,7 @@ from hostlint.resolve import annotations, classes, declared, queries, receivers
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.scopes import Class, Function
 from hostlint.resolve.values import Instance, Method, Value
-from hostlint.source.syntax import assigned, is_name, last_name, subscripts
+from hostlint.source.syntax import assigned, is_name, subscripts
 from hostlint.source.tree import parent
 
 Annotation = cst.BaseExpression | None

@@ -107,7 +107,8 @@ def _offered(
     parameter: cst.Param, function: Function, holder: cst.Call | cst.Decorator, callback: cst.CSTNode
 ) -> Value | None:
     """Returns the host's object that an event or a `Callable` annotation promises to a callback."""
-    bound = isinstance(queries.value_of(callback), Method | Class)
+    is_marked_method = function.cls is not None and callback is function.node  # the host binds it later
+    bound = is_marked_method or isinstance(queries.value_of(callback), Method | Class)
     places = [slot.node for slot in slots(parameters_of(function.node.params, bound))]
     for found in callbacks.subscriptions(holder) if parameter in places else ():
         types = found.offers[0].types if found.callback is callback and len(found.offers) == 1 else ()

@@ -29,7 +29,7 @@ def test_every_receiver_holds_its_class(path):
             module, _, name = host["api"].rpartition(".")
             file = f"{module.replace('.', '/')}/__init__.py"
             files[file] = f"{files.get(file, '')}class {name}:\n    def go(self): ...\n"
-            lines += [f"def use_{receiver}({receiver}):", f"    {receiver}.go(1)  # expect: HL201"]
+            lines += [f"def use({receiver.partition('.')[0]}):", f"    {receiver}.go(1)  # expect: HL201"]
     package = read_data(str(path))["package"]
     files[f"{package}/__init__.py"] = files.get(f"{package}/__init__.py", "") + "def go(): ...\n"
     check(path.stem, files, "\n".join([f"import {package}", f"{package}.go(1)  # expect: HL201", *lines]))
@@ -98,3 +98,50 @@ def test_a_method_that_django_calls_but_does_not_declare():
             def from_db_value(self, raw, *_): ...
     """
     check("django", {"django/db/models/fields/__init__.py": "class Field: ...\n"}, source)
+
+
+def test_discord_takes_the_event_from_the_name_of_the_function():
+    host = {
+        "discord/__init__.py": "class Message:\n    def reply(self, text): ...\n",
+        "discord/ext/commands/__init__.py": """
+            class Bot:
+                def event(self, function): ...
+            class Cog:
+                @classmethod
+                def listener(cls, name=None): ...
+        """,
+    }
+    source = """
+        from discord.ext import commands
+
+        bot = commands.Bot()
+
+        @bot.event
+        async def on_member_update(member): ...  # expect: HL204
+
+        class Greeter(commands.Cog):
+            @commands.Cog.listener()
+            async def on_message(self, message):
+                message.reply()  # expect: HL201
+
+            @commands.Cog.listener("on_ready")
+            async def on_message_edit(self): ...
+    """
+    check("discord", host, source)
+
+
+def test_a_listener_on_the_bus_of_home_assistant_gets_the_event():
+    core = """
+        class Event: ...
+        class EventBus:
+            def listen_once(self, event_type, listener): ...
+        class HomeAssistant:
+            def __init__(self):
+                self.bus = EventBus()
+    """
+    source = """
+        def setup(hass, config):
+            hass.bus.listen_once("stop", lambda: None)  # expect: HL204
+            hass.bus.listen_once("stop", lambda event: None)
+    """
+    check("homeassistant", {"homeassistant/core.py": core}, source)

@@ -1,5 +1,6 @@
 // Installs hostlint.vsix in a throwaway code-server on loopback, opens a faulty plugin in Chromium,
-// and fails unless the finding and the host's signature show. Needs hostlint, code-server and chromium on PATH.
+// and fails unless the finding and the host's signature show, in a notebook too.
+// Needs hostlint, code-server and chromium on PATH.
 // Usage: node try.js [SCREENSHOT.png]
 const { execFileSync, spawn } = require("node:child_process");
 const fs = require("node:fs");
@@ -16,6 +17,14 @@ const FILES = {
   "project/roster.py": `def hire(ctx, name, prompt):
     ctx.subagents.start({"name": name, "prompt": prompt})
 `,
+  "project/trial.ipynb": JSON.stringify({
+    cells: ["!echo it's", "%%time\nctx.subagents.start(a)"].map((source) => (
+      { cell_type: "code", source, metadata: {}, outputs: [], execution_count: null }
+    )),
+    metadata: { language_info: { name: "python" } },
+    nbformat: 4,
+    nbformat_minor: 4,
+  }),
   "data/User/settings.json": JSON.stringify({
     "breadcrumbs.enabled": false,
     "chat.disableAIFeatures": true,
@@ -46,6 +55,22 @@ function addressOf(server) {
   });
 }
 
+async function lookAtNotebook(page) {
+  await page.setViewportSize({ width: 900, height: 800 });
+  await page.keyboard.press("Control+B");
+  await page.getByRole("treeitem", { name: "trial.ipynb" }).dblclick();
+  const cell = page.locator(".cell-editor-container", { hasText: "subagents" });
+  const squiggle = cell.locator(".squiggly-error");
+  await squiggle.waitFor();
+  await cell.locator(".view-line").last().hover({ position: { x: 130, y: 8 }, force: true });
+  await page.locator(".monaco-hover:visible", { hasText: "name: str, request: dict" }).waitFor();
+  await cell.locator(".view-line").last().click({ position: { x: 400, y: 8 }, force: true });
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.type(", b");
+  await squiggle.waitFor({ state: "detached" });
+  console.log("A notebook's finding shows in its cell, and goes when it is repaired.");
+}
+
 async function look(address, project, screenshot) {
   const browser = await chromium.launch({ executablePath: onPath("chromium"), args: ["--disable-quic"] });
   const page = await browser.newPage({ viewport: { width: 900, height: 400 } });
@@ -60,8 +85,9 @@ async function look(address, project, screenshot) {
     const hover = page.locator(".monaco-hover", { hasText: "HL201" }).filter({ hasText: "name: str, request: dict" });
     await hover.waitFor();
     console.log(await hover.innerText());
-  } finally {
     if (screenshot) await page.screenshot({ path: screenshot });
+    await lookAtNotebook(page);
+  } finally {
     await browser.close();
   }
 }

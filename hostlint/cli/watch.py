@@ -1,5 +1,6 @@
 """`--watch`: checks again whenever something that the check read, or would now read, has changed."""
 
+import os
 import sys
 import time
 from typing import NoReturn
@@ -43,6 +44,8 @@ class Watcher:
 
     def _note_inputs(self, checker: Checker) -> None:
         self.inputs.add(checker.ledger.digests)
+        searched = set(map(os.path.dirname, checker.ledger.probes))
+        self.inputs.add(folder for folder in searched if folder.endswith("-packages"))  # for new installs
         self.inputs.add(filter(None, [self.session.baselines.path_for(checker.settings)]))
 
     def _look(self) -> bool:

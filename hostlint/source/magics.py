@@ -57,7 +57,7 @@ def _logical_line_end(cell: str, start: int) -> int:
 
 
 def _stand_in(magic: re.Match[str]) -> str:
-    """Returns Python for a magic's rows. A statement that is timed keeps its columns."""
+    """Returns Python for a magic's rows. It is an unknown call, or a timed statement in its columns."""
     before = magic["target"] or magic["start"]
     command = magic[0][len(before) :]
     if timing := _TIMING.match(command):
@@ -65,7 +65,7 @@ def _stand_in(magic: re.Match[str]) -> str:
         timed = before + padding + command[timing.end() :]
         if _is_python(timed.lstrip()):
             return timed + "\n"
-    return before + ("get_ipython()" if magic["target"] else "pass") + "\n" * (command.count("\n") + 1)
+    return before + "get_ipython()" + "\n" * (command.count("\n") + 1)
 
 
 def _is_python(code: str) -> bool:

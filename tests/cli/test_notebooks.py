@@ -70,6 +70,13 @@ def test_other_kernels_and_checkpoints_are_skipped(project):
     assert project.found() == project.found("r.ipynb", "j.ipynb") == []
 
 
+@pytest.mark.parametrize(("handler", "expected"), [("pass", ["HL304"]), ("!notify-send failed", [])])
+def test_a_shell_line_is_not_taken_for_doing_nothing(project, handler, expected):
+    callback = f"def tick():\n    try:\n        open('x').read()\n    except Exception:\n        {handler}"
+    project.write("a.ipynb", notebook("import threading", callback, "threading.Timer(1, tick).start()"))
+    assert [found.split()[1] for found in project.found("--strict", "--select", "HL304")] == expected
+
+
 def test_every_format_names_the_cell(project):
     data = notebook("def boom(): ...", "%%time\nx = 1\nboom()")
     project.write("a.ipynb", data)

@@ -2,7 +2,7 @@
 
 In a case, a line that starts with `-` is only in the faulty program and one with `+` only in the repaired
 one. `# file: NAME` starts another module. The faulty one must give exactly its markers' findings with default
-settings; the repaired one must give nothing, even with `strict`.
+settings, and those marked `strict` with that setting; the repaired one must give nothing, even with `strict`.
 """
 
 import re
@@ -21,15 +21,15 @@ CASES = {
 
 
 def write_program(folder, text, side):
-    """Returns the places of the markers."""
+    """Returns the places of the markers, each with whether it is strict."""
     lines = (line[1:] for line in text.split("\n") if line[:1] in ("", " ", side))
     parts = re.split(r"^# file: (\S+)\n", "# file: main.py\n" + "\n".join(lines), flags=re.MULTILINE)
     (folder / "pyproject.toml").touch()
-    marked = set()
+    marked = {}
     for name, code in zip(parts[1::2], parts[2::2], strict=True):
         (folder / name).write_text(code := PRELUDE + code)
         for row, line in enumerate(code.split("\n"), 1):
-            marked |= {(name, row, code) for code in re.findall(r"HL\d+", line)}
+            marked |= {(name, row, code): bool(tier) for code, tier in re.findall(r"(HL\d+)( strict)?", line)}
     return marked
 
 
@@ -42,7 +42,8 @@ def found_in(folder, strict):
 def test_the_fault_is_found(name, tmp_path):
     marked = write_program(tmp_path, CASES[name], "-")
     assert marked
-    assert set(found_in(tmp_path, strict=False)) == marked
+    assert set(found_in(tmp_path, strict=False)) == {place for place, strict in marked.items() if not strict}
+    assert set(found_in(tmp_path, strict=True)) >= set(marked)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hostlint.config.checks import FLAG, STRINGS, one_of
+from hostlint.config.checks import FLAG, STRINGS, TEXT, one_of
 from hostlint.config.names import CALL_KEYS, Calls
 
 STATE_LISTS = (
@@ -12,7 +12,9 @@ STATE_LISTS = (
 )
 JSON_SOURCE_KEYS = CALL_KEYS | {
     "reads": one_of("text", "path", "network"),
+    "format": TEXT,
     "raises": STRINGS,
+    "empty": one_of("raises", "null", "object"),
     "decodes": FLAG,
     "returns": one_of("any", "dict", "list", "checked"),
     "checked-by": STRINGS,
@@ -21,11 +23,13 @@ JSON_SOURCE_KEYS = CALL_KEYS | {
 
 
 class JsonSource(Calls):
-    """A function that returns parsed JSON. docs/state.md explains the keys."""
+    """A function that returns a parsed document. docs/state.md explains the keys."""
 
     def __init__(self, key: str, table: dict[str, Any]) -> None:
         super().__init__(key, table)
         self.reads: str = table.get("reads", "text")
+        self.format: str = table.get("format", "JSON")
+        self.empty: str = table.get("empty", "raises")
         self.raises: Sequence[str] = table.get("raises", ("json.JSONDecodeError",))
         self.decodes: bool = table.get("decodes", True)
         self.returns: str = table.get("returns", "any")

@@ -4,11 +4,13 @@ from hostlint.flow.backward import (
     Origin,
     argument_for,
     definitions,
+    operands,
     origins,
     parameter_behind,
     possible_values,
 )
 from hostlint.flow.callables import Callee, callees, is_abstract, overrides, partial_of, work_of
+from hostlint.flow.content import Ingredient, ingredients, taken_from
 from hostlint.flow.decorators import applied_functions, decorated_parameters, is_plain_decorator
 from hostlint.flow.exceptions import (
     ANY_ERROR,
@@ -73,6 +75,7 @@ __all__ = [
     "Frame",
     "Handler",
     "Handling",
+    "Ingredient",
     "Origin",
     "Raised",
     "Registration",
@@ -118,6 +121,7 @@ __all__ = [
     "handling_here",
     "has_body",
     "holder_class",
+    "ingredients",
     "is_abstract",
     "is_dead_end",
     "is_listed",
@@ -125,6 +129,7 @@ __all__ = [
     "is_plain_decorator",
     "is_reraise",
     "never_returns",
+    "operands",
     "origins",
     "overlaps",
     "overrides",
@@ -141,6 +146,7 @@ __all__ = [
     "runs",
     "runs_of_value",
     "stores_of",
+    "taken_from",
     "timer_of",
     "uncalled",
     "uses",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.flow.backward import definitions
+from hostlint.flow.variables import stores_of
 from hostlint.resolve.classes import UNKNOWN_BASE, mro
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
@@ -14,6 +15,7 @@ from hostlint.resolve.names import names_of
 from hostlint.resolve.scopes import Class
 from hostlint.resolve.values import External, Instance
 from hostlint.source.syntax import SEQUENCES
+from hostlint.source.tree import parent
 
 
 class Verdict(Enum):
@@ -87,6 +89,8 @@ def error_classes(node: cst.BaseExpression) -> list[ErrorClass]:
         return [found for element in node.elements for found in error_classes(element.value)]
     if type(node) is cst.BinaryOperation:
         return [*error_classes(node.left), *error_classes(node.right)]
+    if any(type(parent(store)) is cst.AugAssign for store in stores_of(node)):
+        return [UNRESOLVED]  # a tuple that is added to
     value = value_of(node)
     cls = value.cls if isinstance(value, Instance) else value
     if isinstance(cls, Class):

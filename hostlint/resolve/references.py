@@ -15,6 +15,7 @@ from hostlint.resolve.scopes import Class, Function, Module, class_of, function_
 from hostlint.resolve.search import Gap, cut_short, search
 from hostlint.resolve.searches import files_defining, files_downstream, files_naming
 from hostlint.resolve.values import Instance, Method, Value
+from hostlint.source.suppressions import MARK
 from hostlint.source.syntax import is_target
 from hostlint.source.tree import parent
 
@@ -38,6 +39,14 @@ def _focus(home: Module, where: Where) -> tuple[str, ...]:
 
 def _is_covered(path: str, home: Module, where: Where) -> bool:
     return Where.TESTS in where or not is_test_code(path) or is_test_code(home.path)
+
+
+def wants_strict_nearby(home: Module) -> bool:
+    """Returns whether strict findings matter in a module, or in one that imports from it."""
+    if home.wants_strict:
+        return True
+    marked = map(project().module, files_downstream(home.path, MARK, _focus(home, Where.REPORTED)))
+    return any(home.path in neighbours(module) for module in marked)
 
 
 def _as_mentions(names: Iterable[cst.Name]) -> Iterator[Mention]:

@@ -1,6 +1,6 @@
 import libcst as cst
 
-from hostlint.analysis.state import JsonRule, PathUse, describe, steps_of, subject
+from hostlint.analysis.state import JsonRule, PathUse, describe, steps_of
 
 
 class JsonValueAsPath(JsonRule):
@@ -11,8 +11,8 @@ class JsonValueAsPath(JsonRule):
     `open`, `Path`, `/` and all of `os.path` raise on `None`. Even `os.path.exists(None)` raises rather than
     return `False`, so the usual guard is the line that fails, often in a helper far from the parse.
 
-    A field read with `[...]` is strict, unless the JSON is a state file or a handler shows that bad data was
-    expected.
+    It is shown by default for a state file, a language model's reply, and another file whose parse has a
+    handler for bad data. The rest is strict.
 
     ## Bad
 
@@ -63,7 +63,7 @@ class JsonValueAsPath(JsonRule):
         for use in steps_of(node, PathUse):
             self.report_step(
                 use,
-                f"{subject(use.path)} may be {describe(use.wrong)} and is used as a path: "
+                f"{use.subject} may be {describe(use.wrong)} and is used as a path: "
                 f"{use.action} raises TypeError on None",
                 "Test it with `isinstance(..., str)`, where it is read or where it becomes a path",
             )

@@ -3,8 +3,14 @@ from collections.abc import Iterable
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.state import files_written, is_in_place, is_writer, role_of, write_triggers
-from hostlint.semantic import Project, module_of
+from hostlint.analysis.state import in_place_writes, write_triggers
+from hostlint.semantic import Project
+
+_EMPTIED = (
+    "rewritten in place: a crash or a full disk during the write "
+    "loses the old content and leaves a damaged file"
+)
+_OLD_TAIL = "overwritten without being emptied: shorter content leaves the end of the old, and will not parse"
 
 
 class NonAtomicStateWrite(Rule):
@@ -15,6 +21,12 @@ class NonAtomicStateWrite(Rule):
     Opening a file for writing empties it at once. If the process is killed, the disk is full or a value
     cannot be serialised, the old state is gone and half of the new one is left. Another process that reads
     meanwhile sees the same. Write to a temporary file in the same folder, then move it with `os.replace`.
+
+    `os.open` without `O_TRUNC` does the opposite: shorter content leaves the old tail behind.
+
+    It is shown by default for a [state file](../state.md#what-a-state-file-is) whose reader fails on damage,
+    or starts afresh and so loses what had been gathered. Caches and markers with a forgiving reader, set-up
+    writes, exports and saved models are strict.
 
     ## Bad
 
@@ -69,22 +81,23 @@ class NonAtomicStateWrite(Rule):
     code = "HL406"
     name = "non-atomic-state-write"
     in_tests = False
+    reaches_importers = True
 
     @classmethod
     def triggers(cls, project: Project) -> Iterable[Trigger]:
         return write_triggers(project)
 
     def visit_Call(self, node: cst.Call) -> None:
-        for file in files_written(node) if is_writer(node) else ():
-            if is_in_place(file) and (role := role_of(file, writes=True)).kind == "state":
-                self.report(
-                    file.through or (file.call if module_of(file.call) is self.module else node),
-                    "The state file is rewritten in place: a crash or a full disk during the write "
-                    "loses the old content and leaves a damaged file",
-                    "Write to a temporary file in the same folder, then `os.replace` it over this one",
-                    related=[
-                        ("the file is emptied here", file.call),
-                        ("the JSON is made here", node),
-                        *role.evidence,
-                    ],
-                )
+        for write, role, leaves_tail, strict in in_place_writes(node):
+            what = "state file" if role.kind == "state" else "file"
+            self.report(
+                write.node,
+                f"The {what} is {_OLD_TAIL if leaves_tail else _EMPTIED}",
+                "Write to a temporary file in the same folder, then `os.replace` it over this one",
+                related=[
+                    ("the file is opened here", write.file.call),
+                    ("its content is made here", write.serialiser),
+                    *role.evidence,
+                ],
+                strict=strict,
+            )

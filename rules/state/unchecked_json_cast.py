@@ -1,6 +1,6 @@
 import libcst as cst
 
-from hostlint.analysis.state import Claim, JsonRule, describe, listed, steps_of, subject
+from hostlint.analysis.state import Claim, JsonRule, describe, listed, steps_of
 from hostlint.semantic import unquoted
 from hostlint.source.syntax import brief
 
@@ -15,9 +15,10 @@ class UncheckedJsonCast(JsonRule):
     The message names the fields that are still unchecked: checking one does not excuse the others.
     A field is checked once its outer type is tested or it is assigned.
 
-    A bare claim such as `dict[str, Any]` is strict, unless the JSON comes from a file or the claim is a
-    `cast` of parsed text. So is one that leaves only optional fields, or the plain items of a tested
-    container, unchecked.
+    A `cast` to a type with fields is always shown. Other claims to such a type are shown for a state file or
+    a text of unknown origin, if some use relies on them. For a language model's reply, a peer's message or an
+    error reply, so is any claim behind a handler for bad data. The rest is strict: see
+    [who produced it](../state.md#who-produced-it).
 
     ## Bad
 
@@ -83,7 +84,7 @@ class UncheckedJsonCast(JsonRule):
 
     def visit_Call(self, node: cst.Call) -> None:
         for claim in steps_of(node, Claim):
-            what, claimed = subject(claim.path), brief(unquoted(claim.annotation))
+            what, claimed = claim.subject, brief(unquoted(claim.annotation))
             problem, help = _problem(claim)
             self.report_step(claim, f"{what} is {claim.how} `{claimed}`, but {problem}", help)
 
@@ -91,8 +92,9 @@ class UncheckedJsonCast(JsonRule):
 def _problem(claim: Claim) -> tuple[str, str]:
     gap = claim.gap
     if gap.cls:
+        plain = f"{claim.route.source.format} gives a plain dict, never a `{gap.cls.name}`"
         return (
-            f"JSON gives a plain dict, never a `{gap.cls.name}`: AttributeError when it is used as one",
+            f"{plain}: AttributeError when it is used as one",
             f"Check the fields and build a `{gap.cls.name}` from them",
         )
     if fields := [f"`{name}`" for name in gap.required or (() if gap.outer else gap.optional)]:

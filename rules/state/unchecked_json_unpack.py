@@ -1,6 +1,6 @@
 import libcst as cst
 
-from hostlint.analysis.state import JsonRule, Unpack, listed, steps_of, subject
+from hostlint.analysis.state import JsonRule, Unpack, listed, steps_of
 
 _MOST_NAMED = 4
 
@@ -15,8 +15,9 @@ class UncheckedJsonUnpack(JsonRule):
     `model_construct` and a `TypedDict` do the opposite: they accept anything, and the failure comes later.
 
     The call is safe once the keys are filtered or compared with the expected ones, or when `TypeError` is
-    caught here or in every caller. Unpacking into a function is strict, unless the JSON is a state file or a
-    handler shows that bad data was expected.
+    caught here or in every caller. It is shown by default for an API's reply or a state file that is unpacked
+    into a class, and for a language model's reply or a peer's message behind a handler for bad data. The rest
+    is strict: see [who produced it](../state.md#who-produced-it).
 
     ## Bad
 
@@ -74,7 +75,7 @@ class UncheckedJsonUnpack(JsonRule):
 
     def visit_Call(self, node: cst.Call) -> None:
         for step in steps_of(node, Unpack):
-            start = f"`{step.target}` is given the keys of {subject(step.path)} unchecked"
+            start = f"`{step.target}` is given the keys of {step.subject} unchecked"
             if step.raises:
                 message = f"{start}: TypeError if {_causes(step)}"
                 help = "Pick out the keys that it takes and check the required ones, or catch TypeError"
@@ -87,5 +88,5 @@ class UncheckedJsonUnpack(JsonRule):
 def _causes(step: Unpack) -> str:
     names = [f"`{name}`" for name in step.missing]
     absent = listed(names, "or") if 0 < len(names) <= _MOST_NAMED else "a required one"
-    causes = ["one is unknown"] * (not step.takes_extra) + [f"{absent} is missing"] * bool(names)
-    return ", or if ".join(causes)
+    causes = [] if step.takes_extra else ["one is unknown"]
+    return ", or if ".join([*causes, f"{absent} is missing"] if names else causes)

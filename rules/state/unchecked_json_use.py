@@ -1,7 +1,6 @@
 import libcst as cst
 
-from hostlint.analysis.state import JsonRule, Use, describe, steps_of, subject
-from hostlint.analysis.state.facts import LIST, NULL, OBJECT, STRING
+from hostlint.analysis.state import JsonRule, Use, describe, steps_of
 
 
 class UncheckedJsonUse(JsonRule):
@@ -10,12 +9,13 @@ class UncheckedJsonUse(JsonRule):
     ## What goes wrong
 
     `null`, `[]` and `"text"` are valid JSON, so they get past the handler for a damaged file and fail on the
-    next line. With a state file that happens on every start, until someone deletes the file.
+    next line. A language model may well answer so, and an empty YAML file is `None`.
     `if data:` and `"key" in data` do not prove that it is an object, and the default of `.get("key", {})` is
     not used when the key holds `null`.
 
-    It is reported for state files, and wherever a handler around the parse shows that bad data was expected.
-    The rest is strict.
+    It is shown by default where a language model's reply, a peer's message or an error reply gets past a
+    handler for bad data, where null defeats a default in an API's reply under such a handler, and where bad
+    data makes the document `None`. The rest is strict: see [who produced it](../state.md#who-produced-it).
 
     ## Bad
 
@@ -69,17 +69,14 @@ class UncheckedJsonUse(JsonRule):
 
     def visit_Call(self, node: cst.Call) -> None:
         for use in steps_of(node, Use):
-            message = (
-                f"{subject(use.path)} may be {describe(use.wrong)}: {use.action} then raises {use.error}"
-            )
+            message = f"{use.subject} may be {describe(use.wrong)}: {use.action} then raises {use.error}"
             self.report_step(use, message, _help(use))
 
 
 def _help(use: Use) -> str:
     if not use.needs:
         return "Use `.get` and handle its absence, or catch KeyError"
-    types = {OBJECT: "dict", LIST: "list", STRING: "str", LIST | STRING: "list"}
-    test = f"`isinstance(..., {types[use.needs]})`" if use.needs in types else "`isinstance`"
-    if use.has_default and use.wrong & NULL:
+    test = f"`isinstance(..., {use.needed_type})`" if use.needed_type else "`isinstance`"
+    if use.beats_default:
         return f"The default is not used when the key holds null; test the value with {test}"
     return f"Test it with {test} first, and treat any other shape as bad data"

@@ -1,12 +1,10 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.handlers import Catcher, catchers, catches, caught_by
-from hostlint.analysis.state import Role, file_parsed, read_triggers, role_of, source_of
-from hostlint.analysis.state.guards import is_caught
-from hostlint.semantic import Project, project
+from hostlint.analysis.state import FailingRead, failing_read, read_triggers
+from hostlint.semantic import Project
 
 
 class UnguardedStateRead(Rule):
@@ -19,7 +17,8 @@ class UnguardedStateRead(Rule):
 
     A handler counts in the function or in all of its callers, if it names what this parser raises: `ujson`,
     `simplejson` and `rapidjson` do not raise `json.JSONDecodeError`. A handler that misses only
-    `UnicodeDecodeError` is strict, and so is a file that is not state, such as a user's input.
+    `UnicodeDecodeError` is strict. So is a file that is not [state](../state.md#what-a-state-file-is), such
+    as a user's input, and one whose writers all replace it whole.
 
     ## Bad
 
@@ -78,42 +77,27 @@ class UnguardedStateRead(Rule):
         return read_triggers(project)
 
     def visit_Call(self, node: cst.Call) -> None:
-        source = source_of(node)
-        if source is None or source.reads == "network":
-            return
-        file = file_parsed(node)
-        role = role_of(file) if file else Role("other")
-        is_state = role.kind == "state"
-        mistaken = [one for one in catchers(node) if _is_for_another_parser(one, source.raises)]
-        is_wanted = is_state or mistaken or (file and self.module.wants_strict)
-        if role.kind == "shipped" or not is_wanted:
-            return
-        way = [file.handed_over, node] if file and file.handed_over else [node]
-        related = [("the file is read here", file.call), *role.evidence] if file else []
-        if error := next((one for one in source.raises if not is_caught(way, one)), None):
-            what = "state file" if is_state else "file" if file else "text"
-            ending = ", which the handler does not catch" if mistaken else " and nothing catches it"
-            self.report(
-                node,
-                f"If the {what} is empty or cut short, this raises {error}{ending}"
-                + ": it fails on every run until the file is removed" * is_state,
-                "Catch `ValueError`, and start afresh or say what is damaged",
-                related=[*related, *(("this catches another parser's error", one) for one in mistaken)],
-                strict=not (is_state or mistaken),
-            )
-        elif file and is_state and self.module.wants_strict and file.can_misdecode(source.decodes):
-            ways = way, [file.through or file.call], [file.call]
-            if not any(is_caught(one, "UnicodeDecodeError") for one in ways):
-                self.report(
-                    node,
-                    "If the state file is not valid text, this raises UnicodeDecodeError, uncaught",
-                    "Catch `ValueError`, which covers both bad JSON and bad text",
-                    related=related,
-                    strict=True,
-                )
+        if read := failing_read(node):
+            self.report(node, _message(read), _help(read), related=read.related, strict=read.strict)
 
 
-def _is_for_another_parser(catcher: Catcher, errors: Sequence[str]) -> bool:
-    parse_errors = {error for source in project().catalogue.json_sources for error in source.raises}
-    is_parse_handler = any(name in parse_errors and "Decode" in name for name in caught_by(catcher))
-    return is_parse_handler and not any(catches(catcher, error) for error in errors)
+def _message(read: FailingRead) -> str:
+    if read.error == "UnicodeDecodeError":
+        return (
+            f"If the {read.what} is not valid text, this raises UnicodeDecodeError, which is not handled here"
+        )
+    start = f"If the {read.what} is {read.damage}, this raises {read.error}"
+    if read.has_wrong_handler:
+        return f"{start}, which the handler does not catch"
+    if not read.is_uncaught:
+        return f"{start}, and no handler nearby catches it"
+    lasting = (
+        ": it fails on every run until the file is repaired or removed" if read.what == "state file" else ""
+    )
+    return f"{start} and nothing catches it{lasting}"
+
+
+def _help(read: FailingRead) -> str:
+    if read.error == "UnicodeDecodeError":
+        return "Catch `ValueError`, which covers both bad JSON and bad text"
+    return f"Catch {read.to_catch}, and start afresh or say what is damaged"

@@ -19,10 +19,6 @@ _WHOLE_NAMES = (
     # What pytest, Sphinx and Python itself look up
     *("test_*", "Test*", "pytest_*", "setup", "__*__"),
 )
-_WORDS = {
-    # docs/state.md: files that are not state. The words for those that are come from `state-words`.
-    *("import", "export", "report", "model", "result"),
-}
 
 
 def _listed(folder, keys):
@@ -36,7 +32,11 @@ def _listed(folder, keys):
                 yield from value
 
 
-_STATE_WORDS = set(_listed("catalogue", {"state-words"}))
+# docs/state.md: the words that break ties about a file, and the ways to a text that tell its producer.
+_FILE_WORDS = {
+    f"{kind}-words" for kind in ("state", "exchange", "set-up", "artifact", "input", "disposable", "path")
+}
+_STATE_WORDS = set(_listed("catalogue", _FILE_WORDS))
 _PACK_RECEIVERS = set(_listed("packs", {"receivers", "injected"}))
 
 
@@ -44,7 +44,7 @@ class Vocabulary:
     def __init__(self, project):
         # docs/hosts.md: a host's table name and its `receivers`. docs/state.md: a project's own words.
         self._declared = set(re.findall(r"\w+", project.settings))
-        self._words = _WORDS | _STATE_WORDS | self._declared
+        self._words = _STATE_WORDS | self._declared
         if "packs" in self._declared:
             self._declared |= _PACK_RECEIVERS
 

@@ -1,107 +1,166 @@
-"""Finds the reader of a file that the program writes, and the writer of one that it reads."""
+"""Finds the readers of a file that the program writes, and the writers of one that it reads."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import words_in
-from hostlint.analysis.state.paths import PathParts, combined, parts_of
-from hostlint.analysis.state.sources import is_writer, source_of
-from hostlint.analysis.state.spots import access_offsets
-from hostlint.analysis.state.streams import Opened, file_behind
-from hostlint.analysis.state.users import own_callers
-from hostlint.analysis.state.writes import files_written, final_file
-from hostlint.resolve.calls import modules_seeing
-from hostlint.resolve.modules import neighbours
-from hostlint.resolve.searches import siblings_spelling
+from hostlint.analysis.state.paths import PathParts, combined, parts_of, says, words_in
+from hostlint.analysis.state.streams import Opened, file_parsed
+from hostlint.analysis.state.writes import Write, final_file, writes_at
+from hostlint.config.names import Names
+from hostlint.flow import argument_for, callers
+from hostlint.resolve.modules import is_test_code, neighbours
+from hostlint.resolve.searches import files_naming, files_spelling
 from hostlint.semantic import (
     Module,
+    all_imports,
+    callee_of,
     enclosing_function,
     function_with,
+    memoised,
     module_of,
-    passed,
     project,
+    span_of,
 )
-from hostlint.source.discover import is_test_file
-from hostlint.source.syntax import argument
-from hostlint.source.tree import descendants
+from hostlint.source.syntax import call_of, receiving_call
+from hostlint.source.tree import parent
 
-_EXCHANGE_WORDS = {"export", "import", "report", "output", "out", "convert"}
-_TEMPLATE_WORDS = {"init", "initialize", "initialise", "generate", "scaffold", "template"}
-_MOST_COMPANIONS = 6
+_LEVELS = 2
+"""How many callers up a path is traced."""
 
 
-def file_parsed(call: cst.Call) -> Opened | None:
-    """The file whose content a parser is given."""
-    source = source_of(call)
-    given = argument(call, 0, "fp", "s", "path") if source else None
-    if source is None or given is None or source.reads == "network":
-        return None
-    return Opened(call, given, "r") if source.reads == "path" else file_behind(given)
+class Access(NamedTuple):
+    """A read or a write of one file. A function that is given its path has one for each caller."""
+
+    file: Opened
+    parts: PathParts
+    site: cst.Call
+    """The call that parses it, or that writes to it."""
+    named_by: tuple[cst.Call, ...] = ()
+    """The calls that pass the path, the outermost first."""
+    write: Write | None = None
+
+    @property
+    def way(self) -> tuple[cst.Call, ...]:
+        """The calls that are under way when the site is reached, and then the site."""
+        last = enclosing_function(self.file.handed_over[0] if self.file.handed_over else self.site)
+        leads_here = bool(self.named_by) and callee_of(self.named_by[-1]) is last
+        return (*(self.named_by if leads_here else ()), *self.file.handed_over, self.site)
+
+    @property
+    def is_exchange(self) -> bool:
+        """Whether the file is made for someone else, or comes from them."""
+        function = enclosing_function((*self.named_by, self.file.through or self.site)[0])
+        return says(self.parts.own_words | words_in(function.name if function else ""), "exchange-words")
 
 
-def path_arguments(parts: PathParts, call: cst.Call) -> list[cst.BaseExpression]:
-    return [arg.value for arg, parameter in passed(call) if parameter.node in parts.parameters]
+def _given(parts: PathParts, call: cst.Call) -> PathParts:
+    """Returns the parts of a path with what one call passes for its parameters."""
+    own = [parameter for parameter in parts.parameters if function_with(parameter) is callee_of(call)]
+    arguments = filter(None, (argument_for(parameter, call) for parameter in own))
+    rest = tuple(parameter for parameter in parts.parameters if parameter not in own)
+    return combined([parts._replace(parameters=rest), *map(parts_of, arguments)])
 
 
-def parts_of_file(opened: Opened) -> PathParts:
-    parts = parts_of(opened.path)
-    given = path_arguments(parts, opened.through) if opened.through else []
-    return combined([parts.as_folder(), *map(parts_of, given)]) if given else parts
+def _for_each_caller(access: Access, levels: int) -> Iterator[Access]:
+    parts = access.parts
+    functions = dict.fromkeys(map(function_with, parts.parameters if levels else ()))
+    calls = [call for function in functions for call in callers(function)]
+    for call in calls:
+        named = access._replace(parts=_given(parts, call), named_by=(call, *access.named_by))
+        yield from _for_each_caller(named, levels - 1)
+    if not calls:
+        names = ((module_of(parameter), parameter.name.value) for parameter in parts.parameters if levels)
+        yield access._replace(parts=parts._replace(identities=parts.identities.union(names)))
 
 
-def _accesses(module: Module, writes: bool) -> Iterator[Opened]:
-    offsets = access_offsets(module, writes)
-    for piece in filter(None, dict.fromkeys(map(module.piece_at, offsets))):
-        for call in (node for node in descendants(piece.node) if type(node) is cst.Call):
-            if writes:
-                yield from map(final_file, files_written(call) if is_writer(call) else ())
-            elif opened := file_parsed(call):
-                yield opened
+@memoised(())
+def accesses_of(file: Opened, site: cst.Call, write: Write | None = None) -> list[Access]:
+    """Returns an access for each file that a call may read or write."""
+    parts = parts_of(final_file(file).path if write else file.path)
+    if file.through:
+        parts = _given(parts, file.through)
+    return list(_for_each_caller(Access(file, parts, site, write=write), _LEVELS))
 
 
-def is_exchange(parts: PathParts, site: cst.CSTNode, writes: bool) -> bool:
-    """Whether the file is made for someone else, or comes from them."""
-    function = enclosing_function(site)
-    words = words_in(function.name if function and function.name != "__init__" else "")
-    is_template = writes and not _TEMPLATE_WORDS.isdisjoint(words)
-    return is_template or not _EXCHANGE_WORDS.isdisjoint(parts.own_words | words)
+def _calls_of(module: Module, words: Iterable[str]) -> Iterator[cst.Call]:
+    """Yields the calls that run a function or method of one of some names, under any alias."""
+    words = set(words)
+    aliases = {imported.alias for imported in all_imports(module) if imported.member in words}
+    for name in (name for word in sorted(words | aliases) for name in module.names(word)):
+        above = parent(name)
+        named = above if type(above) is cst.Attribute and above.attr is name else name
+        if call := call_of(named) or receiving_call(named):
+            yield call
 
 
-def _companions(module: Module) -> list[Module]:
-    """The modules of the same folder that this one imports from, if they are few."""
-    folder = os.path.dirname(module.path)
-    paths = sorted(path for path in neighbours(module) if os.path.dirname(path) == folder)
-    return list(map(project().module, paths)) if len(paths) <= _MOST_COMPANIONS else []
+def _reads_in(module: Module) -> Iterator[Access]:
+    sources = [source for source in project().catalogue.json_sources if source.reads != "network"]
+    for call in _calls_of(module, (word for source in sources for word in source.names.words)):
+        if file := file_parsed(call):
+            yield from accesses_of(file, call)
 
 
-def _siblings_naming(module: Module, parts: PathParts) -> list[Module]:
-    """The modules of the same folder that spell the file's name."""
-    names = sorted(name for name in parts.identities if isinstance(name, str) and "*" not in name)
-    found = sorted({path for name in names for path in siblings_spelling(module.path, name)})
-    return [project().module(path) for path in found if not is_test_file(path)]
+def _writes_in(module: Module) -> Iterator[Access]:
+    catalogue = project().catalogue
+    dumpers = Names(
+        name for name in catalogue["json-writers"].patterns if name not in catalogue["text-serialisers"]
+    )
+    words = dumpers.words | catalogue["stream-writers"].words | catalogue["path-writers"].words
+    for call in (*_calls_of(module, words), *filter(None, map(receiving_call, _file_keywords(module)))):
+        for write in writes_at(call):
+            yield from accesses_of(write.file, call, write)
 
 
-def _identities(parts: PathParts) -> frozenset[object]:
-    """Those of a path and, if it is a parameter, of what the module's calls pass for it."""
-    calls = (call for parameter in parts.parameters for call in own_callers(function_with(parameter)))
-    given = (parts_of(one) for call in calls for one in path_arguments(parts, call))
-    return parts.identities.union(*(one.identities for one in given if not one.parameters))
+def _file_keywords(module: Module) -> list[cst.BaseExpression]:
+    """Returns what is passed as `file=`, as to `print`."""
+    args = map(parent, module.names("file", r"\s*="))
+    return [arg.value for arg in args if type(arg) is cst.Arg and arg.keyword]
 
 
-def counterpart(parts: PathParts, site: cst.CSTNode, writes: bool) -> Opened | None:
-    """Where the program reads the file that it writes at `site`, or writes the one that it reads."""
-    if not parts.identities or is_exchange(parts, site, writes):
-        return None
-    module = module_of(site)
-    modules = [module, *_companions(module), *_siblings_naming(module, parts)]
-    for home, name in parts.symbols:
-        modules += [one for one in modules_seeing(home, name, name) if not is_test_file(one.path)]
-    for near in dict.fromkeys(modules):
-        for other in _accesses(near, not writes):
-            theirs = parts_of_file(other)
-            is_same = not parts.identities.isdisjoint(_identities(theirs))
-            if is_same and not is_exchange(theirs, other.call, not writes):
-                return other
-    return None
+@memoised({})
+def _by_identity(module: Module, writes: bool) -> dict[object, list[Access]]:
+    found: dict[object, list[Access]] = {}
+    for access in _writes_in(module) if writes else _reads_in(module):
+        for identity in access.parts.identities:
+            found.setdefault(identity, []).append(access)
+    return found
+
+
+def _modules_to_search(access: Access) -> Iterator[list[str]]:
+    """Yields ever wider circles of the modules that may use the same file."""
+    near = [module_of(call) for call in (access.site, access.file.call, *access.named_by)]
+    yield [module.path for module in near]
+    names = sorted(name for name in access.parts.identities if isinstance(name, str) and "*" not in name)
+    symbols = access.parts.symbols
+    yield [
+        *(home.path for home, _ in symbols),
+        *(path for home, name in symbols for path, _ in files_naming(home.path, name)),
+        *(path for name in names for path in files_spelling(name)),
+    ]
+    yield [path for module in near for path in sorted(neighbours(module))]
+
+
+def counterparts(access: Access) -> list[Access]:
+    """Returns the nearest readers of the file that is written, or writers of the one that is read."""
+    for paths in _modules_to_search(access) if access.parts.identities else ():
+        found: dict[Access, None] = {}
+        for path in dict.fromkeys(paths):
+            if not is_test_code(path) or path == module_of(access.site).path:
+                index = _by_identity(project().module(path), access.write is None)
+                matches = {other for identity in access.parts.identities for other in index.get(identity, ())}
+                found.update(dict.fromkeys(sorted(matches, key=_position)))
+        if others := [other for other in found if not _differ(access.parts, other.parts)]:
+            return others
+    return []
+
+
+def _position(access: Access) -> list[tuple[str, tuple[int, int]]]:
+    return [(module_of(call).path, span_of(call)) for call in access.way]
+
+
+def _differ(first: PathParts, second: PathParts) -> bool:
+    """Returns whether both paths have file names, and none in common."""
+    ours, theirs = ({name for name in parts.identities if isinstance(name, str)} for parts in (first, second))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)

@@ -2,28 +2,30 @@
 
 import libcst as cst
 
-from hostlint.analysis.state import claims, comprehensions, expressions, functions
-from hostlint.analysis.state.conditions import Operand, type_test
+from hostlint.analysis.state.claims import CAST
+from hostlint.analysis.state.comprehensions import Quantifiable, quantified
+from hostlint.analysis.state.conditions import constant, type_test
 from hostlint.analysis.state.containers import (
     SET_METHODS,
     SIZED,
     as_number,
+    bind,
     constant_items,
     items_of,
     pack_method,
     raw_method,
     set_method,
 )
-from hostlint.analysis.state.definitions import words_in
 from hostlint.analysis.state.facts import EVERY, LIST, OBJECT, TRUSTED
 from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.leads import may_build, may_claim_or_sink
-from hostlint.analysis.state.sources import first_of_its_kind, is_listed
-from hostlint.analysis.state.unpacking import is_record, record, unpack
+from hostlint.analysis.state.functions import apply_callback, call_function, call_sharing
+from hostlint.analysis.state.paths import says, words_in
+from hostlint.analysis.state.sources import first_of_its_kind, is_call_to, is_method_call
+from hostlint.analysis.state.unpacking import build_record, is_record, unpack
 from hostlint.analysis.state.values import (
     TRUE,
-    Constant,
     Keys,
+    Operand,
     Pack,
     Raw,
     Value,
@@ -32,25 +34,21 @@ from hostlint.analysis.state.values import (
     raws,
     verdict,
 )
-from hostlint.semantic import Class, External, Function, callee_of, names_of, typing_name, unquoted, value_of
+from hostlint.semantic import (
+    Class,
+    External,
+    Function,
+    callee_of,
+    lineage,
+    names_of,
+    typing_name,
+    unquoted,
+    value_of,
+)
 from hostlint.source.syntax import argument, brief, dotted, is_name, last_name
 
-_CHECKING_WORDS = {
-    "validate",
-    "check",
-    "verify",
-    "ensure",
-    "assert",
-    "require",
-    "expect",
-    "schema",
-    "validator",
-}
 _SAME_ITEMS = ("list", "tuple", "sorted", "reversed", "iter", "collections.deque")
-_COPIES = ("copy.copy", "copy.deepcopy")
 _TO_DICT = ("dict", "collections.OrderedDict")
-_LIBRARY = (*_SAME_ITEMS, *_COPIES, *_TO_DICT)
-_LOGGING = ("debug", "info", "warning", "error", "exception", "critical")
 _COLLECTING = ("append", "add", "extend", "update")
 _PATH_ARGUMENTS = ("file", "path", "name", "src", "dst")
 
@@ -63,12 +61,10 @@ def _builtin(frame: Frame, call: cst.Call, name: str, args: list[Operand]) -> Va
         return Verdict(value.being(TRUSTED), {})
     if name in ("map", "filter") and len(args) == 2:
         item = items_of(frame, args[1], unroll=False)[0]
-        result = functions.apply(frame, call, node, item)
+        result = apply_callback(frame, call, node, item)
         return Pack({EVERY: result}) if name == "map" and result is not None and raws(result) else None
     if name in ("sorted", "min", "max") and (key := argument(call, None, "key")):
-        functions.apply(frame, call, key, items_of(frame, args[0], unroll=False)[0])
-    if name in _COPIES:
-        return value
+        apply_callback(frame, call, key, items_of(frame, args[0], unroll=False)[0])
     if name in _TO_DICT:
         if isinstance(value, Raw):
             frame.use(call, value, OBJECT | LIST, f"`{brief(call.func)}()`", "TypeError")
@@ -99,8 +95,8 @@ def _collect(frame: Frame, receiver: Operand, name: str, args: list[Operand]) ->
     elif name == "extend":
         item = items_of(frame, args[-1], unroll=False)[0]
     if item is not None and raws(item) and name in ("append", "extend"):
-        expressions.bind(frame, node, Pack({EVERY: carrying(item, frame.state.facts)}))
-    elif held is not None and not raws(held) and (variable := dotted(node)):
+        bind(frame, node, Pack({EVERY: carrying(item, frame.state.facts)}))
+    elif not raws(held) and (variable := dotted(node)) and (held is not None or type(node) is cst.Name):
         frame.state = frame.state.binding(variable, TRUE if name in ("append", "add") else None)
 
 
@@ -117,46 +113,60 @@ def _as_paths(frame: Frame, call: cst.Call, args: list[Operand], count: int) -> 
             frame.use_as_path(call, value, f"`{brief(call.func)}`")
 
 
-def _is_empty_list(value: Value | None) -> bool:
-    return isinstance(value, Constant) and type(value.node) is cst.List and not value.node.elements
+def _is_empty_list(operand: Operand) -> bool:
+    literal = constant(operand)
+    return type(literal) is cst.List and not literal.elements
 
 
 def _given(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
-    """A call that is given unchecked parts of the document."""
-    if type(call.func) is cst.Attribute and call.func.attr.value in _LOGGING:
+    """Returns the result of a call that is given unchecked parts of the document."""
+    if is_method_call(call, "logging-methods"):
         return None
-    if typing_name(call.func) == "cast" and (annotation := argument(call, 0, "typ")):
-        claims.open_claim(frame, call, args[-1][1], annotation, claims.CAST)
+    if is_call_to(call, "identity-calls") and (annotation := argument(call, 0, "typ")):
+        frame.open_claim(call, args[-1][1], annotation, CAST)
         return args[-1][1]
-    if (opens := is_listed(call, "file-openers")) or is_listed(call, "path-functions"):
+    if (opens := is_call_to(call, "file-openers")) or is_call_to(call, "path-functions"):
         _as_paths(frame, call, args, 1 if opens else len(args))
         return None
-    trusted = {raw.path: TRUSTED for _, value in args for raw in raws(value)}
-    is_hasty = not frame.is_thorough and () not in trusted
-    if is_hasty and not may_build(call):
-        return Verdict(trusted, trusted)
+    if is_call_to(call, "shape-keepers"):
+        return args[0][1]
     callee = value_of(call.func)
-    if isinstance(callee, External) and (callee.name.isidentifier() or callee.name in _LIBRARY):
+    if isinstance(callee, External) and (
+        callee.name.isidentifier() or callee.name in (*_SAME_ITEMS, *_TO_DICT)
+    ):
         return _builtin(frame, call, callee.name, args)
-    for arg, (_, value) in zip(call.args, args, strict=True):
-        if arg.star == "**" and isinstance(value, Raw):
-            unpack(frame, call, arg, value)
-            frame.trust(value)
-    if is_listed(call, "validators"):
-        frame.learn(trusted)
+    if (
+        isinstance(callee, Class)
+        and not callee_of(call)
+        and any(name in _TO_DICT for name in lineage(callee))
+    ):
+        return _builtin(frame, call, "dict", args)
+    if is_call_to(call, "validators") and not is_call_to(call, "unchecked-tables"):
+        frame.trust(Pack(dict(enumerate(raw for _, value in args for raw in raws(value)))))
         return None
+    spread = [(arg, raw) for arg, (_, raw) in zip(call.args, args, strict=True) if arg.star == "**"]
+    for arg, raw in spread:
+        if isinstance(raw, Raw):
+            unpack(frame, call, arg, raw)
+    result = _passed_on(frame, call, args)
+    for _, raw in spread:
+        frame.trust(raw)
+    return result
+
+
+def _passed_on(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | None:
+    """Returns the result of a record, a function of the project's, or one that is not known and may check."""
+    trusted = {raw.path: TRUSTED for _, value in args for raw in raws(value)}
+    callee = value_of(call.func)
     if isinstance(callee, Class) and is_record(callee):
-        return record(frame, call, callee, args)
+        return build_record(frame, call, callee, args)
     if function := callee_of(call):
-        if is_hasty and not may_claim_or_sink(function):
-            return Verdict(trusted, trusted)
         if _is_type_guard(function):
             return Verdict(trusted, {})
-        if any(_is_empty_list(value) for _, value in args):  # it collects the errors there
+        if any(map(_is_empty_list, args)):  # it collects the errors there
             frame.learn(trusted)
-        return functions.call(frame, call, function, args)
-    sounds_like_check = not words_in(last_name(call.func)).isdisjoint(_CHECKING_WORDS)
-    if sounds_like_check and not is_listed(call, "non-validators"):
+        return call_function(frame, call, function, args)
+    if says(words_in(last_name(call.func)), "checking-words") and not is_call_to(call, "non-validators"):
         frame.learn(trusted)
     return Verdict(trusted, trusted)
 
@@ -181,10 +191,10 @@ def _is_own_method(call: cst.Call, held: Value | None, args: list[Operand]) -> b
 
 def evaluate_call(frame: Frame, call: cst.Call) -> Value | None:
     func, first = call.func, argument(call, 0)
-    if is_name(func, "all", "any") and isinstance(first, comprehensions.Quantifiable):
-        return comprehensions.quantified(frame, first, is_name(func, "all"))
-    receiver = expressions.operand(frame, func.value if type(func) is cst.Attribute else func)
-    args = [expressions.operand(frame, arg.value) for arg in call.args]
+    if is_name(func, "all", "any") and isinstance(first, Quantifiable):
+        return quantified(frame, first, is_name(func, "all"))
+    receiver = frame.operand(func.value if type(func) is cst.Attribute else func)
+    args = [frame.operand(arg.value) for arg in call.args]
     if frame.start or not frame.state.is_reached:
         return None
     if type(func) is cst.Attribute:
@@ -199,4 +209,4 @@ def evaluate_call(frame: Frame, call: cst.Call) -> Value | None:
         return _given(frame, call, args)
     if args and args[0][1] is not None and is_name(func, *_SAME_ITEMS, "set", "frozenset", "len", "bool"):
         return _builtin(frame, call, last_name(func), args)
-    return functions.call_sharing(frame, call, args)
+    return call_sharing(frame, call, args)

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
-from hostlint.analysis.state import expressions
-from hostlint.analysis.state.containers import items_of
+from hostlint.analysis.state.containers import bind, items_of
 from hostlint.analysis.state.facts import EVERY, MISSING, Facts, both, either
 from hostlint.analysis.state.frames import Frame
 from hostlint.analysis.state.values import Pack, Raw, State, Value, Verdict, carrying, joined, raws
@@ -16,13 +15,13 @@ Quantifiable = cst.GeneratorExp | cst.ListComp | cst.List | cst.Tuple
 
 def _rounds(frame: Frame, clause: cst.CompFor) -> Iterator[list[State]]:
     """Sets the frame up for each element that passes, and yields the states of those that do not."""
-    items = items_of(frame, expressions.operand(frame, clause.iter), unroll=not frame.start)
+    items = items_of(frame, frame.operand(clause.iter), unroll=not frame.start)
     outside = frame.state
     for item in items:
-        expressions.bind(frame, clause.target, item)
+        bind(frame, clause.target, item)
         rejected = []
         for condition in clause.ifs:
-            frame.state, failed = expressions.test(frame, condition.test)
+            frame.state, failed = frame.test(condition.test)
             rejected.append(failed)
         if clause.inner_for_in:
             yield from ([*rejected, *more] for more in _rounds(frame, clause.inner_for_in))
@@ -41,7 +40,7 @@ def _keeps_every_entry(node: cst.BaseComp) -> bool:
     clause = node.for_in
     is_items = type(clause.iter) is cst.Call and last_name(clause.iter.func) == "items"
     is_whole = is_items and not clause.ifs and not clause.inner_for_in
-    return type(node) is cst.DictComp and type(node.value) is cst.Name and is_whole
+    return type(node) is cst.DictComp and is_whole
 
 
 def collected(frame: Frame, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp) -> Value:
@@ -49,8 +48,8 @@ def collected(frame: Frame, node: cst.ListComp | cst.SetComp | cst.GeneratorExp 
     if_empty: Facts = {}
     for rejected in _rounds(frame, node.for_in):
         if isinstance(node, cst.DictComp):
-            expressions.evaluate(frame, node.key)
-        value = expressions.evaluate(frame, node.value if isinstance(node, cst.DictComp) else node.elt)
+            frame.evaluate(node.key)
+        value = frame.evaluate(node.value if isinstance(node, cst.DictComp) else node.elt)
         if item is None and value is not None and raws(value) and frame.state.is_reached:
             item = carrying(value, frame.state.facts)
         if_empty = both(if_empty, _facts(rejected))
@@ -67,7 +66,7 @@ def quantified(frame: Frame, node: Quantifiable, is_all: bool) -> Verdict:
         rounds = ((node.elt, rejected) for rejected in _rounds(frame, node.for_in))
     throughout: Facts = {}
     for condition, rejected in rounds:
-        outcomes = expressions.test(frame, condition)
+        outcomes = frame.test(condition)
         throughout = both(throughout, _facts([outcomes[not is_all], *rejected]))
         frame.state = joined(outcomes)
     return Verdict(throughout, {}) if is_all else Verdict({}, throughout)

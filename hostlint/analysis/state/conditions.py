@@ -2,7 +2,6 @@
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import literal_of
 from hostlint.analysis.state.facts import (
     ANY,
     EVERY,
@@ -19,12 +18,22 @@ from hostlint.analysis.state.facts import (
     either,
 )
 from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.shapes import tested_kinds
-from hostlint.analysis.state.values import UNDECIDED, Constant, Keys, Pack, Raw, Value, Verdict, raws, verdict
+from hostlint.analysis.state.shapes import literal_of, tested_kinds
+from hostlint.analysis.state.values import (
+    FALSE,
+    TRUE,
+    UNDECIDED,
+    Constant,
+    Keys,
+    Operand,
+    Pack,
+    Raw,
+    Verdict,
+    raws,
+    verdict,
+)
+from hostlint.resolve.constants import constant_number
 from hostlint.source.syntax import SEQUENCES, is_name, one_line, string
-
-Operand = tuple[cst.BaseExpression, Value | None]
-"""An expression with its value."""
 
 
 def constant(operand: Operand) -> cst.BaseExpression | None:
@@ -100,10 +109,12 @@ def _equality(left: Operand, right: Operand) -> Verdict:
         if is_none:
             return Verdict(value.being(NULL), value.being(ANY & ~NULL & ~MISSING))
         return Verdict(value.being(TRUSTED), {})
+    if isinstance(value, Constant) and None not in (texts := (string(value.node), string(constant(right)))):
+        return TRUE if texts[0] == texts[1] else FALSE
     if isinstance(value, Keys) or isinstance(right[1], Keys):
         return Verdict(both(subset_facts(left, right), subset_facts(right, left)), {})
     if_true, if_false = verdict(value) if isinstance(value, Verdict | Pack) else UNDECIDED
-    if is_none or is_name(right[0], "False") or one_line(right[0]) == "0":
+    if is_none or is_name(right[0], "False") or constant_number(right[0]) == 0:
         return Verdict(
             if_false, either([if_true, None if if_true is not None and if_false is not None else {}])
         )
@@ -120,7 +131,11 @@ def compared(operator: cst.BaseCompOp, left: Operand, right: Operand) -> Verdict
     elif isinstance(left[1], Keys) or isinstance(right[1], Keys):
         is_less = isinstance(operator, cst.LessThan | cst.LessThanEqual)
         return Verdict(subset_facts(left, right) if is_less else subset_facts(right, left), {})
-    elif isinstance(left[1], Verdict) and isinstance(operator, cst.GreaterThan) and one_line(right[0]) == "0":
+    elif (
+        isinstance(left[1], Verdict)
+        and isinstance(operator, cst.GreaterThan)
+        and constant_number(right[0]) == 0
+    ):
         return left[1]
     else:
         return UNDECIDED

@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from hostlint.analysis.state.conditions import Operand, constant, elements, key_of, subset_facts
+from hostlint.analysis.state.conditions import constant, elements, key_of, subset_facts
 from hostlint.analysis.state.facts import (
     ANY,
     EVERY,
@@ -18,8 +18,20 @@ from hostlint.analysis.state.facts import (
     is_within,
 )
 from hostlint.analysis.state.frames import Frame
-from hostlint.analysis.state.values import Constant, Keys, Pack, Raw, Value, Verdict, part_of
-from hostlint.source.syntax import is_name
+from hostlint.analysis.state.values import (
+    Constant,
+    Keys,
+    Operand,
+    Pack,
+    Raw,
+    Value,
+    Verdict,
+    carrying,
+    part_of,
+    raws,
+)
+from hostlint.semantic import Module, home_of
+from hostlint.source.syntax import SEQUENCES, dotted, is_name, subscripts
 
 SIZED = LIST | OBJECT | STRING
 SET_METHODS = ("difference", "issubset", "issuperset")
@@ -27,21 +39,6 @@ _NEEDS = {
     **dict.fromkeys(("get", "items", "keys", "values", "setdefault", "update", "popitem"), OBJECT),
     **dict.fromkeys(("append", "extend", "insert", "remove", "sort", "reverse"), LIST),
     **dict.fromkeys(("pop", "copy", "clear"), LIST | OBJECT),
-}
-_OF_STRINGS = {
-    *(
-        "lower",
-        "upper",
-        "casefold",
-        "strip",
-        "lstrip",
-        "rstrip",
-        "split",
-        "rsplit",
-        "splitlines",
-        "partition",
-    ),
-    *("startswith", "endswith", "replace", "encode", "title", "removeprefix", "removesuffix"),
 }
 _MOST_UNROLLED = 24
 
@@ -63,7 +60,7 @@ def indexed(frame: Frame, node: cst.CSTNode, value: Value | None, index: Operand
 
 
 def as_number(frame: Frame, node: cst.CSTNode, value: Value | None, action: str) -> None:
-    """Arithmetic and the like. It counts as unsafe only where `.get` has made a missing key None."""
+    """Applies arithmetic or the like, which is unsafe where `.get` has made a missing key None."""
     if isinstance(value, Raw) and frame.kinds(value) & MISSING:
         frame.use(node, value, ANY & ~NULL & ~MISSING, action, "TypeError")
     frame.trust(value)
@@ -105,6 +102,38 @@ def items_of(frame: Frame, iterable: Operand, unroll: bool = True) -> list[Value
     return found or [Keys()]
 
 
+def bind(frame: Frame, target: cst.BaseExpression, value: Value | None) -> None:
+    """Assigns a value to a target."""
+    if isinstance(target, cst.Tuple | cst.List):
+        if isinstance(value, Raw):
+            frame.use(target, value, SIZED, "unpacking it", "TypeError")
+        is_fixed = all(type(one) is cst.Element for one in target.elements)
+        for position, element in enumerate(target.elements):
+            bind(frame, element.value, _element(value, position) if is_fixed else None)
+    elif type(target) is cst.Subscript:
+        holder, indexes = frame.evaluate(target.value), [frame.operand(one) for one in subscripts(target)]
+        if isinstance(holder, Raw) and indexes:
+            store_item(frame, target, holder, indexes[0])
+        elif value is not None and raws(value) and indexes:
+            key = key_of(indexes[0])
+            parts = {**getattr(holder, "parts", {}), EVERY if isinstance(key, Computed) else key: value}
+            bind(frame, target.value, carrying(Pack(parts, True), frame.state.facts))
+        elif holder is not None and not raws(holder):
+            bind(frame, target.value, None)
+    elif name := dotted(target):
+        frame.state = frame.state.binding(name, value)
+        if raws(value) and (type(target) is not cst.Name or isinstance(home_of(target), Module)):
+            frame.stored[name] = target
+            frame.let_escape(value)
+
+
+def _element(value: Value | None, position: int) -> Value | None:
+    if isinstance(value, Constant) and isinstance(value.node, SEQUENCES):
+        found = value.node.elements[position : position + 1]
+        return Constant(found[0].value) if found else None
+    return part_of(value, position) if isinstance(value, Pack) else value if isinstance(value, Keys) else None
+
+
 def _fetched(frame: Frame, call: cst.Call, raw: Raw, name: str, args: list[Operand]) -> Raw:
     key, has_default = key_of(args[0]), len(args) > 1 and not is_name(constant(args[1]), "None")
     child = raw.child(key, fetched=True, optional=not has_default)
@@ -121,7 +150,7 @@ def _fetched(frame: Frame, call: cst.Call, raw: Raw, name: str, args: list[Opera
 
 def raw_method(frame: Frame, call: cst.Call, raw: Raw, name: str, args: list[Operand]) -> Value | None:
     if name not in _NEEDS:
-        if name in _OF_STRINGS and raw.fetched and frame.kinds(raw) & (NULL | MISSING):
+        if hasattr(str, name) and raw.fetched and frame.kinds(raw) & (NULL | MISSING):
             frame.use(call.func, raw, STRING, f"`.{name}`", "AttributeError")
         frame.trust(raw)
         return None

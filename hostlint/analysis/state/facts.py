@@ -12,7 +12,14 @@ TRUTHY = 0b01_01_01_01_00
 ANY = NULL | MISSING | NUMBER | STRING | LIST | OBJECT
 TRUSTED = 0
 """Nothing unchecked is left at this path, or below it."""
-_WORDS = {NULL: "null", LIST: "a list", OBJECT: "an object", STRING: "a string", NUMBER: "a number"}
+_WORDS = {
+    MISSING: "missing",
+    NULL: "null",
+    LIST: "a list",
+    OBJECT: "an object",
+    STRING: "a string",
+    NUMBER: "a number",
+}
 
 
 class Computed(NamedTuple):
@@ -77,24 +84,25 @@ def is_within(path: Path, outer: Path) -> bool:
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:
+    """Returns `a, b and c`."""
     *others, final = words
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def describe(kinds: int) -> str:
     """`null, a list or a string`: the likeliest of the kinds."""
-    words = ["missing"] * bool(kinds & MISSING) + [word for kind, word in _WORDS.items() if kinds & kind]
+    words = [word for kind, word in _WORDS.items() if kinds & kind]
     return listed(words[:3], "or")
 
 
-def subject(path: Path) -> str:
+def subject(path: Path, format: str = "JSON") -> str:
     """How a message names the value at a path."""
     if not path:
-        return "the parsed JSON"
+        return f"the parsed {format}"
     if path[-1] == EVERY:
-        return f"an item of {subject(path[:-1])}"
+        return f"an item of {subject(path[:-1], format)}"
     parts = (
         f".{key}" if isinstance(key, str) else f"[{key if isinstance(key, int) else key.code}]"
         for key in path
     )
-    return f"the JSON field `{''.join(parts).removeprefix('.')}`"
+    return f"the {format} field `{''.join(parts).removeprefix('.')}`"

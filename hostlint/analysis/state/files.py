@@ -1,138 +1,197 @@
 """Decides what a file is to the program: state that it keeps, its own data, a scratch file, or input."""
 
 import os
-import re
 from typing import Literal, NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.accesses import counterpart, is_exchange, parts_of_file, path_arguments
-from hostlint.analysis.state.definitions import words_in
-from hostlint.analysis.state.paths import PathParts, parts_of
+from hostlint.analysis.state.accesses import Access, accesses_of, counterparts
+from hostlint.analysis.state.confidence import Evidence, Producer, file_producer
+from hostlint.analysis.state.guards import Escape, carries_on, escape_of
+from hostlint.analysis.state.paths import says, words_in
+from hostlint.analysis.state.sources import is_call_to, source_of
 from hostlint.analysis.state.streams import Opened
-from hostlint.analysis.state.users import callers
-from hostlint.resolve.pieces import piece_of
-from hostlint.semantic import (
-    enclosing_class,
-    enclosing_function,
-    function_with,
-    memoised,
-    module_of,
-    project,
-)
-from hostlint.source.syntax import code, earlier_statements, last_name, statements
-from hostlint.source.tree import find, precedes
+from hostlint.analysis.state.writes import Write, calls_beside, damage_to, tested_path
+from hostlint.flow import Catcher, callers, can_follow, definitions, error_class, handling_here, is_dead_end
+from hostlint.semantic import enclosing_class, enclosing_function, memoised, module_of, project
+from hostlint.source.syntax import COMPREHENSIONS, SEQUENCES, last_name, statement_of, statements
+from hostlint.source.tree import find
 
-_SCRATCH_WORDS = {"tmp", "temp", "temporary", "draft", "partial", "staging", "scratch", "bak", "backup"}
-_INPUT_WORDS = {"config", "conf", "setting", "package", "schema", "template", "input"}
-_ARTIFACT_WORDS = {"artifact", "model", "result", "deserialize", "package", "manifest", "preset"}
-_EXPECTS_ABSENCE = re.compile(
-    r"exists|is_?file|glob\(|listdir|iterdir|suppress"
-    r"|except\b(?::|.*(?:OS|IO|NotFound|Environment)Error|.*Exception\b)"
-)
-_PLAIN_WORDS = {"state", "cache", "cached"}
-_EMPTY = ("None", "0", "{}", "[]", "set()", "dict()", "list()")
-_DEPTH = 2
-_MOST_CALLERS = 30
+Place = tuple[str, cst.CSTNode]
 
 
 class Role(NamedTuple):
     """`evidence` is the code that shows it, with a few words on how."""
 
     kind: Literal["state", "shipped", "scratch", "other"]
-    evidence: tuple[tuple[str, cst.CSTNode], ...] = ()
-    is_given: bool = False
-    """It is a caller who names a state file; other callers may name other files."""
+    evidence: tuple[Place, ...] = ()
+    signs: Evidence = Evidence.NONE
+
+    @property
+    def producer(self) -> Producer:
+        return file_producer(self.signs)
 
 
-def _absence_test(site: cst.CSTNode) -> cst.CSTNode | None:
-    """The test after which a reader returns an empty value if the file is not there yet."""
-    for statement in earlier_statements(site):
-        if type(statement) is cst.If and re.search(r"exists|is_?file", code(statement.test)):
-            last = statements(statement.body)[-1]
-            if type(last) is cst.Return and (not last.value or code(last.value) in _EMPTY):
-                return statement.test
-    return None
+def _refuses_absence(test: cst.Call) -> bool:
+    """Returns whether a test is that of `if not path.exists(): raise ...`."""
+    branch = statement_of(test)
+    if type(branch) is not cst.If or type(branch.test) is not cst.UnaryOperation:
+        return False
+    last = statements(branch.body)[-1]
+    return type(last) is cst.Raise or is_dead_end(last)
 
 
-def _age_test(site: cst.CSTNode) -> cst.Name | None:
+def _allows_absence_at(site: cst.Call) -> cst.CSTNode | None:
+    """Returns the test or handler by which a function goes on if the file is not there."""
+    for call in calls_beside(site):
+        is_listing = last_name(call.func) in project().catalogue["folder-listers"]
+        allows = is_listing or (tested_path(call) and not _refuses_absence(call))
+        if allows and can_follow(call, site):
+            return call
+    catcher = handling_here(site, error_class("FileNotFoundError")).by
+    return catcher if isinstance(catcher, Catcher) and carries_on(catcher) else None
+
+
+def _allows_absence(read: Access) -> cst.CSTNode | None:
+    sites = [read.file.call, *reversed(read.way)]
+    if found := next(filter(None, map(_allows_absence_at, sites)), None):
+        return found
+    function = enclosing_function(read.way[0])
+    if function is None or says(_words_around(read), "artifact-words"):
+        return None
+    return next(filter(None, map(_allows_absence_at, callers(function))), None)
+
+
+def _writes_back(read: Access, write: Access) -> bool:
+    """Returns whether one function reads the file and then writes it."""
+    return any(first is not then and can_follow(first, then) for first in read.way for then in write.way)
+
+
+def _age_test(site: cst.Call) -> cst.Name | None:
     function = enclosing_function(site)
     names = find(function.node.body, cst.Name) if function else []
-    return next((name for name in names if name.value in ("st_mtime", "getmtime")), None)
+    return next((name for name in names if name.value in project().catalogue["age-tests"]), None)
 
 
-def _is_artifact(parts: PathParts, reading: cst.CSTNode, writing: cst.CSTNode) -> bool:
-    """Whether the program takes it for granted that the file is there, as it cannot for state on a first run.
+def _words_around(access: Access) -> frozenset[str]:
+    """Returns the words of the path, and of the function and class that use it."""
+    site = access.file.through or access.file.call
+    scopes = (enclosing_function(site), enclosing_class(site))
+    return access.parts.own_words.union(*(words_in(scope.name) for scope in scopes if scope))
 
-    A reader with no callers shows too little, unless its names speak of a product.
-    """
-    function = enclosing_function(reading)
-    if "package.json" in parts.identities:
-        return True
-    if function is None or _EXPECTS_ABSENCE.search(function.masked):
+
+def _is_named_state(access: Access) -> bool:
+    if access.parts.is_shipped or access.is_exchange:
+        return says(access.parts.own_words, "state-words")
+    return says(access.parts.words | _words_around(access), "state-words")
+
+
+def _is_routine(write: Access) -> bool:
+    """Returns whether a write saves data, rather than export it or set up an empty or default file."""
+    value = write.write.value if write.write else None
+    function = enclosing_function(write.way[0])
+    is_empty = isinstance(value, cst.Dict | cst.List) and not value.elements
+    is_set_up = (
+        function is not None and function.name != "__init__" and says(words_in(function.name), "set-up-words")
+    )
+    return not (is_empty or is_set_up or write.is_exchange)
+
+
+def _is_kept(read: Access, write: Access) -> bool:
+    if read.is_exchange or not _is_routine(write) or says(map(str, write.parts.identities), "foreign-files"):
         return False
-    names = " ".join(one.name for one in (function, enclosing_class(reading)) if one)
-    if not _ARTIFACT_WORDS.isdisjoint(words_in(names) | parts.own_words):
+    is_named = says(read.parts.own_words, "state-words") and not says(_words_around(read), "artifact-words")
+    return is_named or _allows_absence(read) is not None or _writes_back(read, write)
+
+
+def _holds_a_collection(value: cst.BaseExpression) -> bool:
+    sources = [value, *definitions(value)] if isinstance(value, cst.Name | cst.Attribute) else [value]
+    for source in sources:
+        if isinstance(source, (*COMPREHENSIONS, *SEQUENCES, cst.Dict)):
+            return True
+        if type(source) is cst.Call and is_call_to(source, "container-copiers"):
+            return True
+    return False
+
+
+def _is_accumulated(write: Access) -> bool:
+    """Returns False for a record of a few plain values that is made afresh, and for a disposable file."""
+    if says(write.parts.words | _words_around(write), "disposable-words"):
+        return False
+    value = write.write.value if write.write else None
+    sources = definitions(value) if type(value) is cst.Name else [value]
+    if len(sources) != 1 or type(record := sources[0]) is not cst.Dict:
         return True
-    calls = callers(function)
-    texts = ((enclosing_function(call) or piece_of(call)).masked for call in calls)
-    is_expected = any(map(_EXPECTS_ABSENCE.search, texts))
-    return bool(calls) and not is_expected and not any(_writes_back(call, writing) for call in calls)
+    return any(
+        type(entry) is not cst.DictElement or _holds_a_collection(entry.value) for entry in record.elements
+    )
 
 
-def _writes_back(read: cst.Call, writing: cst.CSTNode) -> bool:
-    """Whether a reader's caller goes on to call the writer, for the same file."""
-    caller, writer = enclosing_function(read), enclosing_function(writing)
-    later = [one for one in find(caller.node.body, cst.Call) if precedes(read, one)] if caller else []
-    given = {code(arg.value) for arg in read.args}
-    writes = (one for one in later if writer and last_name(one.func) == writer.name)
-    return any(not given or given & {code(arg.value) for arg in one.args} for one in writes)
+def _fails_on_damage(read: Access) -> bool:
+    source = source_of(read.site)
+    return source is not None and any(
+        escape_of(read.way, error) >= Escape.CAUGHT_FAR for error in source.raises
+    )
 
 
-def _says_state(words: frozenset[str] | set[str]) -> bool:
-    return project().catalogue["state-words"].has_any(words)
+def _read_signs(read: Access) -> tuple[Evidence, tuple[Place, ...]]:
+    writers = counterparts(read)
+    if kept := [write for write in writers if _is_kept(read, write)]:
+        torn = [write for write in kept if damage_to(write.file, write.named_by) != "none"]
+        signs = Evidence.KEPT | (Evidence.TORN if torn else Evidence.NONE)
+        return signs, (("the file is written here", (torn or kept)[0].file.call),)
+    if writers:
+        return Evidence.READ_BACK, (("the file is written here", writers[0].file.call),)
+    if read.parts.is_shipped:
+        return Evidence.NONE, ()
+    if age := _age_test(read.site):
+        return Evidence.NO_WRITER | Evidence.AGE_TESTED, (("its age is tested here, as a cache's is", age),)
+    if not says(read.parts.words, "input-words") and (absence := _allows_absence_at(read.file.call)):
+        return Evidence.NO_WRITER | Evidence.MAY_BE_ABSENT, (("the file may not be there yet", absence),)
+    return Evidence.NO_WRITER, ()
 
 
-def _surroundings(site: cst.CSTNode, writes: bool) -> set[str]:
-    """The words around an access. A module's name, and a writer's that does not say `save`, must be plain."""
-    names = " ".join(one.name for one in (enclosing_function(site), enclosing_class(site)) if one)
-    near, far = words_in(names.replace("state_dict", "")), words_in(os.path.basename(module_of(site).path))
-    return (near | far) & _PLAIN_WORDS | (set() if writes and near.isdisjoint(("save", "persist")) else near)
+def _write_signs(write: Access) -> tuple[Evidence, tuple[Place, ...]]:
+    readers = counterparts(write)
+    kept = [read for read in readers if _is_kept(read, write)]
+    failing = next(filter(_fails_on_damage, kept), None)
+    signs = Evidence.READ_BACK if readers else Evidence.NONE
+    if kept:
+        signs |= Evidence.KEPT | (Evidence.ACCUMULATED if _is_accumulated(write) else Evidence.NONE)
+    if failing:
+        return signs | Evidence.READER_FAILS, (("a damaged file makes this read fail", failing.site),)
+    return signs, tuple(("the file is read back here", read.site) for read in (kept or readers)[:1])
 
 
 @memoised(Role("other"))
-def _role(parts: PathParts, site: cst.CSTNode, writes: bool, depth: int) -> Role:
-    if parts.is_temporary or not parts.own_words.isdisjoint(_SCRATCH_WORDS):
+def role_in(access: Access) -> Role:
+    """Returns what the file of one access is to the program."""
+    parts = access.parts
+    if parts.is_temporary or (says(parts.own_words, "scratch-words") and not access.write):
         return Role("scratch")
-    is_plain = not parts.is_shipped and not is_exchange(parts, site, writes)
-    if _says_state(parts.words | _surroundings(site, writes) if is_plain else parts.own_words):
-        return Role("state")
-    if other := counterpart(parts, site, writes):
-        reading, writing = (other.call, site) if writes else (site, other.call)
-        if not _is_artifact(parts_of_file(other) if writes else parts, reading, writing):
-            return Role("state", ((f"the file is {'read back' if writes else 'written'} here", other.call),))
-    if parts.is_shipped:
+    signs, places = _write_signs(access) if access.write else _read_signs(access)
+    if access.named_by and places:
+        places = (("the path is passed here", access.named_by[0]), *places)
+    module_words = words_in(os.path.basename(module_of(access.site).path))
+    if _is_named_state(access):
+        signs |= Evidence.NAMED_STATE
+    if signs & (Evidence.KEPT | Evidence.AGE_TESTED | Evidence.NAMED_STATE):
+        return Role("state", places, signs)
+    if parts.is_shipped and Evidence.READ_BACK not in signs:
         return Role("shipped")
-    if not writes and depth == _DEPTH and (age := _age_test(site)):
-        return Role("state", (("its age is tested here, as that of a cache is", age),))
-    if not writes and parts.words.isdisjoint(_INPUT_WORDS) and (absence := _absence_test(site)):
-        return Role("state", (("the file may not be there yet", absence),))
-    functions = dict.fromkeys(map(function_with, parts.parameters if depth else ()))
-    kinds = set()
-    for call in [call for function in functions for call in callers(function)][:_MOST_CALLERS]:
-        for given in path_arguments(parts, call):
-            role = _role(parts_of(given), call, writes, depth - 1)
-            if role.kind == "state":
-                return Role("state", (("a state file is passed here", given), *role.evidence), True)
-            kinds.add(role.kind)
-    return Role(kinds.pop() if len(kinds) == 1 else "other")
+    return Role("state" if says(module_words, "state-words") else "other", places, signs)
+
+
+def strongest_role(accesses: list[Access]) -> Role:
+    """Returns the role that asks for most care, of those of the files that one call may be given."""
+    order = ("state", "other", "scratch", "shipped")
+    roles = map(role_in, accesses)
+    return min(
+        roles, key=lambda role: (role.producer != "state", order.index(role.kind)), default=Role("other")
+    )
 
 
 def role_of(opened: Opened, writes: bool = False) -> Role:
-    return _role(parts_of_file(opened), opened.through or opened.call, writes, _DEPTH)
-
-
-def role_for(opened: Opened, call: cst.Call) -> Role | None:
-    """The role of the file that one caller has a reader open, if it is the caller who names the file."""
-    given = path_arguments(parts_of_file(opened), call)
-    return _role(parts_of(given[0]), call, False, 1) if given else None
+    """Returns what a file that is read, or written, is to the program."""
+    write = Write(opened, opened.call, opened.call) if writes else None
+    return strongest_role(accesses_of(opened, opened.call, write))

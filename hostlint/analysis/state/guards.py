@@ -1,93 +1,124 @@
 """Whether the program is ready for an error: in the function, on the way to it, or in its callers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from enum import IntEnum
 
 import libcst as cst
 
-from hostlint.analysis.handlers import Catcher, ancestry, catchers, catches, caught_by
-from hostlint.analysis.state.definitions import has_body
-from hostlint.analysis.state.users import callers
 from hostlint.config.state import JsonSource
-from hostlint.semantic import Class, Function, enclosing_function, find_method, memoised, value_of
-from hostlint.source.syntax import last_name, statements
-from hostlint.source.tree import ancestors, descendants, parent
+from hostlint.flow import (
+    ANY_ERROR,
+    Catcher,
+    Fate,
+    Handler,
+    Verdict,
+    after_catch,
+    catchers,
+    catches,
+    caught_classes,
+    error_class,
+    fates,
+    handling_along,
+    passes_on,
+)
+from hostlint.semantic import memoised, project
+from hostlint.source.syntax import statements
+from hostlint.source.tree import contains, parent
 
-BROAD = {"Exception", "BaseException"}
-_LEVELS = 3
-_SHORT = 3
-
-
-def _passes_on(catcher: Catcher) -> bool:
-    """A catch-all that only cleans up and raises again."""
-    last = None if isinstance(catcher, cst.WithItem) else statements(catcher.body)[-1]
-    return type(last) is cst.Raise and last.exc is None and not BROAD.isdisjoint(caught_by(catcher))
-
-
-def _wrapper_catches(wrapper: cst.BaseExpression, exception: str) -> bool:
-    """Whether a decorator or context manager of the project has a handler for it."""
-    value = value_of(wrapper.func if type(wrapper) is cst.Call else wrapper)
-    if isinstance(value, Class):
-        leave = find_method(value, "__exit__") or find_method(value, "__aexit__")
-        return leave is not None and has_body(leave) and bool(leave.returned or "raise " in leave.masked)
-    function = getattr(value, "function", value)
-    if not isinstance(function, Function) or not has_body(function) or "except" not in function.masked:
-        return False
-    handlers = (one for one in descendants(function.node) if type(one) is cst.ExceptHandler)
-    return any(catches(handler, exception) and not _passes_on(handler) for handler in handlers)
+_NEAR_CALLERS = 3
+_SHORT_BLOCK = 3
 
 
-def _wrappers(node: cst.CSTNode) -> Iterator[cst.BaseExpression]:
-    for above, child in ancestors(node):
-        if type(above) is cst.With and child is above.body:
-            yield from (item.item for item in above.items)
-    if function := enclosing_function(node):
-        yield from function.decorators
+class Escape(IntEnum):
+    """How far an error gets, on the way on which it gets furthest."""
+
+    CAUGHT = 0
+    UNKNOWN = 1
+    """It is caught by the callers that were found, but there may be others."""
+    CAUGHT_FAR = 2
+    """Only a catch-all, many calls above, catches it."""
+    LIKELY = 3
+    """It gets to code that cannot be read, such as a framework's."""
+    CERTAIN = 4
+
+
+def _is_broad(catcher: cst.CSTNode | None) -> bool:
+    return isinstance(catcher, Handler) and catches(catcher, ANY_ERROR) is Verdict.YES
+
+
+def _counts(verdict: Verdict, by: cst.CSTNode | None) -> bool:
+    """A handler whose class is not known counts; a decorator that is not known does not."""
+    return verdict is Verdict.YES or isinstance(by, Catcher)
+
+
+def is_caught_along(way: Sequence[cst.CSTNode], error: str) -> bool:
+    """Returns whether an error is caught on a way: the calls that lead to a node, and then the node."""
+    return _counts(*handling_along(way, error_class(error)))
+
+
+def _escape_in(fate: Fate) -> Escape:
+    if fate.kind in ("top", "scheduled"):
+        return Escape.CERTAIN
+    if not _counts(Verdict.YES if fate.kind == "handled" else Verdict.UNKNOWN, fate.by):
+        return Escape.LIKELY
+    return Escape.CAUGHT_FAR if len(fate.path) > _NEAR_CALLERS + 1 else Escape.CAUGHT
+
+
+def escape_of(way: Sequence[cst.CSTNode], error: str) -> Escape:
+    """Returns how far an error gets that is raised at the end of a way."""
+    if is_caught_along(way, error):
+        return Escape.CAUGHT
+    found, furthest = fates(way[0], error_class(error)), Escape.CAUGHT
+    for fate in found:
+        escape = _escape_in(fate)
+        if escape >= Escape.LIKELY:
+            is_sure = handling_along(way, error_class(error)).verdict is Verdict.NO
+            return escape if is_sure else Escape.LIKELY
+        furthest = max(furthest, escape if _is_broad(fate.by) else min(escape, Escape.UNKNOWN))
+    return furthest if furthest or found.complete else Escape.UNKNOWN
 
 
 @memoised(False)
-def caught_here(node: cst.CSTNode, exception: str) -> bool:
-    if any(catches(one, exception) and not _passes_on(one) for one in catchers(node)):
+def carries_on(catcher: Catcher) -> bool:
+    """Returns whether the function can go on, or return, after a handler has caught an error."""
+    if isinstance(catcher, cst.WithItem):
         return True
-    return any(_wrapper_catches(wrapper, exception) for wrapper in _wrappers(node))
+    points = after_catch(catcher)
+    outside = [point for point in points if not isinstance(point, (str, Handler))]
+    return "exit" in points or any(not contains(catcher, point) for point in outside)
 
 
-@memoised(True)
-def _caught_above(node: cst.CSTNode, exception: str, levels: int) -> bool:
-    function = enclosing_function(node)
-    calls = callers(function) if function and levels else []
-    return bool(calls) and all(
-        caught_here(call, exception) or _caught_above(call, exception, levels - 1) for call in calls
+def _is_for_bad_data(catcher: Catcher, source: JsonSource, is_file: bool) -> bool:
+    """`except ValueError` around a long block is as likely meant for something else in it."""
+    block = statements(getattr(parent(catcher), "body", catcher))
+    if _is_broad(catcher):
+        return is_file or (len(block) == 1 and isinstance(block[0], cst.Assign | cst.AnnAssign))
+    errors = [error_class(name) for name in source.raises]
+    classes = caught_classes(catcher)
+    named = [caught for caught in classes if any(not caught.aliases.isdisjoint(e.ancestry) for e in errors)]
+    if any(caught.derives_from("ValueError") and "ValueError" not in caught.aliases for caught in named):
+        return True
+    is_exact = any(not caught.aliases.isdisjoint(source.raises) for caught in named)
+    is_general = any("ValueError" in caught.aliases for caught in named)
+    is_unread = not classes and catches(catcher, errors[0]) is Verdict.YES
+    return (
+        is_exact or is_unread or (is_general and (is_file or len(block) <= _SHORT_BLOCK or len(classes) > 1))
     )
 
 
-def caught_by_callers(node: cst.CSTNode, exception: str) -> bool:
-    """Whether the function around `node` has callers, and each is ready for the error."""
-    return _caught_above(node, exception, _LEVELS)
-
-
-def is_caught(sites: Sequence[cst.CSTNode], exception: str) -> bool:
-    """`sites` are the calls that lead to a node, outermost first, and then the node."""
-    return any(caught_here(site, exception) for site in sites) or caught_by_callers(sites[0], exception)
-
-
-def _is_about_the_parse(catcher: Catcher) -> bool:
-    """`except ValueError` around a long block is as likely meant for something else in it."""
-    block = getattr(parent(catcher), "body", catcher)
-    return any("json" in name.lower() for name in caught_by(catcher)) or len(statements(block)) <= _SHORT
-
-
-def _guards_one_assignment(catcher: Catcher) -> bool:
-    """`except Exception` around nothing but `data = parse(text)`."""
-    block = statements(getattr(parent(catcher), "body", catcher))
-    is_alone = len(block) == 1 and isinstance(block[0], cst.Assign | cst.AnnAssign)
-    return is_alone and not BROAD.isdisjoint(caught_by(catcher)) and not _passes_on(catcher)
-
-
 def parse_handler(node: cst.CSTNode, source: JsonSource, is_file: bool) -> Catcher | None:
-    """The clause around a parse that shows that bad data was expected."""
-    signs = {name for error in source.raises for name in ancestry(error) if "ValueError" in ancestry(name)}
-    signs |= {*source.raises, *(BROAD if is_file else ())}
-    found = (one for one in catchers(node) if not signs.isdisjoint(caught_by(one)) and not _passes_on(one))
-    narrow = next((one for one in found if is_file or _is_about_the_parse(one)), None)
-    is_parse = source.reads == "text" and last_name(getattr(node, "func", None)) in source.names.words
-    return narrow or next(filter(_guards_one_assignment, catchers(node) if is_parse else ()), None)
+    """Returns the clause around a parse that shows that bad data was expected."""
+    found = (catcher for catcher in catchers(node) if source.raises and not passes_on(catcher))
+    return next((catcher for catcher in found if _is_for_bad_data(catcher, source, is_file)), None)
+
+
+def mistaken_handlers(parse: cst.Call, source: JsonSource) -> list[Catcher]:
+    """Returns the clauses around a parse that name only another parser's error."""
+    others = [other for other in project().catalogue.json_sources if other.format == source.format]
+    errors = {error for other in others for error in other.raises if "Decode" in error}
+    return [
+        catcher
+        for catcher in catchers(parse)
+        if any(not errors.isdisjoint(caught.aliases) for caught in caught_classes(catcher))
+        and all(catches(catcher, error_class(error)) is Verdict.NO for error in source.raises)
+    ]

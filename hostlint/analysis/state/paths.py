@@ -6,19 +6,38 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import definitions, has_body, holder_class, words_in
-from hostlint.analysis.state.sources import is_listed
-from hostlint.semantic import Module, callee_of, home_of, memoised, module_of, names_of, self_class
+from hostlint.analysis.state.sources import is_call_to, is_method_call
+from hostlint.flow import definitions, holder_class, is_own, operands, taken_from
+from hostlint.resolve.constants import constant_text
+from hostlint.semantic import (
+    Class,
+    External,
+    Module,
+    attribute_stores,
+    callee_of,
+    home_of,
+    memoised,
+    module_of,
+    mro,
+    project,
+    self_class,
+    value_of,
+)
 from hostlint.source.syntax import STRINGS, is_name, last_name, one_line, string, subscripts
 from hostlint.source.tree import children, find
 
-_SAME_PATH = {
-    *("Path", "str", "fspath", "expanduser", "expandvars", "resolve", "absolute", "abspath", "realpath"),
-    "normpath",
-}
-_TEMPORARY_CALLS = {"mkstemp", "mkdtemp", "mktemp", "NamedTemporaryFile", "TemporaryDirectory"}
-_SHORT_HELPER = 12
-_FILE_NAME = re.compile(r"[\w.-]*\w\.\w+\Z")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+def words_in(name: str) -> frozenset[str]:
+    """Returns the words of a name or a file name, in lower case and in the singular."""
+    found = (word.lower() for word in _WORD.findall(name))
+    return frozenset(word if word.endswith(("ss", "us")) else word.removesuffix("s") for word in found)
+
+
+def says(words: Iterable[str], key: str) -> bool:
+    """Returns whether one of some words is in one of the catalogue's lists."""
+    return project().catalogue[key].has_any(words)
 
 
 class PathParts(NamedTuple):
@@ -27,7 +46,7 @@ class PathParts(NamedTuple):
     own_words: frozenset[str] = frozenset()
     """Those that speak of the file rather than of its folder."""
     identities: frozenset[object] = frozenset()
-    """Two paths that share one of these are taken for the same file."""
+    """Two paths that share one of these are taken for the same file. A string is the file's name."""
     parameters: tuple[cst.Param, ...] = ()
     """The parameters that name the file."""
     symbols: tuple[tuple[Module, str], ...] = ()
@@ -40,115 +59,132 @@ class PathParts(NamedTuple):
 
 
 def combined(every: Iterable[PathParts]) -> PathParts:
+    """Returns the parts of a path that is made of all of these."""
     parts = list(every)
     return PathParts(
         frozenset(word for part in parts for word in part.words),
         frozenset(word for part in parts for word in part.own_words),
-        frozenset(one for part in parts for one in part.identities),
-        tuple(one for part in parts for one in part.parameters),
-        tuple(one for part in parts for one in part.symbols),
+        frozenset(identity for part in parts for identity in part.identities),
+        tuple(dict.fromkeys(parameter for part in parts for parameter in part.parameters)),
+        tuple(dict.fromkeys(symbol for part in parts for symbol in part.symbols)),
         any(part.is_shipped for part in parts),
         any(part.is_temporary for part in parts),
     )
 
 
 def _named(text: str, *identities: object) -> PathParts:
-    words = frozenset(words_in(text))
-    return PathParts(words, words, frozenset(identities))
+    return PathParts(words_in(text), words_in(text), frozenset(identities))
+
+
+def _same_code(node: cst.BaseExpression) -> tuple[Module, str]:
+    return module_of(node), one_line(node)
 
 
 def _member_of(folder: PathParts) -> PathParts:
-    """A file whose name is computed goes by its folder."""
-    return folder.as_folder()._replace(identities=frozenset(("in", one) for one in folder.identities))
+    """Returns the parts of a file whose name is computed, which goes by its folder."""
+    identities = frozenset(("in", identity) for identity in folder.identities)
+    return folder.as_folder()._replace(identities=identities, symbols=folder.symbols)
 
 
 def _joined(node: cst.BaseExpression, parts: list[cst.BaseExpression]) -> PathParts:
     *folders, last = map(parts_of, parts)
-    same_code = _named("", (module_of(node), one_line(node)))
-    is_named = any(isinstance(one, str) for one in last.identities)
+    is_named = any(isinstance(identity, str) for identity in last.identities)
     member = [] if is_named or not folders else [_member_of(folders[-1])]
-    return combined([*(folder.as_folder() for folder in folders), last, same_code, *member])
+    return combined(
+        [*(folder.as_folder() for folder in folders), last, _named("", _same_code(node)), *member]
+    )
 
 
 def _text(node: cst.BaseExpression) -> PathParts:
     fields = [field.expression for field in find(node, cst.FormattedStringExpression)]
     text = string(node) or "*".join(part.value for part in find(node, cst.FormattedStringText))
-    name = re.split(r"[/\\]", text)[-1]
-    file_name = _FILE_NAME.search(name) or (not fields and name.strip("."))
-    own = _named(
-        name, *([name] if file_name else []), *([(module_of(node), one_line(node))] if fields else [])
-    )
+    name = text.replace("\\", "/").rpartition("/")[2]
+    stem = name.rpartition(".")[0] or name
+    is_file_name = any(map(str.isalnum, stem)) and ("." in name or not fields)
+    own = _named(name, *([name] if is_file_name else []), *([_same_code(node)] if fields else []))
     return combined([_named(text).as_folder(), own, *(parts_of(field).as_folder() for field in fields)])
+
+
+def _declaring_class(cls: Class, name: str) -> Class:
+    bases = [base for base in mro(cls) if isinstance(base, Class) and attribute_stores(base, name)]
+    return bases[-1] if bases else cls
 
 
 def _variable(node: cst.Name | cst.Attribute) -> PathParts:
     name = last_name(node)
     if name in ("__file__", "__path__"):
         return PathParts(is_shipped=True)
-    found = definitions(node)
+    whole = taken_from(node)
+    found = [whole] if whole else definitions(node)
     parts = [_named(name), *map(parts_of, found)]
     if type(node) is cst.Attribute and (cls := holder_class(node)):
-        parts.append(_named("", (cls, name)))
+        symbol = cls.module, cls.name
+        parts.append(
+            PathParts(identities=frozenset([(_declaring_class(cls, name), name)]), symbols=(symbol,))
+        )
     elif type(node) is cst.Attribute and not found:
         holder = parts_of(node.value)
-        folder = holder.as_folder()._replace(
-            words=holder.words if name in ("parent", "parents") else frozenset()
-        )
-        parts += [_named("", (module_of(node), one_line(node))), holder if name == "name" else folder]
+        folder = holder.as_folder()._replace(words=holder.words if name.startswith("parent") else frozenset())
+        parts += [_named("", _same_code(node)), holder if name == "name" else folder]
     elif found and (isinstance(node, cst.Attribute) or isinstance(home_of(node), Module)):
-        symbol = module_of(found[0]), name
-        parts.append(PathParts(identities=frozenset([found[0]]), symbols=(symbol,)))
+        parts.append(PathParts(identities=frozenset([found[0]]), symbols=((module_of(found[0]), name),)))
     return combined(parts)
+
+
+def _helper_call(node: cst.Call, args: list[cst.BaseExpression]) -> PathParts | None:
+    helper = callee_of(node)
+    if helper is None or not is_own(helper) or helper.name == "__init__":
+        return None
+    returned = combined(map(parts_of, helper.returned))
+    named = [parts_of(arg) if returned.parameters else parts_of(arg).as_folder() for arg in args]
+    if any(isinstance(identity, str) for part in named for identity in part.identities):
+        return combined([_named(helper.name), returned.as_folder(), *named])
+    own = _named(helper.name, helper)._replace(symbols=((helper.module, (helper.cls or helper).name),))
+    return combined([own, returned._replace(parameters=()), *named])
 
 
 def _call(node: cst.Call) -> PathParts:
     name, args = last_name(node.func), [arg.value for arg in node.args]
     receiver = [node.func.value] if type(node.func) is cst.Attribute else []
-    if name in _TEMPORARY_CALLS or is_listed(node, "package-data"):
-        return PathParts(is_temporary=name in _TEMPORARY_CALLS, is_shipped=name not in _TEMPORARY_CALLS)
-    if name in _SAME_PATH and len(args or receiver) == 1:
+    if is_call_to(node, "temporary-files"):
+        return PathParts(is_temporary=True)
+    if is_call_to(node, "package-data"):
+        return PathParts(is_shipped=True)
+    if is_call_to(node, "same-path-calls") and len(args or receiver) == 1:
         return parts_of((args or receiver)[0])
-    if name in ("join", "joinpath", "with_name", "Path") and args:
+    if is_call_to(node, "path-joiners") and args:
         return _joined(node, [*receiver, *args])
-    if name in ("glob", "rglob", "iterdir") and receiver and "glob.glob" not in names_of(node.func):
+    if is_method_call(node, "folder-listers") and not isinstance(value_of(receiver[0]), Module | External):
         return _member_of(parts_of(receiver[0]))
-    if name in ("sorted", "list") and args:
-        return parts_of(args[0])
     if name in ("with_suffix", "format") and receiver:
         return combined([parts_of(receiver[0]), *(_named(string(arg) or "") for arg in args)])
-    if (helper := callee_of(node)) and has_body(helper):
-        is_short = len(find(helper.node.body, cst.Call)) <= _SHORT_HELPER
-        returned = combined(map(parts_of, helper.returned if is_short else ()))
-        named = [parts_of(arg) if returned.parameters else parts_of(arg).as_folder() for arg in args]
-        if returned.parameters and any(part.identities for part in named):
-            return combined([_named(name), returned.as_folder(), *named])
-        own = _named(name, helper)._replace(symbols=((helper.module, name),))
-        return combined([own, returned._replace(parameters=()), *named])
-    is_module = bool(receiver) and any("." not in one for one in names_of(receiver[0]))
-    others = [*([] if is_module else receiver), *args]
-    return combined([_named(name), *(parts_of(one).as_folder() for one in others)])
+    if found := _helper_call(node, args):
+        return found
+    file_names = [parts_of(arg) for arg in args[-1:] if "." in (constant_text(arg) or "")]
+    return combined(
+        [_named(name), *file_names, *(parts_of(other).as_folder() for other in (*receiver, *args))]
+    )
 
 
 @memoised(PathParts())
 def parts_of(node: cst.CSTNode) -> PathParts:
+    """Returns what is known of the file that an expression or parameter names."""
     if isinstance(node, cst.Param):
-        named = _named(node.name.value, (module_of(node), node.name.value))._replace(parameters=(node,))
+        name = node.name.value
+        is_telling = not all(says([word], "path-words") for word in words_in(name))
+        named = _named(name, *([(module_of(node), name)] if is_telling else []))._replace(parameters=(node,))
         return combined([named, parts_of(node.default)]) if node.default else named
     if isinstance(node, STRINGS):
         return _text(node)
     if isinstance(node, cst.Name | cst.Attribute):
         return PathParts() if is_name(node, "None") or self_class(node) else _variable(node)
-    if isinstance(node, cst.Call):
-        return _call(node)
     if isinstance(node, cst.BinaryOperation):
-        if type(node.operator) is cst.Add and (string(node.right) or "").startswith("."):
-            suffixed = _named(string(node.right) or "", (module_of(node), one_line(node)))
-            return combined([parts_of(node.left).as_folder(), suffixed])
+        if type(node.operator) is cst.Add and (suffix := string(node.right) or "").startswith("."):
+            return combined([parts_of(node.left).as_folder(), _named(suffix, _same_code(node))])
         return _joined(node, [node.left, node.right])
     if isinstance(node, cst.Subscript):
-        inner = combined(
-            [*map(parts_of, subscripts(node)), parts_of(node.value)._replace(words=frozenset())]
-        ).as_folder()
-        return combined([inner, _named(last_name(node.value), (module_of(node), one_line(node)))])
-    alternatives = (node.body, node.orelse) if isinstance(node, cst.IfExp) else children(node)
-    return combined(map(parts_of, alternatives))
+        inner = combined([*map(parts_of, subscripts(node)), parts_of(node.value)._replace(words=frozenset())])
+        return combined([inner.as_folder(), _named(last_name(node.value), _same_code(node))])
+    if isinstance(node, cst.BaseExpression) and (parts := operands(node)):
+        return combined(map(parts_of, parts))
+    return _call(node) if isinstance(node, cst.Call) else combined(map(parts_of, children(node)))

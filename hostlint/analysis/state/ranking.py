@@ -1,36 +1,91 @@
-"""Of all the unsafe steps of one parse, the ones worth a finding: one for each fault."""
+"""Of all the unsafe steps of one parse, the ones worth a finding, and which of those are shown by default."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hostlint.analysis.state.confidence import Evidence, is_default
 from hostlint.analysis.state.facts import is_within
+from hostlint.analysis.state.frames import Trace
+from hostlint.analysis.state.guards import Escape, escape_of
 from hostlint.analysis.state.steps import Claim, Step, Use
 from hostlint.semantic import module_of
 from hostlint.source.syntax import statement_of
 
 
-def _is_upstream(first: Step, second: Step) -> bool:
-    return second.route.hops[: len(first.route.hops)] == first.route.hops
+def _escape(step: Step) -> Escape:
+    failing = step.used if isinstance(step, Claim) and not step.has_escaped else step
+    return (
+        escape_of((*failing.calls, failing.node), failing.error)
+        if failing and failing.error
+        else Escape.CERTAIN
+    )
 
 
-def _covers(better: Step, step: Step) -> bool:
-    """Whether repairing `better` repairs `step`, or says the same more exactly."""
-    if better is step or better.strict > step.strict:
-        return False
-    if not isinstance(better, Claim | Use):
-        return isinstance(step, Use) and statement_of(step.node) is statement_of(better.node)
-    if isinstance(better, Claim):
-        is_later = isinstance(step, Use) or (isinstance(step, Claim) and _is_upstream(better, step))
-        return is_later and is_within(step.path, better.path)
+def _is_relied_on(claim: Claim, trace: Trace) -> bool:
+    if trace.has_unknown_users and claim.has_escaped:
+        return True
+    later = (step for step in trace.steps if not isinstance(step, Claim) and is_within(step.path, claim.path))
+    return any(_escape(step) >= Escape.LIKELY for step in later)
+
+
+def _is_default(step: Step, trace: Trace) -> bool:
+    route = step.route
+    evidence = step.evidence | route.evidence | route.role.signs
+
+    def suffices(more: Evidence) -> bool:
+        return is_default(step.fault, route.producer, evidence | more, len(route.hops))
+
+    if suffices(Evidence.NONE):
+        return True
+    return isinstance(step, Claim) and suffices(Evidence.RELIED_ON) and _is_relied_on(step, trace)
+
+
+def _fault(step: Step) -> object:
+    """Returns what the steps have in common that one finding stands for."""
+    if not isinstance(step, Use):
+        return type(step), step.landing
+    return (
+        module_of(step.landing),
+        step.path[:-1] if step.error == "KeyError" else step.path,
+        step.error == "KeyError",
+    )
+
+
+def _covers(earlier: Step, step: Step) -> bool:
+    """Returns whether repairing one step repairs another."""
+    is_upstream = step.route.hops[: len(earlier.route.hops)] == earlier.route.hops
     if isinstance(step, Claim):
-        return step.strict > better.strict and is_within(better.path, step.path)
-    return isinstance(step, Use) and _is_upstream(better, step) and better.route.hops != step.route.hops
+        return isinstance(earlier, Claim) and is_upstream and is_within(step.path, earlier.path)
+    if not isinstance(step, Use):
+        return False
+    if not isinstance(earlier, Claim) and statement_of(step.node) is statement_of(earlier.node):
+        return True
+    if step.strict or not isinstance(earlier, Claim | Use):
+        return False
+    is_near = is_upstream or module_of(earlier.landing) is module_of(step.landing)
+    return is_near and (is_within(step.path, earlier.path) or is_within(earlier.path, step.path))
 
 
-def worth_reporting(steps: list[Step]) -> list[Step]:
-    """The first step of each kind in each file, unless another covers it."""
-    first: dict[object, Step] = {}
-    for step in sorted(steps, key=lambda step: step.strict):
-        first.setdefault((type(step), module_of(step.landing)), step)
-    kept = list(first.values())
-    for step in reversed(first.values()):
-        if any(_covers(other, step) for other in kept):
-            kept.remove(step)
-    return kept
+def _order(step: Step) -> tuple[bool, int]:
+    """Uses come last. Of defaults that null defeats, the innermost is the likeliest to meet one."""
+    is_defeated = Evidence.NULL_FOR_OBJECT in step.evidence and step.route.producer == "reply"
+    return isinstance(step, Use), -len(step.path) if is_defeated else 0
+
+
+def _candidates(usual: Trace, strict: Trace | None) -> Iterator[Step]:
+    """Yields the default steps and then the others, each time with the uses last."""
+    for step in sorted(usual.steps, key=_order):
+        if _is_default(step, usual):
+            yield replace(step, strict=False)
+    yield from sorted(strict.steps, key=lambda step: isinstance(step, Use)) if strict else ()
+
+
+def worth_reporting(usual: Trace, strict: Trace | None) -> list[Step]:
+    """Returns one step for each fault. `strict` has followed the document further than `usual`."""
+    kept: dict[object, Step] = {}
+    for step in _candidates(usual, strict):
+        if _fault(step) in kept or any(_covers(earlier, step) for earlier in kept.values()):
+            continue
+        if _escape(step) >= (Escape.UNKNOWN if step.strict else Escape.LIKELY):
+            kept[_fault(step)] = step
+    return list(kept.values())

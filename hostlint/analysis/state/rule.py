@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.state.spots import value_triggers
 from hostlint.analysis.state.steps import Step
+from hostlint.analysis.state.triggers import value_triggers
 from hostlint.semantic import Project
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import literal_of
 from hostlint.analysis.state.facts import (
     ANY,
     EVERY,
@@ -23,7 +22,9 @@ from hostlint.analysis.state.facts import (
     kinds_at,
     likely,
 )
+from hostlint.flow import stores_of
 from hostlint.resolve.classes import find_method, is_protocol
+from hostlint.resolve.constants import constant_expression
 from hostlint.resolve.records import typed_dict
 from hostlint.semantic import (
     Class,
@@ -44,6 +45,7 @@ _KINDS = {
     **dict.fromkeys(("str", "basestring", "unicode", "string_types"), STRING),
     **dict.fromkeys(("None", "NoneType"), NULL),
 }
+_LITERALS = (cst.SimpleString, cst.ConcatenatedString, cst.Integer, cst.Dict, *SEQUENCES)
 _ANYTHING = ANY & ~MISSING
 
 
@@ -62,8 +64,8 @@ class Shape(NamedTuple):
     cls: Class | None = None
 
 
-class Gap(NamedTuple):
-    """What is unchecked. The smaller of two gaps is the one that is closer to the type."""
+class Unchecked(NamedTuple):
+    """What is unchecked. The smaller of two is the one that is closer to the type."""
 
     outer: int = 0
     """The wrong kinds that the value itself may have."""
@@ -77,11 +79,22 @@ class Gap(NamedTuple):
         return bool(self.cls), len(self.required), bool(self.outer), len(self.optional), self.items
 
 
+def literal_of(node: cst.BaseExpression) -> cst.BaseExpression | None:
+    """Returns the literal that an expression always stands for."""
+    is_state = type(node) is cst.Attribute and any(type(store) is cst.Attribute for store in stores_of(node))
+    found = node if is_state else constant_expression(node)
+    if type(found) is cst.Call and is_name(found.func, "set", "frozenset", "tuple", "list", "sorted"):
+        return literal_of(found.args[0].value) if found.args else None
+    return found if isinstance(found, _LITERALS) else None
+
+
 def tested_kinds(node: cst.BaseExpression) -> int | None:
     """The kinds that the second argument of `isinstance` accepts, if that is known."""
     if isinstance(node, SEQUENCES) or type(node) is cst.BinaryOperation:
         parts = (
-            [one.value for one in node.elements] if isinstance(node, SEQUENCES) else [node.left, node.right]
+            [element.value for element in node.elements]
+            if isinstance(node, SEQUENCES)
+            else [node.left, node.right]
         )
         found = list(map(tested_kinds, parts))
         return None if None in found else reduce(or_, filter(None, found), 0)
@@ -144,11 +157,11 @@ def is_detailed(shape: Shape) -> bool:
     return has_fields(shape) or not item.kinds & (OBJECT | LIST)
 
 
-def gap_of(shape: Shape, facts: Facts, path: Path, nested: bool = True) -> Gap:
+def unchecked_in(shape: Shape, facts: Facts, path: Path, nested: bool = True) -> Unchecked:
     kinds = kinds_at(facts, path) & ~MISSING
     if kinds == TRUSTED or shape.kinds == _ANYTHING:
-        return Gap()
-    gap = Gap(likely(kinds & ~shape.kinds), cls=shape.cls if kinds & OBJECT & TRUTHY else None)
+        return Unchecked()
+    gap = Unchecked(likely(kinds & ~shape.kinds), cls=shape.cls if kinds & OBJECT & TRUTHY else None)
     unchecked: dict[bool, list[str]] = {True: [], False: []}
     for field in shape.fields:
         allowed = shape_of(field.annotation).kinds
@@ -157,6 +170,6 @@ def gap_of(shape: Shape, facts: Facts, path: Path, nested: bool = True) -> Gap:
             unchecked[is_required].append(field.name)
     gap = gap._replace(required=tuple(unchecked[True]), optional=tuple(unchecked[False]))
     if shape.item is not None and nested:
-        inner = gap_of(shape_of(shape.item), facts, (*path, EVERY), nested=False)
+        inner = unchecked_in(shape_of(shape.item), facts, (*path, EVERY), nested=False)
         return inner._replace(outer=gap.outer, items=bool(inner.outer))
     return gap

@@ -5,34 +5,37 @@ from typing import Any
 
 import libcst as cst
 
-from hostlint.analysis.state import claims, expressions, functions
+from hostlint.analysis.state.claims import ANNOTATED
 from hostlint.analysis.state.conditions import key_of, matched
-from hostlint.analysis.state.containers import drop_key, items_of
-from hostlint.analysis.state.definitions import targets_of
+from hostlint.analysis.state.containers import as_number, bind, drop_key, items_of
 from hostlint.analysis.state.facts import EVERY
 from hostlint.analysis.state.frames import Frame
+from hostlint.analysis.state.functions import leave
 from hostlint.analysis.state.shapes import is_detailed, shape_of
 from hostlint.analysis.state.values import FALSE, UNREACHED, Pack, Raw, State, Value, joined, raws
-from hostlint.semantic import annotation_of, function_of
-from hostlint.source.syntax import brief, is_name, statements, subscripts
+from hostlint.flow import caught_classes, is_dead_end, is_own, stores_of
+from hostlint.semantic import annotation_of, callee_of, project
+from hostlint.source.syntax import dotted, is_name, statements, subscripts
 from hostlint.source.tree import children
 
 
-def run(frame: Frame, block: cst.CSTNode) -> None:
-    body = block.body if type(block) is cst.SimpleStatementLine else statements(block)
-    for statement in body:
-        if not frame.state.is_reached:
-            return
-        if handler := _HANDLERS.get(type(statement)):
-            handler(frame, statement)
-        claims.review(frame)
+def _never_returns(statement: cst.CSTNode) -> bool:
+    """Returns whether a statement is a call that raises or exits. An unread callee goes by its name."""
+    call = statement.value if type(statement) is cst.Expr else None
+    if type(call) is not cst.Call:
+        return False
+    callee = callee_of(call)
+    is_unread = callee is None or not is_own(callee)
+    return is_dead_end(statement) or (
+        is_unread and (dotted(call.func) or "") in project().catalogue["exit-names"]
+    )
 
 
 def _after(frame: Frame, state: State, block: cst.CSTNode | None) -> State:
     frame.state = state
-    claims.review(frame)
+    frame.review_claims()
     if block is not None:
-        run(frame, block.body if isinstance(block, cst.Else | cst.Finally) else block)
+        frame.run(block.body if isinstance(block, cst.Else | cst.Finally) else block)
     return frame.state
 
 
@@ -40,58 +43,55 @@ def _branch(frame: Frame, state: State, block: cst.CSTNode | None) -> State:
     """As `_after`, for a block that may be a way out, such as one that ends in `sys.exit()`."""
     end = _after(frame, state, block)
     last = statements(block.body if type(block) is cst.Else else block)[-1] if block else None
-    return UNREACHED if last and end.facts and functions.never_returns(last) else end
+    return UNREACHED if last and end.facts and _never_returns(last) else end
 
 
 def _assign(frame: Frame, node: cst.Assign | cst.AnnAssign) -> None:
     if node.value is None:
         return
-    value = expressions.evaluate(frame, node.value)
+    value = frame.evaluate(node.value)
     for target in [one.target for one in node.targets] if isinstance(node, cst.Assign) else [node.target]:
         if raws(value) and (annotation := _declared(target, value)):
-            claims.open_claim(frame, node.value, value, annotation, claims.ANNOTATED)
-        expressions.bind(frame, target, value)
+            frame.open_claim(node.value, value, annotation, ANNOTATED)
+        bind(frame, target, value)
 
 
 def _declared(target: cst.BaseExpression, value: Value | None) -> cst.BaseExpression | None:
     """The annotation on a target or, for a whole document, on another binding of the same variable."""
     is_whole = isinstance(value, Raw) and not value.path and isinstance(target, cst.Name | cst.Attribute)
-    others = [
-        one for one in (targets_of(target) if is_whole else ()) if isinstance(one, cst.Name | cst.Attribute)
-    ]
-    stated = (one for one in map(annotation_of, others) if one and is_detailed(shape_of(one)))
+    others = [store for store in (stores_of(target) if is_whole else ()) if not isinstance(store, cst.Param)]
+    stated = (found for found in map(annotation_of, others) if found and is_detailed(shape_of(found)))
     return annotation_of(target) or next(stated, None)
 
 
 def _augment(frame: Frame, node: cst.AugAssign) -> None:
-    expressions.evaluate(frame, node.target)
-    expressions.evaluate(frame, node.value)
-    expressions.bind(frame, node.target, None)
+    for value in (frame.evaluate(node.target), frame.evaluate(node.value)):
+        if isinstance(value, Raw) and isinstance(node.operator, cst.AddAssign | cst.SubtractAssign):
+            as_number(frame, node, value, "arithmetic")
+    bind(frame, node.target, None)
 
 
 def _delete(frame: Frame, node: cst.Del) -> None:
     if type(node.target) is cst.Subscript:
-        holder = expressions.evaluate(frame, node.target.value)
+        holder = frame.evaluate(node.target.value)
         for index in subscripts(node.target):
             if isinstance(holder, Raw):
-                drop_key(frame, holder, key_of(expressions.operand(frame, index)))
+                drop_key(frame, holder, key_of(frame.operand(index)))
 
 
 def _return(frame: Frame, node: cst.Return) -> None:
-    functions.leave(
-        frame, node.value or node, expressions.evaluate(frame, node.value) if node.value else FALSE
-    )
+    leave(frame, node.value or node, frame.evaluate(node.value) if node.value else FALSE)
 
 
 def _raise(frame: Frame, node: cst.Raise) -> None:
     if frame.state.facts or frame.start:
         for child in children(node):
-            expressions.evaluate(frame, child)
+            frame.evaluate(child)
     frame.state = UNREACHED
 
 
 def _assert(frame: Frame, node: cst.Assert) -> None:
-    frame.state = expressions.test(frame, node.test)[0]
+    frame.state = frame.test(node.test)[0]
 
 
 def _jump(frame: Frame, node: cst.Break | cst.Continue) -> None:
@@ -101,7 +101,7 @@ def _jump(frame: Frame, node: cst.Break | cst.Continue) -> None:
 
 
 def _if(frame: Frame, node: cst.If) -> None:
-    if_true, if_false = expressions.test(frame, node.test)
+    if_true, if_false = frame.test(node.test)
     frame.state = joined([_branch(frame, if_true, node.body), _branch(frame, if_false, node.orelse)])
 
 
@@ -109,7 +109,7 @@ def _round(frame: Frame, body: cst.CSTNode, breaks: list[State]) -> State:
     """Runs a loop's body once, and returns the state in which the next round starts."""
     continues: list[State] = []
     frame.loops.append((breaks, continues))
-    run(frame, body)
+    frame.run(body)
     frame.loops.pop()
     return joined([frame.state, *continues])
 
@@ -117,10 +117,10 @@ def _round(frame: Frame, body: cst.CSTNode, breaks: list[State]) -> State:
 def _for(frame: Frame, node: cst.For) -> None:
     """A loop is taken to run: what it checks of each item holds for all of them, were there none."""
     breaks: list[State] = []
-    iterable = expressions.operand(frame, node.iter)
+    iterable = frame.operand(node.iter)
     for item in items_of(frame, iterable, unroll=not frame.start):
         before = frame.state
-        expressions.bind(frame, node.target, item)
+        bind(frame, node.target, item)
         after = _round(frame, node.body, breaks)
         frame.state = after if after.is_reached else before
     frame.state = joined([_after(frame, frame.state, node.orelse), *breaks])
@@ -128,7 +128,7 @@ def _for(frame: Frame, node: cst.For) -> None:
 
 def _while(frame: Frame, node: cst.While) -> None:
     breaks: list[State] = []
-    frame.state, if_false = expressions.test(frame, node.test)
+    frame.state, if_false = frame.test(node.test)
     again = _round(frame, node.body, breaks)
     done = UNREACHED if is_name(node.test, "True") else joined([if_false, again])
     frame.state = joined([_after(frame, done, node.orelse), *breaks])
@@ -148,18 +148,16 @@ def _try(frame: Frame, node: cst.Try | cst.TryStar) -> None:
 def _with(frame: Frame, node: cst.With) -> None:
     before = frame.state
     for item in node.items:
-        value = expressions.evaluate(frame, item.item)
+        value = frame.evaluate(item.item)
         if item.asname:
-            expressions.bind(
-                frame, item.asname.name, value.parts.get(EVERY) if isinstance(value, Pack) else None
-            )
-    run(frame, node.body)
-    if not frame.state.is_reached and any("suppress" in brief(item.item) for item in node.items):
+            bind(frame, item.asname.name, value.parts.get(EVERY) if isinstance(value, Pack) else None)
+    frame.run(node.body)
+    if not frame.state.is_reached and any(map(caught_classes, node.items)):
         frame.state = before
 
 
 def _match(frame: Frame, node: cst.Match) -> None:
-    subject = expressions.evaluate(frame, node.subject)
+    subject = frame.evaluate(node.subject)
     ends = []
     for case in node.cases:
         if_true, if_false = frame.split(
@@ -167,19 +165,19 @@ def _match(frame: Frame, node: cst.Match) -> None:
         )
         if case.guard:
             frame.state = if_true
-            if_true, failed = expressions.test(frame, case.guard)
+            if_true, failed = frame.test(case.guard)
             if_false = joined([if_false, failed])
         ends.append(_branch(frame, if_true, case.body))
         frame.state = if_false
     frame.state = joined([*ends, frame.state])
 
 
-def _define(frame: Frame, node: cst.FunctionDef) -> None:
-    frame.inner[node.name.value] = function_of(node)
+def _expression(frame: Frame, node: cst.Expr) -> None:
+    frame.evaluate(node.value)
 
 
-_HANDLERS: dict[type, Callable[[Frame, Any], object]] = {
-    cst.Expr: lambda frame, node: expressions.evaluate(frame, node.value),
+STATEMENTS: dict[type, Callable[[Frame, Any], None]] = {
+    cst.Expr: _expression,
     cst.Assign: _assign,
     cst.AnnAssign: _assign,
     cst.AugAssign: _augment,
@@ -196,5 +194,4 @@ _HANDLERS: dict[type, Callable[[Frame, Any], object]] = {
     cst.TryStar: _try,
     cst.With: _with,
     cst.Match: _match,
-    cst.FunctionDef: _define,
 }

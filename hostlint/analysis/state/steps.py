@@ -1,20 +1,20 @@
 """The unsafe steps that a parsed value takes, and the way that leads to each."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar, NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.handlers import Catcher
-from hostlint.analysis.state.facts import Path
-from hostlint.analysis.state.files import Role
-from hostlint.analysis.state.shapes import Gap
+from hostlint.analysis.state.confidence import Evidence, Fault, Producer
+from hostlint.analysis.state.facts import LIST, OBJECT, STRING, Path, subject
+from hostlint.analysis.state.files import Place, Role
+from hostlint.analysis.state.shapes import Unchecked
 from hostlint.analysis.state.streams import Opened
 from hostlint.config.state import JsonSource
+from hostlint.flow import Catcher
 from hostlint.semantic import reportable
-from hostlint.source.syntax import argument, is_name
 
-Place = tuple[str, cst.CSTNode]
+_PARSED = {"model": "a language model's reply", "peer": "a peer's message", "error reply": "an error reply"}
 
 
 class Route(NamedTuple):
@@ -24,22 +24,12 @@ class Route(NamedTuple):
     source: JsonSource
     file: Opened | None
     role: Role
+    producer: Producer
     handler: Catcher | None
     """A clause that shows that bad data was expected."""
-    has_contract: bool = False
-    """It is another program's answer to a request that succeeded."""
+    evidence: Evidence = Evidence.NONE
     hops: tuple[Place, ...] = ()
     """The calls and attributes that it went through."""
-
-    @property
-    def is_suspect(self) -> bool:
-        """Whether bad data is an ordinary event here."""
-        return self.role.kind == "state" or self.handler is not None
-
-    @property
-    def is_silenced(self) -> bool:
-        """Whether the parser has been told to return None for bad data."""
-        return is_name(argument(self.parse, None, *self.source.silenced_by), "True")
 
     def through(self, words: str, node: cst.CSTNode) -> "Route":
         return self._replace(hops=(*self.hops, (words, node)))
@@ -49,10 +39,22 @@ class Route(NamedTuple):
 class Step:
     """`node` is the code that trusts the part of the document at `path`."""
 
+    fault: ClassVar[Fault]
     node: cst.CSTNode
     path: Path
     route: Route
-    strict: bool
+    _: KW_ONLY
+    evidence: Evidence = Evidence.NONE
+    calls: tuple[cst.Call, ...] = ()
+    """Those that are under way, the outermost first."""
+    error: str = ""
+    """What it raises, if it is the step itself that fails."""
+    strict: bool = True
+
+    @property
+    def subject(self) -> str:
+        """How a message names the value."""
+        return subject(self.path, self.route.source.format)
 
     @property
     def landing(self) -> cst.CSTNode:
@@ -62,11 +64,16 @@ class Step:
 
     @property
     def story(self) -> list[Place]:
+        """The places that explain it, from the parse on."""
         route = self.route
-        handler = (
-            [("bad JSON is handled here, the wrong shape is not", route.handler)] if route.handler else []
-        )
-        return [("parsed here", route.parse), *handler, *route.hops, *self._ending()]
+        places: list[Place] = [
+            (f"{_PARSED.get(route.producer, 'it')} is parsed here".removeprefix("it is "), route.parse)
+        ]
+        if route.handler:
+            places.append(
+                (f"bad {route.source.format} is handled here, the wrong shape is not", route.handler)
+            )
+        return [*places, *route.hops, *self._ending()]
 
     def _ending(self) -> list[Place]:
         return [("it fails here", self.node)]
@@ -76,32 +83,46 @@ class Step:
 class Use(Step):
     """An operation that raises `error` if the value is of one of the `wrong` kinds."""
 
+    fault = "use"
     action: str
     wrong: int
     needs: int
-    error: str
-    has_default: bool = False
+
+    @property
+    def needed_type(self) -> str | None:
+        """The type to test for, if one will do."""
+        return {OBJECT: "dict", LIST: "list", STRING: "str", LIST | STRING: "list"}.get(self.needs)
+
+    @property
+    def beats_default(self) -> bool:
+        """Whether null gets past the default of a `.get`."""
+        return Evidence.NULL_BEATS_DEFAULT in self.evidence
 
 
 @dataclass(frozen=True)
 class Claim(Step):
     """A cast or an annotation. `how` is `cast to`, `returned as` and so on."""
 
+    fault = "claim"
     how: str
     annotation: cst.BaseExpression
-    gap: Gap
-    used: cst.CSTNode | None = None
+    gap: Unchecked
+    used: Use | None = None
+    has_escaped: bool = False
+    """The value has been returned or stored."""
 
     def _ending(self) -> list[Place]:
-        used = [("it fails here", self.used)] if self.used else []
-        declared = [("the parameter's type", self.annotation)] * (self.how == "passed as")
-        return [("the claim is made here", self.node), *declared, *used]
+        places: list[Place] = [("the claim is made here", self.node)]
+        if self.how == "passed as":
+            places.append(("the parameter's type", self.annotation))
+        return [*places, ("it fails here", self.used.node)] if self.used else places
 
 
 @dataclass(frozen=True)
 class Unpack(Step):
     """`target(**value)`. Without `raises`, the target takes whatever it is given."""
 
+    fault = "unpack"
     target: str
     missing: tuple[str, ...]
     takes_extra: bool
@@ -110,5 +131,8 @@ class Unpack(Step):
 
 @dataclass(frozen=True)
 class PathUse(Step):
+    """A field that becomes a path although it may be of one of the `wrong` kinds."""
+
+    fault = "path"
     action: str
     wrong: int

@@ -79,6 +79,8 @@ class Verdict(NamedTuple):
 
 
 Value = Raw | Pack | Keys | Constant | Verdict
+Operand = tuple[cst.BaseExpression, Value | None]
+"""An expression with its value."""
 TRUE, FALSE, UNDECIDED = Verdict({}, None), Verdict(None, {}), Verdict({}, {})
 
 
@@ -123,7 +125,9 @@ def merged(branches: Sequence[tuple[Value | None, Facts]]) -> Value | None:
     if packs := [(value, facts) for value, facts in branches if isinstance(value, Pack) and value.parts]:
         keys = dict.fromkeys(key for pack, _ in packs for key in pack.parts)
         parts = {
-            key: merged([(carrying(one.parts[key], facts), {}) for one, facts in packs if key in one.parts])
+            key: merged(
+                [(carrying(pack.parts[key], facts), {}) for pack, facts in packs if key in pack.parts]
+            )
             for key in keys
         }
         return Pack({key: part for key, part in parts.items() if part is not None}, packs[0][0].is_mapping)
@@ -132,7 +136,7 @@ def merged(branches: Sequence[tuple[Value | None, Facts]]) -> Value | None:
 
 def merged_truth(branches: Sequence[tuple[Value | None, Facts]]) -> Verdict:
     sides = [
-        [side if side is None else both(facts, side) for side in verdict(one)] for one, facts in branches
+        [side if side is None else both(facts, side) for side in verdict(value)] for value, facts in branches
     ]
     return Verdict(either(side[0] for side in sides), either(side[1] for side in sides))
 

@@ -1,164 +1,143 @@
-"""Follows JSON from the call that makes it to the file that it is written to."""
+"""Finds the file that a call writes a document to, and what a failed write leaves of it."""
 
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.definitions import has_body, words_in
-from hostlint.analysis.state.spots import writes_files
-from hostlint.analysis.state.streams import Opened, file_behind
-from hostlint.analysis.state.users import callers
-from hostlint.semantic import (
-    callee_of,
-    enclosing_function,
-    memoised,
-    module_of,
-    names_of,
-    parameter_for,
-    uses_of,
-)
-from hostlint.source.syntax import (
-    argument,
-    call_of,
-    conditions,
-    is_name,
-    last_name,
-    one_line,
-    receiving_call,
-    targets,
-)
-from hostlint.source.tree import find, parent, tree_of
+from hostlint.analysis.state.sources import is_call_to, is_method_call, is_writer
+from hostlint.analysis.state.streams import Opened, content_sources, file_behind, method_run_by
+from hostlint.flow import calls_in, can_follow, destinations, facts_at, is_own
+from hostlint.semantic import callee_of, enclosing_function, memoised, module_of, project
+from hostlint.source.syntax import argument, call_of, is_name, last_name, one_line, receiving_call
+from hostlint.source.tree import parent, tree_of
 
-_WRITER_WORDS = {"write", "save", "store", "persist", "dump", "flush", "put"}
-_PASS_ON = (
-    cst.BinaryOperation,
-    cst.FormattedStringExpression,
-    cst.FormattedString,
-    cst.IfExp,
-    cst.Await,
-    cst.GeneratorExp,
-    cst.ListComp,
-)
-_MOVES = ("replace", "rename", "renames", "link", "move")
-_RENAMES = {"os.replace", "os.rename", "os.renames", "os.link", "shutil.move"}
+Damage = Literal["emptied", "old tail", "torn line", "none"]
 
 
-def _into_stream(stream: cst.BaseExpression | None) -> list[Opened]:
-    opened = file_behind(stream) if stream else None
-    return [opened] if opened else []
+class Write(NamedTuple):
+    """`serialiser` makes the document, and `sink` puts it into the file."""
+
+    file: Opened
+    serialiser: cst.Call
+    sink: cst.Call
+
+    @property
+    def value(self) -> cst.BaseExpression | None:
+        """What is saved, unless that is the receiver of the serialiser."""
+        return argument(self.serialiser, 0)
+
+    @property
+    def node(self) -> cst.Call:
+        """Where it is reported."""
+        return self.file.through or (
+            self.file.call if module_of(self.file.call) is module_of(self.sink) else self.sink
+        )
 
 
-def _into_call(text: cst.CSTNode, call: cst.Call) -> list[Opened]:
-    name = last_name(call.func)
-    if is_name(call.func, "print"):
-        return _into_stream(argument(call, None, "file"))
-    if type(call.func) is cst.Attribute and not is_name(call.func.value, "self"):
-        if name in ("write_text", "write_bytes"):
-            return [Opened(call, call.func.value, "w")]
-        if name in ("write", "writelines") and (found := _into_stream(call.func.value)):
-            return found
-    for method in (arg.value for arg in call.args):
-        if type(method) is cst.Attribute and method.attr.value in ("write_text", "write_bytes"):
-            return [Opened(call, method.value, "w")]
-    if words_in(name).isdisjoint(_WRITER_WORDS):
-        return []
-    parameter = parameter_for(text)
-    uses = uses_of(parameter) if parameter and module_of(parameter).is_own else []
-    found = [one._replace(through=call) for use in uses for one in _files_given(use)]
-    first = call.args[0].value
-    return found or ([Opened(call, first, "?")] if first is not text else [])
+def _text_and_file(sink: cst.Call) -> tuple[cst.BaseExpression | None, cst.BaseExpression | Opened | None]:
+    """Returns the text that a call writes, and the stream or the file that it goes to."""
+    if method := method_run_by(sink, "path-writers"):
+        later = [arg.value for arg in sink.args if arg.value is not method and not is_name(arg.value, "None")]
+        return next(iter(later), None), Opened(sink, method.value, "w")
+    if is_method_call(sink, "stream-writers") and type(sink.func) is cst.Attribute:
+        return argument(sink, 0), sink.func.value
+    if is_name(sink.func, "print"):
+        return argument(sink, 0), argument(sink, None, "file")
+    stream = argument(sink, 1, *project().catalogue["document-keywords"].patterns)
+    return (sink, stream) if stream and is_writer(sink) else (None, None)
 
 
 @memoised(())
-def _files_given(text: cst.CSTNode) -> list[Opened]:
+def writes_at(sink: cst.Call) -> list[Write]:
+    """Returns the documents that a call writes to a file. A helper has one for each caller."""
+    text, target = _text_and_file(sink)
+    file = file_behind(target) if text and isinstance(target, cst.BaseExpression) else target
+    if text is None or not isinstance(file, Opened):
+        return []
+    found: dict[cst.Call | None, Write] = {}
+    for node, _, passed_by in content_sources(text):
+        if type(node) is cst.Call and is_writer(node):
+            through = passed_by[-1] if passed_by else file.through
+            found.setdefault(through, Write(file._replace(through=through), node, sink))
+    return list(found.values())
+
+
+def _wrapped(text: cst.CSTNode) -> Iterator[cst.CSTNode]:
     above = parent(text)
-    if call := receiving_call(text):
-        return (
-            _files_given(call) if last_name(call.func) in ("join", "bytes", "str") else _into_call(text, call)
-        )
-    onward: list[cst.CSTNode] = []
-    if isinstance(above, _PASS_ON):
-        onward = [above]
-    elif type(above) is cst.Attribute and above.attr.value in ("encode", "decode"):
-        onward = [call] if (call := call_of(above)) else []
-    elif type(above) is cst.Return and (function := enclosing_function(text)):
-        onward = [*callers(function)] if writes_files(function.module) else []
-    else:
-        onward = [use for target in targets(text) if type(target) is cst.Name for use in uses_of(target)]
-    return [opened for one in onward for opened in _files_given(one)]
+    if isinstance(above, cst.BinaryOperation):
+        yield above
+    elif above and (call := call_of(above)) and is_method_call(call, "text-methods"):
+        yield call
 
 
 def files_written(writer: cst.Call) -> list[Opened]:
-    """The files that the JSON made by a call ends up in. Writing an empty container saves nothing."""
-    if isinstance(value := argument(writer, 0), cst.Dict | cst.List) and not value.elements:
-        return []
-    return _into_stream(argument(writer, 1, "fp", "stream")) or _files_given(writer)
+    """Returns the files that the document made by a call ends up in."""
+    sinks = [writer, *filter(None, (receiving_call(value.node) for value in destinations(writer, _wrapped)))]
+    return [write.file for sink in sinks for write in writes_at(sink) if write.serialiser is writer]
 
 
-def _calls_near(node: cst.CSTNode) -> list[cst.Call]:
+def calls_beside(node: cst.CSTNode) -> list[cst.Call]:
+    """Returns the calls in the function, or else the statement, that a node stands in."""
     function = enclosing_function(node)
-    return find(function.node.body if function else tree_of(node).root, cst.Call)
+    return calls_in(function.node.body if function else tree_of(node).root)
 
 
 def _is_rename(call: cst.Call) -> bool:
     """`str.replace` has two arguments and `datetime.replace` keywords; `Path.replace` has one target."""
-    is_method = type(call.func) is cst.Attribute and [last_name(arg.keyword) for arg in call.args] in (
-        [""],
-        ["target"],
-    )
-    if last_name(call.func) in ("replace", "rename") and is_method:
-        return True
-    may_be_one = type(call.func) is cst.Name or last_name(call.func) in _MOVES
-    return may_be_one and not _RENAMES.isdisjoint(names_of(call.func))
+    has_one_target = [last_name(arg.keyword) for arg in call.args] in ([""], ["target"])
+    return (has_one_target and is_method_call(call, "renaming-methods")) or is_call_to(call, "renaming-calls")
 
 
 def _spelling(path: cst.BaseExpression) -> str:
-    while type(path) is cst.Call and is_name(path.func, "str", "Path") and len(path.args) == 1:
+    while type(path) is cst.Call and len(path.args) == 1 and is_call_to(path, "same-path-calls"):
         path = path.args[0].value
     return one_line(path)
 
 
-def _moves(call: cst.Call, path: str) -> bool:
-    """Whether the call renames a file, or gives that one to a helper that does."""
+def _moves(call: cst.Call, path: cst.BaseExpression) -> bool:
+    """Returns whether a call renames a file, or gives this one to a helper that does."""
     if _is_rename(call):
         return True
-    helper = callee_of(call) if path in (_spelling(arg.value) for arg in call.args[:1]) else None
-    return helper is not None and has_body(helper) and any(map(_is_rename, find(helper.node.body, cst.Call)))
+    helper = (
+        callee_of(call) if any(_spelling(arg.value) == _spelling(path) for arg in call.args[:1]) else None
+    )
+    return helper is not None and is_own(helper) and any(map(_is_rename, calls_in(helper.node.body)))
 
 
 def final_file(opened: Opened) -> Opened:
-    """The file that is meant: for a draft that is then moved, its destination."""
-    calls = _calls_near(opened.call)
-    move = next((call for call in calls if _is_rename(call)), None)
-    return opened._replace(call=move, path=move.args[-1].value) if move and move.args else opened
+    """Returns the file that is meant: for a draft that is then moved, its destination."""
+    moves = (call for call in calls_beside(opened.call) if call.args and _is_rename(call))
+    move = next((call for call in moves if can_follow(opened.call, call)), None)
+    return opened._replace(call=move, path=move.args[-1].value) if move else opened
 
 
-def _tests_before(node: cst.CSTNode) -> Iterator[tuple[cst.BaseExpression, bool]]:
-    pending = list(conditions(node))
-    for test, outcome in pending:
-        if type(test) is cst.UnaryOperation and type(test.operator) is cst.Not:
-            pending.append((test.expression, not outcome))
-        elif type(test) is cst.BooleanOperation and (type(test.operator) is cst.And) == outcome:
-            pending += [(test.left, outcome), (test.right, outcome)]
-        else:
-            yield test, outcome
+def tested_path(test: cst.CSTNode) -> cst.BaseExpression | None:
+    """Returns the path whose existence a call tests."""
+    if type(test) is not cst.Call or last_name(test.func) not in project().catalogue["existence-tests"]:
+        return None
+    return argument(test, 0) or (test.func.value if type(test.func) is cst.Attribute else None)
 
 
-def _is_new(opened: Opened, path: str) -> bool:
-    for test, outcome in _tests_before(opened.call):
-        if type(test) is cst.Call and not outcome and last_name(test.func) in ("exists", "isfile", "is_file"):
-            tested = test.args[0].value if test.args else getattr(test.func, "value", None)
-            if isinstance(tested, cst.BaseExpression) and _spelling(tested) == path:
-                return True
-    return False
+def _is_new(opened: Opened) -> bool:
+    absent = (tested_path(test) for test, outcome in facts_at(opened.call) if not outcome)
+    return any(path and _spelling(path) == _spelling(opened.path) for path in absent)
+
+
+def damage_to(opened: Opened, named_by: tuple[cst.Call, ...] = ()) -> Damage:
+    """Returns what a write can leave in the file. `named_by` are the calls that pass its path."""
+    mode = opened.mode
+    if "a" in mode:
+        return "torn line"
+    if not ("w" in mode or mode == "o" or ("r" in mode and "+" in mode)) or _is_new(opened):
+        return "none"
+    calls = [call for site in (opened.call, opened.through, *named_by) if site for call in calls_beside(site)]
+    if any(_moves(call, opened.path) for call in calls):
+        return "none"
+    is_cut = any(last_name(call.func) in ("truncate", "ftruncate") for call in calls)
+    return "old tail" if mode == "o" and not is_cut else "emptied"
 
 
 def is_in_place(opened: Opened) -> bool:
-    """Whether the write destroys the old content before the new is complete."""
-    if "w" not in opened.mode and not ("+" in opened.mode and "r" in opened.mode):
-        return False
-    path = _spelling(opened.path)
-    sites = [site for site in (opened.call, opened.through) if site]
-    return not _is_new(opened, path) and not any(
-        _moves(call, path) for site in sites for call in _calls_near(site)
-    )
+    """Returns whether the write destroys the old content before the new is complete."""
+    return damage_to(opened) in ("emptied", "old tail")

@@ -15,7 +15,7 @@ from hostlint.engine.run import run
 from hostlint.testing import assert_source
 
 ROOT = Path(__file__).parent.parent
-FAULT = "def start(service):\n    go = service.go\n    go()\n"
+FAULT = "def start(service):\n    go = service.go\n    go(); KEPT[0] = go\n"
 
 
 def write(folder, files):
@@ -103,7 +103,7 @@ def test_cyclic_imports_and_inheritance_end():
                 class B(AService): ...
                 def start(mailer: AService):
                     go = mailer.go  # expect: HL101
-                    go(alias.x)
+                    alias.kept = go
             """,
         },
         select=["HL1"],

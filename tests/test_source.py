@@ -13,7 +13,7 @@ from hostlint.source.text import MAX_BYTES
 from hostlint.source.words import Word
 from tools import fuzz
 
-FAULT = "def start(service):\n    go = service.go\n    go()\n"
+FAULT = "def start(service):\n    go = service.go\n    go(); KEPT[0] = go\n"
 SEEDS = sorted((Path(__file__).parent / "fixtures").glob("HL*/*.py"))
 
 
@@ -102,7 +102,7 @@ def test_an_unreadable_file_names_its_cause(tmp_path, content, cause, named):
 
 
 def in_checked_function(expression):
-    return f"def deep(service):\n    go = service.go\n    go()\n    x = {expression}\n"
+    return f"def deep(service):\n    go = service.go\n    go(); KEPT[0] = go\n    x = {expression}\n"
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_valid_code_that_libcst_refuses_costs_one_definition(tmp_path):
 
 
 def test_positions_survive_what_libcst_loses_in_printing(tmp_path):
-    text = "def f(svc):\n    try: x = f'{a!r }'\n    except E   \\\n  : pass\n    go = svc.go\n    go()\n"
+    text = "def f(svc):\n    try: x = f'{a!r }'\n    except E   \\\n  : pass\n    go = svc.go\n    go(); KEPT[0] = go\n"
     assert [finding.location for finding in check(tmp_path, text)] == [(5, 10)]
 
 

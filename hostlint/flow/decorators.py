@@ -10,6 +10,7 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.libraries import declared_value
 from hostlint.resolve.scopes import Class, Function
 from hostlint.resolve.signatures import parameters_of, slots
+from hostlint.resolve.values import Value
 
 
 def is_plain_decorator(decorator: cst.BaseExpression) -> bool:
@@ -23,12 +24,16 @@ def applied_functions(decorator: cst.BaseExpression) -> list[tuple[Function, boo
 
     For `@retry(3)`, those are the functions that `retry` returns. Empty if any of them cannot be read.
     """
-    value = declared_value(uncalled(decorator))
+    return functions_applied_by(declared_value(uncalled(decorator)), type(decorator) is cst.Call)
+
+
+def functions_applied_by(value: Value | None, has_arguments: bool) -> list[tuple[Function, bool]]:
+    """Returns `applied_functions` for a decorator that is known by its value."""
     found = [function_behind(value)]
-    if type(decorator) is cst.Call and isinstance(value, Class):
+    if has_arguments and isinstance(value, Class):
         call = find_method(value, "__call__")
         found = [(call, True) if call else None]
-    elif type(decorator) is cst.Call and found[0]:
+    elif has_arguments and found[0]:
         made = (function_behind(value_of(result)) for result in found[0][0].returned)
         found = [function for function in made if function]
     known = [function for function in found if function and has_body(function[0])]

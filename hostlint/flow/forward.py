@@ -184,10 +184,16 @@ def _next_steps(value: Destination) -> Steps:
 
 
 @search
-def flow_from(start: cst.CSTNode, through: Outputs | None = None, inside: tuple[Key, ...] = ()) -> Steps:
+def flow_from(
+    start: cst.CSTNode,
+    through: Outputs | None = None,
+    inside: tuple[Key, ...] = (),
+    until: Callable[[Destination], bool] | None = None,
+) -> Steps:
     """Finds the expressions that may have the value of an expression or parameter, or hold it.
 
     `through` adds steps of the caller's own. With `inside`, the value is the one at those keys of `start`.
+    It is followed no further from the places for which `until` is true.
     """
     first = Destination(start, inside)
     pending = [first]
@@ -200,6 +206,8 @@ def flow_from(start: cst.CSTNode, through: Outputs | None = None, inside: tuple[
             steps = _reads(value.node, value)
         else:
             yield value
+            if until and until(value):
+                continue
             steps = _next_steps(value)
         extra = (
             [value._replace(node=node) for node in through(value.node)]

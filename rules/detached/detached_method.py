@@ -1,14 +1,9 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.detached import replaced_spots, services
-from hostlint.analysis.detached.flow import calls_of
-from hostlint.analysis.detached.forwarding import call_through
-from hostlint.analysis.detached.replaced import is_kept_fresh, staleness
-from hostlint.analysis.detached.spelling import is_among, is_near
-from hostlint.analysis.detached.storage import Taken, is_method, outlives_call, stored_in, taken
+from hostlint.analysis.detached import call_through, calls_of, detached_triggers, detachment, taken
 from hostlint.semantic import Project
-from hostlint.source.syntax import brief, is_target
+from hostlint.source.syntax import brief
 
 
 class DetachedMethod(Rule):
@@ -20,8 +15,12 @@ class DetachedMethod(Rule):
     a proxy such as `flask.request` or `sys.stdout` moves on, the stored method still reaches the old one.
     Tests rarely replace anything, so they pass.
 
-    Services are the declared hosts and whatever matches the `services` setting. A proxy's method is
-    reported only where it outlives the call. A method that is passed as a callback is left alone.
+    Services are the declared hosts and whatever matches the `services` setting. A constructor's parameter
+    counts as a proxy if it defaults to one, as in `stream=sys.stdout`.
+
+    A method is reported where it outlives the call that took it. A service's method in a local variable is
+    reported only by `--strict`, and only if other code runs before it is called. A method that is passed as
+    a callback is left alone.
 
     ## Setup
 
@@ -81,35 +80,31 @@ class DetachedMethod(Rule):
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        return services.triggers(project)
+        return detached_triggers()
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
-        self.check(taken(node))
+        self.check(node)
 
     def visit_Call(self, node: cst.Call) -> None:
-        self.check(taken(node))
+        self.check(node)
 
-    def check(self, method: Taken | None) -> None:
-        if not method or is_target(method.node) or not (target := stored_in(method.node)):
-            return
-        if not is_near(self.module, method.name, services.spots(self.module)):
+    def check(self, node: cst.Attribute | cst.Call) -> None:
+        method = taken(node)
+        found = method and detachment(method)
+        if not method or not found:
             return
         receiver = brief(method.receiver)
-        if proxy := services.proxy_behind(method):
-            if not outlives_call(target):
-                return
-            effect = f"what `{brief(proxy)}` is now, and will miss a later request, thread or redirect"
-        elif services.is_service(method.receiver) and not is_kept_fresh(method, target):
-            if is_among(method.node, replaced_spots.spots) and staleness(method):
-                return  # HL103 has the whole story
-            effect = f"what `{receiver}` is now, and will miss a replaced, proxied or patched service"
+        if found.proxy:
+            effect = f"what `{brief(found.proxy)}` is now, and will miss a later request, thread or redirect"
         else:
-            return
-        if is_method(method) and is_among(method.node, services.spots) and not services.is_patched(method):
-            self.report(
-                method.node,
-                f"`{receiver}.{method.name}` is stored, so it stays bound to {effect}",
-                f"Call `{receiver}.{method.name}(...)` where it is needed",
-                related=[("called here", call.func) for call in calls_of(method.node)[:1]],
-                fix=lambda: call_through(method.node),
-            )
+            effect = f"what `{receiver}` is now, and will miss a replaced, proxied or patched service"
+        spelt = f"{receiver}.{method.name}" if method.name else brief(node)
+        call = next(calls_of(method), None)
+        self.report(
+            node,
+            f"`{spelt}` is stored, so it stays bound to {effect}",
+            f"Call `{spelt}(...)` where it is needed",
+            related=[("called here", getattr(call.node, "func", call.node))] if call else [],
+            strict=found.evidence.is_strict,
+            fix=lambda: call_through(node),
+        )

@@ -1,11 +1,9 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.detached import replaced, replaced_spots
-from hostlint.analysis.detached.spelling import is_among, is_near
-from hostlint.analysis.detached.storage import is_method, taken
+from hostlint.analysis.detached import stale_in_copy, stale_triggers, staleness, taken
 from hostlint.semantic import Project, enclosing_function
-from hostlint.source.syntax import brief, call_of, is_name, is_target
+from hostlint.source.syntax import assigned, brief, call_of, is_target
 
 
 class StaleReceiver(Rule):
@@ -16,6 +14,10 @@ class StaleReceiver(Rule):
     `self._send = self.sock.send` binds to one socket. A reconnect assigns `self.sock` again, and `_send`
     goes on writing to the closed one. The same happens to a method that is handed to a retry helper which
     reconnects between tries. The first connection works, so a test that never reconnects passes.
+
+    A copy of an object has the same fault if the object keeps one of its own bound methods, or a cache or
+    closure around one: the copy goes on using the original. `deepcopy` binds a plain method again, but not
+    a cache or a closure. Where no copy is seen, only `--strict` reports those two.
 
     ## Bad
 
@@ -79,29 +81,40 @@ class StaleReceiver(Rule):
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        return replaced_spots.TRIGGERS
+        return stale_triggers()
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
-        self.check(node, node.attr.value)
+        if is_target(node):
+            self.check_copies(node)
+        else:
+            self.check(node)
 
     def visit_Call(self, node: cst.Call) -> None:
-        if is_name(node.func, "getattr"):
-            self.check(node, "getattr")
+        self.check(node)
 
-    def check(self, node: cst.BaseExpression, word: str) -> None:
-        if not is_near(self.module, word, replaced_spots.spots(self.module)):
+    def check(self, node: cst.Attribute | cst.Call) -> None:
+        method = taken(node)
+        if not method or not (stale := staleness(method)):
             return
-        method = None if call_of(node) or is_target(node) else taken(node)
-        stale = replaced.staleness(method) if method else None
-        if method and stale and is_method(method) and is_among(node, replaced_spots.spots):
-            function, receiver = enclosing_function(stale.replacement), brief(stale.replacement)
-            self.report(
-                node,
-                f"`{brief(node)}` is kept while `{function and function.name}` replaces `{receiver}`: "
-                f"`{brief(stale.use)}` then calls the old object",
-                f"Look the method up on `{receiver}` at each call, or take it again after each assignment",
-                related=[
-                    ("replaced here", stale.replacement),
-                    *[("called here", stale.use)] * (call_of(stale.use) is not None),
-                ],
-            )
+        function, receiver = enclosing_function(stale.replacement), brief(stale.replacement)
+        calls = [("called here", stale.use)] if call_of(stale.use) else []
+        self.report(
+            node,
+            f"`{brief(node)}` is kept while `{function and function.name}` replaces `{receiver}`: "
+            f"`{brief(stale.use)}` then calls the old object",
+            f"Look the method up on `{receiver}` at each call, or take it again after each assignment",
+            related=[("replaced here", stale.replacement), *calls],
+        )
+
+    def check_copies(self, target: cst.Attribute) -> None:
+        value = assigned(target)
+        if value is None or not (copied := stale_in_copy(target, value)):
+            return
+        copy = f"the copy that `{brief(copied.copy)}` gives" if copied.copy else "a copy"
+        self.report(
+            value,
+            f"`{brief(target)}` is bound to this instance: in {copy}, it goes on using the original",
+            f"Make `{target.attr.value}` a method, or set it again on the copy",
+            related=[("copied here", copied.copy)] if copied.copy else [],
+            strict=copied.evidence.is_strict,
+        )

@@ -1,181 +1,251 @@
 """Finds where the object behind a held method is replaced while the method is kept."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.detached.flow import calls_of, reads_of
-from hostlint.analysis.detached.slots import is_later, replacements, stores_of
-from hostlint.analysis.detached.storage import Taken, stored_in
-from hostlint.resolve.bindings import bindings_in, bindings_of, home_of
-from hostlint.resolve.calls import callee_of, parameter_for
-from hostlint.resolve.classes import attribute_uses, function_with, mro, self_class
-from hostlint.resolve.inference import value_of
-from hostlint.resolve.scopes import Class, Function, enclosing_class, enclosing_function
-from hostlint.source.syntax import (
-    LOOPS,
-    assigned,
-    call_of,
-    last_name,
-    leaves,
-    receiving_call,
-    statements,
-    targets,
+from hostlint.analysis.detached.held import (
+    Taken,
+    calls_of,
+    holder_of,
+    is_alias,
+    is_called,
+    is_local,
+    is_method,
+    lasting_holder,
 )
-from hostlint.source.tree import ancestors, contains, find, precedes
-
-_CALLERS = 3
+from hostlint.flow import (
+    Frame,
+    are_related,
+    calls_in,
+    can_follow,
+    facts_at,
+    frames,
+    holder_class,
+    reads_of,
+    stores_of,
+)
+from hostlint.flow.summaries import Entry
+from hostlint.resolve.references import subclasses
+from hostlint.semantic import (
+    Class,
+    Function,
+    Module,
+    Super,
+    attribute_stores,
+    attribute_uses,
+    bindings_of,
+    enclosing_class,
+    enclosing_function,
+    home_of,
+    memoised,
+    module_of,
+    mro,
+    parameter_for,
+    project,
+    self_class,
+    value_of,
+)
+from hostlint.source.syntax import assigned, call_of, dotted, is_name, last_name, receiving_call, targets
+from hostlint.source.tree import contains, parent
 
 
 class Stale(NamedTuple):
-    """`replacement` is the assignment of the receiver; `use` is a call that may come after it."""
+    """`replacement` assigns the receiver; `use` is a callee that may run after it, or the public holder."""
 
     replacement: cst.CSTNode
     use: cst.CSTNode
 
 
-def _own_calls(function: Function) -> Iterator[tuple[cst.Call, Function]]:
-    for call in find(function.node.body, cst.Call):
-        is_own = type(call.func) is cst.Name or (
-            type(call.func) is cst.Attribute and not _is_foreign(call.func)
-        )
-        if is_own and (callee := callee_of(call)) and callee.module.is_own:
-            yield call, callee
+def _slots(method: Taken) -> Iterator[cst.CSTNode]:
+    """Yields `self.a.b` and `self.a`; for a variable, the attribute that it is stored in or read from too."""
+    receiver = method.receiver
+    while type(receiver) is cst.Attribute:
+        yield receiver
+        receiver = receiver.value
+    if type(receiver) is not cst.Name or self_class(receiver):
+        return
+    yield receiver
+    stores = stores_of(receiver) if isinstance(home_of(receiver), Function) and is_alias(method) else []
+    if len(stores) == 1:
+        value = assigned(stores[0])
+        copies = (target for read in reads_of(stores[0]) for target in targets(read))
+        for twin in (value, *(targets(value) if value else ()), *copies):
+            if type(twin) is cst.Attribute and self_class(twin.value):
+                yield twin
 
 
-def _is_foreign(method: cst.Attribute) -> bool:
-    return not self_class(method.value) and last_name(getattr(method.value, "func", None)) != "super"
+def _assignments(slot: cst.CSTNode, in_subclasses: bool = False) -> list[cst.CSTNode]:
+    """Returns what assigns an attribute of a known class in its own methods, or a module's variable."""
+    if type(slot) is cst.Attribute and (cls := holder_class(slot)):
+        family = [*mro(cls), *(subclasses(cls) if in_subclasses else ())]
+        own = (found for found in family if isinstance(found, Class) and found.module.is_own)
+        return [store for found in own for store in attribute_stores(found, slot.attr.value)]
+    if type(slot) is cst.Name and isinstance(home_of(slot), Module):
+        return [binding for binding in bindings_of(slot) if type(binding) is cst.Name]
+    return []
 
 
-def _steps(
-    function: Function, stores: list[cst.CSTNode], depth: int = 3
-) -> list[tuple[cst.CSTNode, cst.CSTNode]]:
-    """The nodes of a function that run one of `stores`, themselves or in a callee, each with that store."""
-    found = [(store, store) for store in stores if enclosing_function(store) is function]
-    for call, callee in _own_calls(function) if depth else ():
-        found += [(call, store) for _, store in _steps(callee, stores, depth - 1)[:1]]
+def _is_later(node: cst.CSTNode) -> bool:
+    """Returns whether a node runs after its object has been constructed."""
+    function = enclosing_function(node)
+    return function is not None and function.name not in project().catalogue["constructors"]
+
+
+def _is_first_use(store: cst.CSTNode) -> bool:
+    """Returns whether it is `if self.sock is None: self.sock = ...`, and nothing clears the slot again."""
+    for test, holds in facts_at(store):
+        is_unset = not holds
+        if type(test) is cst.Comparison and is_name(test.comparisons[0].comparator, "None"):
+            is_unset = holds == isinstance(test.comparisons[0].operator, cst.Is | cst.Equal)
+            test = test.left
+        if is_unset and dotted(test) == dotted(store):
+            return not any(
+                is_name(assigned(other), "None") and _is_later(other) for other in _assignments(store)
+            )
+    return False
+
+
+def _follows_in_constructor(store: cst.CSTNode, read: cst.CSTNode) -> bool:
+    """Returns whether a constructor assigns a slot after it has been read, there or in a base's."""
+    function, reader = enclosing_function(store), enclosing_function(read)
+    if function is None or reader is None or function.name != reader.name:
+        return False
+    if function is reader:
+        return can_follow(read, store)
+    inherited = (call for call in calls_in(function.node.body) if last_name(call.func) == reader.name)
+    is_subclass = function.cls is not None and reader.cls in mro(function.cls)
+    return is_subclass and any(can_follow(call, store) for call in inherited)
+
+
+@memoised(())
+def _replacements(method: Taken) -> list[cst.CSTNode]:
+    """Returns the assignments that can give a method's receiver another object after it has been read."""
+    receiver, found = method.receiver, []
+    for slot in _slots(method):
+        for store in _assignments(slot, is_alias(method)):
+            if not is_alias(method):
+                is_after = _is_later(store) and module_of(store) is module_of(receiver)
+            else:
+                is_after = _is_later(store) or (slot is receiver and _follows_in_constructor(store, slot))
+            is_new = type(parent(store)) is not cst.AugAssign and not is_name(assigned(store), "None")
+            if is_after and is_new and not _is_first_use(store):
+                found.append(store)
     return found
 
 
-def _is_refreshed(step: cst.CSTNode, aliases: list[cst.CSTNode], depth: int = _CALLERS) -> bool:
-    """Whether the function of `step` assigns the alias too, or else each of its callers in the class does."""
+def _same_object(frame: Frame, entry: Entry) -> Hashable | None:
+    """Enters the project's functions that are called by name or on `self`; at first, on any object too."""
+    function, callee = entry.callee.function, entry.call.func
+    if function is None or not function.module.is_own or isinstance(value_of(callee), Class):
+        return None
+    if type(callee) is cst.Attribute and frame.stack:
+        return () if self_class(callee.value) or isinstance(value_of(callee.value), Super) else None
+    return ()
+
+
+def _steps(function: Function, stores: list[cst.CSTNode]) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
+    """Yields the nodes of a function that are or run one of `stores`, each with that store."""
+    yield from ((store, store) for store in stores if enclosing_function(store) is function)
+    for call in calls_in(function.node.body):
+        entered = (
+            frame.block for frame in frames(call, _same_object) if frame.stack and frame.stack[0].call is call
+        )
+        store = next((store for block in entered for store in stores if contains(block, store)), None)
+        if store:
+            yield call, store
+
+
+def _is_refreshed(step: cst.CSTNode, holders: list[cst.CSTNode], seen: tuple[Function, ...] = ()) -> bool:
+    """Returns whether the function of `step` takes the method again, or each caller in its class does."""
     function = enclosing_function(step)
-    if function is None or (depth < _CALLERS and not is_later(step)):
+    if function is None or function in seen or (seen and not _is_later(step)):
         return True
-    if any(
-        not precedes(node, step) or not _reads_receiver(store) for node, store in _steps(function, aliases)
-    ):
-        return True
-    uses = attribute_uses(function.cls, function.name) if function.cls and depth else []
-    is_helper = function.name.startswith("_") or any(is_later(use) for use in uses)
-    return (
-        bool(uses)
-        and is_helper
-        and all(call_of(use) and _is_refreshed(use, aliases, depth - 1) for use in uses)
-    )
+    for node, holder in _steps(function, holders):
+        value = assigned(holder)
+        reads_slot = type(value) is cst.Attribute and type(value.value) is cst.Attribute
+        if not reads_slot or can_follow(step, node):
+            return True
+    uses = attribute_uses(function.cls, function.name) if function.cls else []
+    is_helper = bool(uses) and (function.name.startswith("_") or any(map(_is_later, uses)))
+    return is_helper and all(call_of(use) and _is_refreshed(use, holders, (*seen, function)) for use in uses)
 
 
-def _reads_receiver(store: cst.CSTNode) -> bool:
-    value = assigned(store)
-    return type(value) is cst.Attribute and type(value.value) is cst.Attribute
+def _holders_like(holder: cst.CSTNode) -> list[cst.CSTNode]:
+    """Returns every place that fills the same attribute, variable or table. A `setattr` stands for itself."""
+    if type(holder) is cst.Call:
+        return [holder]
+    if type(holder) is cst.Subscript:
+        return [holder, *_assignments(holder.value)]
+    return _assignments(holder, in_subclasses=True)
 
 
-def _can_follow(first: cst.CSTNode, then: cst.CSTNode, held_since: cst.CSTNode) -> bool:
-    """Whether `held_since`, `first` and `then` can run in that order, `held_since` only once."""
-    if not precedes(held_since, first):
-        return False
-    blocks = [
-        above
-        for above, _ in ancestors(first)
-        if type(above) is cst.IndentedBlock and not contains(above, then)
-    ]
-    ends = [statements(block)[-1] for block in blocks if leaves(block)]
-    if any(isinstance(end, cst.Return | cst.Raise) for end in ends):
-        return False
-    loops = [above for above, _ in ancestors(first) if isinstance(above, LOOPS) and contains(above, then)]
-    if any(not contains(loop, held_since) for loop in loops) and not any(
-        type(end) is cst.Break for end in ends
-    ):
-        return True
-    is_other_branch = any(
-        type(above) is cst.If and child is above.orelse and contains(above.body, first)
-        for above, child in ancestors(then)
-    )
-    return (
-        precedes(first, then) and not is_other_branch and not any(type(end) is cst.Continue for end in ends)
-    )
+def is_kept_fresh(method: Taken) -> bool:
+    """Returns whether the receiver is replaced, and the method taken again each time."""
+    holder, stores = lasting_holder(holder_of(method.node)), _replacements(method)
+    holders = _holders_like(holder) if holder and stores else []
+    return bool(holders) and all(_is_refreshed(store, holders) for store in stores)
 
 
-def _across_call(holder: cst.CSTNode, stores: list[cst.CSTNode], function: Function) -> Stale | None:
-    calls = [
-        call for read in reads_of(holder) if (call := call_of(read)) and enclosing_function(call) is function
-    ]
-    rebound = (
-        bindings_of(holder)
-        if type(holder) is cst.Name
-        else bindings_in(function, last_name(getattr(holder, "name", None)))
-    )
-    for step, store in _steps(function, stores) if calls and len(rebound) == 1 else ():
-        if use := next((call for call in calls if _can_follow(step, call, holder)), None):
-            return Stale(store, use.func)
+def _within_one_call(method: Taken) -> Stale | None:
+    """Returns a call of the method that can follow a replacement, here or in a helper that gets it."""
+    stores = _replacements(method)
+    for run in calls_of(method) if stores else ():
+        function = enclosing_function(run.node)
+        is_here = function is enclosing_function(method.node) and not run.via
+        if function is None or type(run.node) is not cst.Call or not (is_here or run.via):
+            continue
+        rebound = [store for store in stores_of(run.node.func) if type(store) is cst.Name]
+        for step, store in _steps(function, stores):
+            if contains(step, run.node) or (is_here and not can_follow(method.node, step)):
+                continue
+            if can_follow(step, run.node, [method.node, *rebound] if is_here else rebound):
+                return Stale(store, run.node.func)
     return None
 
 
-def _are_related(first: cst.CSTNode, second: cst.CSTNode) -> bool:
-    one, other = enclosing_class(first), enclosing_class(second)
-    return one is None or other is None or one in mro(other) or other in mro(one)
-
-
-def _aliases(target: cst.CSTNode) -> list[cst.CSTNode]:
-    """Every place that fills the same attribute, variable or table. A `setattr` stands for itself."""
-    return (
-        [target]
-        if type(target) is cst.Call
-        else stores_of(target.value if type(target) is cst.Subscript else target)
-    )
-
-
-def is_kept_fresh(method: Taken, target: cst.CSTNode) -> bool:
-    """Whether the receiver is replaced, and the method taken again each time."""
-    stores = replacements(method.receiver)
-    aliases = _aliases(target) if stores else []
-    return bool(aliases) and all(_is_refreshed(store, aliases) for store in stores)
-
-
-def _keeper(call: cst.Call | None) -> cst.CSTNode | None:
-    """The attribute that holds an object of the project's which is made with the method."""
-    found = targets(call) if call and isinstance(value_of(call.func), Class) else []
-    return next((one for one in found if type(one) is cst.Attribute), None)
-
-
-def _is_offered(target: cst.CSTNode) -> bool:
-    """Whether it is a public name, for callers outside the project."""
-    name = last_name(target)
-    is_public = bool(name) and not name.startswith("_") and type(assigned(target)) is cst.Attribute
-    return is_public or type(target) is cst.Call
-
-
-def staleness(method: Taken) -> Stale | None:
-    """A way in which a held method is called after its receiver has been given another object."""
+def _keeper(method: Taken) -> cst.CSTNode | None:
+    """Returns the attribute that holds an object of the project's which is made with the method."""
     call = receiving_call(method.node)
-    target = stored_in(method.node) or _keeper(call)
-    is_handed = call and type(call.func) is cst.Attribute and self_class(call.func.value)
-    if not (target or is_handed) or not (stores := replacements(method.receiver)):
+    found = [target for target in targets(call) if type(target) is cst.Attribute] if call else []
+    return found[0] if call and found and isinstance(value_of(call.func), Class) else None
+
+
+def _across_calls(method: Taken, holder: cst.CSTNode) -> Stale | None:
+    stores = _replacements(method)
+    holders = _holders_like(holder) if stores else []
+    home = enclosing_class(holder)
+    if home and any(map(_is_later, holders)):  # another object may announce its changes
+        stores = [store for store in stores if are_related(enclosing_class(store) or home, home)]
+    store = next((store for store in stores if holders and not _is_refreshed(store, holders)), None)
+    if store is None:
         return None
-    if target is None:
-        parameter = parameter_for(method.node)
-        return _across_call(parameter, stores, function_with(parameter)) if parameter else None
-    if type(target) is cst.Name and isinstance(home := home_of(target), Function):
-        return _across_call(target, stores, home)
-    uses: list[cst.CSTNode] = [call.func for call in calls_of(method.node)]
-    aliases = _aliases(target)
-    if not uses and _is_offered(target):
-        uses = [target]
-    elif all(enclosing_function(use) is enclosing_function(target) for use in uses):
+    for run in calls_of(method):
+        if enclosing_function(run.node) is not enclosing_function(holder):
+            return Stale(store, getattr(run.node, "func", run.node))
+    is_public = not last_name(holder).startswith("_") and assigned(holder) is method.node
+    is_offered = type(holder) is cst.Call or (is_public and not any(calls_of(method)))
+    return Stale(store, holder) if is_offered else None
+
+
+@memoised()
+def staleness(method: Taken) -> Stale | None:
+    """Returns a way in which a held method is called after its receiver has been given another object."""
+    holder, call = holder_of(method.node), receiving_call(method.node)
+    is_local_name = type(holder) is cst.Name and is_local(holder)
+    if holder and is_local_name and not is_called(holder):
         return None
-    if not aliases:
+    is_renamed = (
+        type(holder) is cst.Attribute and assigned(holder) is method.node and last_name(holder) != method.name
+    )
+    if is_renamed and not is_alias(method):
         return None
-    if any(map(is_later, aliases)):  # the other object may announce its changes
-        stores = [store for store in stores if _are_related(store, target)]
-    return next((Stale(store, uses[0]) for store in stores if not _is_refreshed(store, aliases)), None)
+    lasting = lasting_holder(holder) or _keeper(method)
+    is_handed_on = call and type(call.func) is cst.Attribute and self_class(call.func.value)
+    if not (lasting or is_local_name or (is_handed_on and parameter_for(method.node))):
+        return None
+    if not _replacements(method):
+        return None
+    found = _across_calls(method, lasting) if lasting else _within_one_call(method)
+    return found if found and is_method(method) else None

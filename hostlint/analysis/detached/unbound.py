@@ -1,146 +1,306 @@
-"""Instance methods that are taken without an instance, and the calls that then lack one."""
+"""Methods that are taken without an instance, and the calls that then lack one."""
 
-import re
-from itertools import chain
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.detached.flow import Path, destinations
-from hostlint.analysis.detached.spelling import is_among, is_near
-from hostlint.analysis.detached.unbound_spots import class_spots, decorator_spots
-from hostlint.flow.scheduling import registration
-from hostlint.resolve.bindings import bindings_in
-from hostlint.resolve.calls import arguments_for, callee_of, function_behind
-from hostlint.resolve.classes import decorator_names, method_kind, mro, self_class
-from hostlint.resolve.context import project
-from hostlint.resolve.inference import value_of
-from hostlint.resolve.names import names_of
-from hostlint.resolve.pieces import module_of
-from hostlint.resolve.reaching import reaching
-from hostlint.resolve.scopes import Class, Function, scope_of
+from hostlint.analysis.detached.held import is_patched
+from hostlint.flow import (
+    ANY_ERROR,
+    Destination,
+    Verdict,
+    calls_in,
+    destinations,
+    error_class,
+    facts_at,
+    flow_from,
+    handling_here,
+    is_listed,
+    is_plain_decorator,
+    passed_to,
+    registration,
+    stores_of,
+)
+from hostlint.flow.backward import operands
+from hostlint.flow.forward import Key
+from hostlint.resolve.classes import attribute_sources
+from hostlint.resolve.references import local_reads
 from hostlint.resolve.signatures import Arguments, arguments_of, mismatch, parameters_of, slots
-from hostlint.resolve.values import External, Instance, Method
-from hostlint.source.discover import is_test_file
-from hostlint.source.syntax import argument, call_of, is_name, last_name, receiving_call, string
+from hostlint.semantic import (
+    Class,
+    External,
+    Function,
+    Instance,
+    Method,
+    Module,
+    bindings_of,
+    bound_names,
+    callee_of,
+    defining_bindings,
+    enclosing_function,
+    home_of,
+    member,
+    method_kind,
+    module_of,
+    mro,
+    project,
+    scope_of,
+    self_class,
+    value_of,
+)
+from hostlint.source.syntax import (
+    argument,
+    call_of,
+    dotted,
+    is_name,
+    last_name,
+    receiving_call,
+    string,
+    subscripts,
+    targets,
+)
+from hostlint.source.tree import descendants, parent
 
-_HARMLESS_DECORATORS = {"override", "final", "abstractmethod", "callback"}
-_MAPPERS = ("map", "filter", "imap", "imap_unordered", "map_async")
-_SORTERS = ("sorted", "sort", "min", "max", "groupby")
 _LITERALS = {External(f"{name}()") for name in ("str", "int", "float", "list", "dict", "tuple", "set")}
 
 
 class Lost(NamedTuple):
-    """`at` is the call without an instance, or the argument with which the method is registered."""
+    """`at` is the call without an instance, or the argument with which `caller` is given the function."""
 
+    function: Function
     at: cst.CSTNode
     caller: cst.CSTNode | None = None
 
 
-def is_plain_method(function: Function) -> bool:
+def takes_instance(function: Function) -> bool:
+    """Returns whether a function is an instance method, or declares `self` as if it were one."""
     places = slots(parameters_of(function.node.params))
-    return method_kind(function) == "instance" and bool(places) and places[0].name in ("self", "this")
+    is_named = bool(places) and places[0].name in project().catalogue["instance-parameters"]
+    return is_named and method_kind(function) in ("instance", "function")
 
 
-def _function_in(method: cst.BaseExpression, unwrapping: cst.CSTNode) -> Function | None:
-    """The function of a bound method; for a parameter, of one that a caller passes."""
-    parameters = (
-        [one for one in reaching(method) if type(one) is cst.Param] if type(method) is cst.Name else []
-    )
-    is_run = any(map(call_of, destinations(unwrapping, True)))  # callers are costly to find
-    passed = (one for parameter in parameters if is_run for one in arguments_for(parameter))
-    real = (one for one in passed if not is_test_file(module_of(one).path))
-    given = map(value_of, chain([method], real))
-    return next((one.function for one in given if isinstance(one, Method)), None)
-
-
-def unbound_method(node: cst.Name | cst.Attribute) -> Function | None:
-    """The instance method that an expression takes from its class, with no instance bound to it."""
-    is_by_name = False
-    if isinstance(node, cst.Name):
-        scope = scope_of(node)
-        is_likely = isinstance(scope, Class) and not scope.outer and bool(bindings_in(scope, node.value))
-    elif node.attr.value == "__func__":
-        is_likely = True
-    elif last_name(getattr(node.value, "func", node.value)) in ("type", "__class__"):
-        is_likely = node.attr.value[0].islower() and isinstance(value_of(node.value), Class)
-    else:
-        is_likely = is_by_name = is_near(module_of(node), node.attr.value, class_spots(module_of(node)))
-    function = value_of(node) if is_likely else None
-    if function is None and type(node) is cst.Attribute and node.attr.value == "__func__":
-        function = _function_in(node.value, node)
-    if not isinstance(function, Function) or not is_plain_method(function):
-        return None
-    if set(decorator_names(function)) - _HARMLESS_DECORATORS or (function.cls and function.cls.node.keywords):
-        return None
-    is_mocked = is_test_file(module_of(node).path) and module_of(node).source.spells("patch")
-    if is_mocked and re.search(rf"""["'.]{function.name}["']""", module_of(node).source.text):
-        return None
-    return function if not is_by_name or is_among(node, class_spots) else None
-
-
-def unwrapped_by(call: cst.Call) -> Function | None:
-    """The instance method that `getattr(method, "__func__", method)` gives."""
-    is_unwrapping = is_name(call.func, "getattr") and string(argument(call, 1)) == "__func__"
-    function = _function_in(call.args[0].value, call) if is_unwrapping else None
-    return function if function and is_plain_method(function) else None
-
-
-def _lacks_instance(function: Function, given: Arguments, first: cst.BaseExpression | None) -> bool:
-    """The arguments would suit the bound method, and the first one cannot be the instance."""
-    params, held = function.node.params, value_of(first) if first else None
-    is_own = isinstance(held, Instance) and function.cls in mro(held.cls)
-    if is_own or (first and self_class(first)) or mismatch(parameters_of(params, bound=True), given):
+def _is_plain(value: object) -> bool:
+    """Returns whether a value takes an instance, with no decorator or metaclass that may change that."""
+    if not isinstance(value, Function) or not takes_instance(value):
         return False
-    is_whole = function.cls is not None and all(isinstance(one, Class) for one in mro(function.cls))
-    return bool(mismatch(parameters_of(params), given)) or (held in _LITERALS and is_whole)
+    bases = [base for base in mro(value.cls) if isinstance(base, Class)] if value.cls else []
+    if any(last_name(keyword.value) != "ABCMeta" for base in bases for keyword in base.node.keywords):
+        return False
+    return all(
+        is_plain_decorator(found) or is_listed(found, "marking-decorators") for found in value.decorators
+    )
 
 
-def _items_passed(call: cst.Call, callback: cst.CSTNode) -> int:
-    """How many arguments `map`, `sorted` and the like give to a callback; 0 for any other call."""
-    name, plain = last_name(call.func), [arg for arg in call.args if not arg.keyword]
-    if callee_of(call) or any(arg.star for arg in plain):
-        return 0
-    if name in _MAPPERS and argument(call, 0) is callback:
-        return len(plain) - 1 if name == "map" and type(call.func) is cst.Name else int(len(plain) == 2)
-    return int(name in _SORTERS and argument(call, None, "key") is callback)
-
-
-def lost_at(origin: cst.CSTNode, function: Function, start: Path = ()) -> Lost | None:
-    """The first place where the plain function that `origin` holds, at `start`, gets no instance."""
-    for node in destinations(origin, True, start):
-        if (call := call_of(node)) and _lacks_instance(function, arguments_of(call.args), argument(call, 0)):
-            return Lost(call)
-        found = registration(receiving) if (receiving := receiving_call(node)) else None
-        given = found.arguments if found and found.callback is node else None
-        if found and given and _lacks_instance(function, given, None):
-            return Lost(node, found.call.func)
-        count = _items_passed(receiving, node) if receiving else 0
-        if receiving and count and _lacks_instance(function, Arguments(count), None):
-            return Lost(node, receiving.func)
-    return None
-
-
-def _fills_self(decorator: cst.BaseExpression) -> bool:
-    """Celery's `bind=True` and click's `pass_obj` supply a first argument."""
-    if type(decorator) is cst.Call:
-        return argument(decorator, None, "bind") is not None
-    return last_name(decorator).startswith("pass_")
-
-
-def lost_by_decorator(decorator: cst.Decorator, function: Function) -> Lost | None:
-    """A decorator that keeps the method while its class is being made, and calls it with no instance."""
-    cls, applied = function.cls, decorator.decorator
-    callee = applied.func if type(applied) is cst.Call else applied
-    if cls is None or cls.node.decorators or cls.node.keywords or not is_plain_method(function):
-        return None
-    is_spotted = is_near(function.module, last_name(callee), decorator_spots(function.module))
-    if not is_spotted or function.parameters[0].name.value != "self":
-        return None
-    if project().catalogue["registering-decorators"].has_any(names_of(callee)):
-        lost = None if any(map(_fills_self, function.decorators)) else Lost(applied, callee)
+def _spells_class(node: cst.BaseExpression) -> bool:
+    """Returns whether an expression names a class outright: `Worker`, `cls`, `type(x)` or `x.__class__`."""
+    if type(node) is cst.Call:
+        is_spelt = is_name(node.func, "type")
+    elif last_name(node) == "__class__" or self_class(node):
+        is_spelt = True
     else:
-        behind = function_behind(value_of(applied))
-        places = slots(parameters_of(behind[0].node.params, behind[1])) if behind else []
-        lost = lost_at(places[0].node, function) if places and places[0].node else None
-    return lost if lost and is_among(decorator, decorator_spots) else None
+        is_spelt = (
+            last_name(node).lstrip("_")[:1].isupper()
+            and not any(isinstance(found, cst.Name | cst.Param) for found in defining_bindings(node)[:1])
+            and (
+                not isinstance(node, cst.Attribute)
+                or _spells_class(node.value)
+                or isinstance(value_of(node.value), Module)
+            )
+        )
+    return is_spelt and isinstance(value_of(node), Class)
+
+
+def _unwrapped(method: cst.BaseExpression, unwrapping: cst.CSTNode) -> Function | None:
+    """Returns the `__func__` of a bound method; for a parameter, of one that a caller passes."""
+    if isinstance(value := value_of(method), Method):
+        return value.function
+    parameters = [store for store in stores_of(method) if type(store) is cst.Param]
+    is_called = parameters and any(call_of(found.node) for found in destinations(unwrapping))
+    given = (value_of(node) for parameter in parameters if is_called for node in passed_to(parameter))
+    return next((value.function for value in given if isinstance(value, Method)), None)
+
+
+def _prefix(name: cst.BaseExpression | None) -> str | None:
+    """Returns the constant start of `"do_" + word` or `f"do_{word}"`."""
+    start = name.left if type(name) is cst.BinaryOperation else name
+    first = start.parts[0] if type(start) is cst.FormattedString and start.parts else None
+    return first.value if type(first) is cst.FormattedStringText else string(start)
+
+
+def _members(holder: cst.BaseExpression, name: cst.BaseExpression | None) -> list[object]:
+    """Returns a class's members that a computed name may select; without one, that a `startswith` does."""
+    cls = value_of(holder) if _spells_class(holder) else None
+    if not isinstance(cls, Class):
+        return []
+    if word := string(name):
+        return [member(cls, word)]
+    function = enclosing_function(holder)
+    calls = calls_in(function.node.body) if function and name is None else []
+    prefix = _prefix(
+        next((argument(call, 0) for call in calls if last_name(call.func) == "startswith"), name)
+    )
+    return [member(cls, word) for word in bound_names(cls) if word.startswith(prefix)] if prefix else []
+
+
+def _taken_unbound(node: cst.Name | cst.Attribute | cst.Call) -> tuple[list[object], tuple[Key, ...]]:
+    """Returns what an expression may take with no instance bound, and the keys under which it holds that."""
+    if isinstance(node, cst.Name):
+        found = bindings_of(node)
+        function = found[0] if len(found) == 1 and isinstance(found[0], Function) else None
+        is_handed_on = isinstance(parent(node), cst.Arg | cst.Element | cst.DictElement)
+        is_bare = function and function.cls in (None, scope_of(node)) and is_handed_on
+        return [function] if is_bare else [], ()
+    holder = node.value if isinstance(node, cst.Attribute) else argument(node, 0)
+    word = node.attr.value if isinstance(node, cst.Attribute) else last_name(node.func)
+    if holder is None:
+        return [], ()
+    name = argument(node, 1) if isinstance(node, cst.Call) and word == "getattr" else None
+    if "__func__" in (word, string(name)):
+        return [_unwrapped(holder, node)], ()
+    if word in ("__dict__", "vars"):
+        keys = subscripts(above) if type(above := parent(node)) is cst.Subscript else []
+        return _members(holder, keys[0] if keys else None), (None,)
+    if isinstance(node, cst.Attribute):
+        return [value_of(node)] if not word.isupper() and _spells_class(holder) else [], ()
+    if name:
+        return _members(holder, name), ()
+    is_listing = _spells_class(holder) and value_of(node.func) == External("inspect.getmembers")
+    return _members(holder, None) if is_listing else [], (None, 1)
+
+
+def lost_receivers(node: cst.Name | cst.Attribute | cst.Call) -> Iterator[Lost]:
+    """Yields the calls that lack an instance because of what an expression takes or stores."""
+    candidates, inside = _taken_unbound(node)
+    functions = [found for found in candidates if isinstance(found, Function) and _is_plain(found)]
+    if functions and len(functions) == len(candidates):
+        losses = [lost_at(node, function, inside) for function in functions]
+        lost = losses[0] if all(losses) else _never_bound(node, functions[0])
+        if lost and not is_patched(module_of(node), lost.function.name):
+            yield lost
+    elif not isinstance(node, cst.Call) and (holder := _name_given(node)) and _spells_class(node):
+        yield from _through_stored_class(node, holder)
+
+
+def _never_bound(node: cst.CSTNode, function: Function) -> Lost | None:
+    """Returns where a method hands on a local function that is written like one, and nothing binds it."""
+    method, taker = function.outer, receiving_call(node)
+    if not isinstance(method, Function) or not method.cls or not takes_instance(method) or taker is None:
+        return None
+    members = [last_name(parent(read)) for read in local_reads(function.parameters[0])]
+    if not members or not all(name and attribute_sources(method.cls, name) for name in members):
+        return None
+    for place, inside, _ in flow_from(node):
+        call = None if inside else call_of(place) or receiving_call(place)
+        if call is None:
+            is_bound = not inside and (
+                type(parent(place)) is cst.Attribute or cst.Attribute in map(type, targets(place))
+            )
+        elif call.func is place:
+            is_bound = argument(call, 0) is not None
+        else:
+            is_bound = is_listed(call.func, "binding-calls") or any(
+                self_class(part) and type(parent(part)) is not cst.Attribute for part in descendants(call)
+            )
+        if is_bound:
+            return None
+    return Lost(function, node, taker.func)
+
+
+def _name_given(node: cst.CSTNode) -> str:
+    """Returns the name of the variable, attribute or parameter that an expression is assigned to."""
+    above = parent(node)
+    if isinstance(above, cst.IfExp | cst.BooleanOperation):
+        return _name_given(above) if node in operands(above) else ""
+    if type(above) is cst.Param:
+        return above.name.value if above.default is node else ""
+    return last_name(targets(node)[0]) if type(above) is not cst.Element and targets(node) else ""
+
+
+def _through_stored_class(node: cst.Name | cst.Attribute, holder: str) -> Iterator[Lost]:
+    """Yields the calls on a class that is stored where its instance is used, and never instantiated.
+
+    Only a module's variable is followed under other names, and into other modules.
+    """
+    cls, module, word = value_of(node), module_of(node), holder.lstrip("_")
+    is_shared = holder[0].islower() and scope_of(node) is None and type(parent(node)) is not cst.Param
+    if not isinstance(cls, Class) or last_name(node).isupper() or last_name(node).islower():
+        return
+    places = [found.node for found in destinations(node)]
+    for place in places if not any(map(call_of, places)) else ():
+        method = parent(place)
+        is_near = module_of(place) is module and last_name(place) in (word, f"_{word}")
+        if type(method) is cst.Attribute and call_of(method) and (is_shared or is_near):
+            function = None if _spells_class(method.value) else member(cls, method.attr.value)
+            lost = (
+                lost_at(method, function) if isinstance(function, Function) and _is_plain(function) else None
+            )
+            yield from [lost] if lost and not is_patched(module, method.attr.value) else ()
+
+
+def _is_bound_again(value: Destination) -> bool:
+    """Returns whether a function becomes a method again: as a class's attribute."""
+    if value.inside:
+        return False
+    for target in targets(value.node):
+        home = value_of(target.value) if type(target) is cst.Attribute else None
+        if isinstance(home_of(target) if type(target) is cst.Name else home, Class):
+            return True
+    return False
+
+
+def _is_bound_again_or_returned(value: Destination) -> bool:
+    is_returned = type(parent(value.node)) is cst.Return and not value.via and not value.inside
+    return is_returned or _is_bound_again(value)
+
+
+def lacks_instance(function: Function, given: Arguments, first: cst.BaseExpression | None = None) -> bool:
+    """Returns whether the arguments would suit the bound method, and the first cannot be the instance."""
+    params, held = function.node.params, value_of(first) if first else None
+    if is_name(first, "self") or (first and self_class(first) and function.cls):
+        return False
+    if isinstance(held, Instance) and function.cls in mro(held.cls):
+        return False
+    is_readable = function.cls is not None and all(isinstance(base, Class) for base in mro(function.cls))
+    is_wrong = mismatch(parameters_of(params), given) or (held in _LITERALS and is_readable)
+    return bool(is_wrong) and not mismatch(parameters_of(params, bound=True), given)
+
+
+def _is_told_apart(call: cst.Call) -> bool:
+    """Returns whether a call is ready not to fit: it inspects its callee first, or catches TypeError."""
+    for test, _ in facts_at(call):
+        inspections = (node for node in descendants(test) if type(node) is cst.Call)
+        for inspection in (node for node in inspections if not is_name(node.func, "callable")):
+            if any(dotted(arg.value) == (dotted(call.func) or "") for arg in inspection.args):
+                return True
+    handler = handling_here(call, error_class("TypeError"))
+    return handler.verdict is Verdict.YES and handler != handling_here(call, ANY_ERROR)
+
+
+def _given_by(call: cst.Call, callback: cst.CSTNode) -> Arguments | None:
+    """Returns what a timer, `map`, `sorted` or the like passes to a callback."""
+    if (start := registration(call)) and start.callback is callback:
+        return start.arguments
+    positional = [arg for arg in call.args if not arg.keyword]
+    if callee_of(call) or any(arg.star for arg in positional):
+        return None
+    if argument(call, 0) is callback and len(positional) > 1 and is_listed(call.func, "mappers"):
+        return Arguments(len(positional) - 1) if len(positional) == 2 or is_name(call.func, "map") else None
+    return (
+        Arguments(1) if argument(call, None, "key") is callback and is_listed(call.func, "sorters") else None
+    )
+
+
+def lost_at(origin: cst.CSTNode, function: Function, inside: tuple[Key, ...] = ()) -> Lost | None:
+    """Returns the first place where the function that `origin` has, at `inside`, gets no instance."""
+    until = _is_bound_again_or_returned if type(origin) is cst.Param else _is_bound_again
+    for value in flow_from(origin, None, inside, until):
+        call, taker = call_of(value.node), receiving_call(value.node)
+        if value.inside:
+            continue
+        if call and lacks_instance(function, arguments_of(call.args), argument(call, 0)):
+            if not _is_told_apart(call):
+                return Lost(function, call)
+        elif taker and (given := _given_by(taker, value.node)) and lacks_instance(function, given):
+            return Lost(function, value.node, taker.func)
+    return None

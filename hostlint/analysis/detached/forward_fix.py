@@ -10,6 +10,7 @@ import libcst as cst
 
 from hostlint.analysis.edits import replace, splice, text_of
 from hostlint.findings import Edit, Fix
+from hostlint.resolve.references import Where, global_mentions, local_reads, member_mentions
 from hostlint.semantic import (
     Class,
     Function,
@@ -21,13 +22,11 @@ from hostlint.semantic import (
     find_method,
     home_of,
     is_variable,
-    mentions_of,
     module_of,
     names_of,
     scope_of,
     self_class,
     span_of,
-    uses_of,
     value_of,
 )
 from hostlint.source.syntax import LOOPS, TRIES, call_of, dotted, is_target, statement_of, targets
@@ -94,14 +93,14 @@ def _picks_another(use: cst.CSTNode, method: cst.BaseExpression) -> bool:
 
 
 def _as_lambda(target: cst.Attribute, method: cst.BaseExpression) -> list[Edit]:
-    cls, module = self_class(target.value), module_of(target)
+    cls = self_class(target.value)
     if cls is None or not bindings_of(_root(target)) or _is_on_the_class(target) or _may_be_copied(cls):
         return []
-    mentions = mentions_of(module, cls.name, target.attr.value)
+    mentions = member_mentions(cls, target.attr.value, Where.TESTS)
     uses: list[cst.Name | cst.Attribute] = [
-        use for use in mentions if isinstance(use, cst.Attribute) and dotted(use) != dotted(method)
+        use for use in mentions if not is_target(use) and dotted(use) != dotted(method)
     ]
-    if not all(map(call_of, uses)) or _is_async(method, uses) is not False:
+    if not mentions.complete or not all(map(call_of, uses)) or _is_async(method, uses) is not False:
         return []
     if any(_picks_another(use, method) for use in uses):
         return []
@@ -122,7 +121,7 @@ def _may_be_copied(cls: Class) -> bool:
 
 
 def _inlined(target: cst.Name, statement: cst.Assign) -> list[Edit]:
-    uses, line = uses_of(target), parent(statement)
+    uses, line = local_reads(target), parent(statement)
     block = line and parent(line)
     if not isinstance(line, cst.SimpleStatementLine) or len(line.body) > 1:
         return []
@@ -167,7 +166,7 @@ def _as_function(target: cst.Name, statement: cst.Assign) -> list[Edit]:
     if not isinstance(line, cst.SimpleStatementLine) or len(line.body) > 1 or scope_of(target):
         return []
     method = statement.value
-    mentions = mentions_of(module, target.value, target.value)
+    mentions = (use for use in global_mentions(module, target.value, Where.TESTS) if not is_target(use))
     uses = [use for use in mentions if isinstance(use, cst.Name) or value_of(use.value) is module]
     is_async = _is_async(method, uses)
     if not all(map(call_of, uses)) or is_async is None or any(_picks_another(use, method) for use in uses):

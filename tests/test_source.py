@@ -146,7 +146,7 @@ def test_valid_code_that_libcst_refuses_costs_one_definition(tmp_path):
 
 
 def test_positions_survive_what_libcst_loses_in_printing(tmp_path):
-    text = "def f(svc):\n    try: x = f'{a!r }'\n    except E   \\\n  : pass\n    go = svc.go\n    go(); KEPT[0] = go\n"
+    text = "def f(svc):\n    try: x = f'{a!r }'\n    except E   \\\n  : pass\n    A.b= svc.get\n"
     assert [finding.location for finding in check(tmp_path, text)] == [(5, 10)]
 
 

@@ -79,7 +79,7 @@ class LostReceiver(Rule):
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        return lost_triggers()
+        return lost_triggers(project)
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
         self.check(node)

@@ -350,7 +350,7 @@ def _is_indented(module: Module, offset: int) -> bool:
 
 
 def _function_spots(module: Module) -> Iterator[int]:
-    """Yields where a function that takes an instance is mentioned bare, and where a class method uses one."""
+    """Yields where a function that takes an instance is mentioned bare."""
     code, instances = _code(module), project().catalogue["instance-parameters"].words
     headers = [found for found in _headers(module) if found[2] == "def"]
     outermost = {found[3] for found in headers if found[4] in instances and not found[1]}
@@ -361,11 +361,19 @@ def _function_spots(module: Module) -> Iterator[int]:
                 is_nested = piece.cut.kind == "def" and _is_own_callable(module, found.start(), name, False)
                 if piece.cut.kind != "def" or is_nested or name in outermost:
                     yield found.start()
-    yield from (
-        found.start(3)
-        for found in headers
-        if found[1] and found[4] not in (None, "", *instances) and _uses_its_class(module, found)
-    )
+
+
+def _class_method_spots(module: Module) -> Iterator[int]:
+    instances = project().catalogue["instance-parameters"].words
+    for found in _headers(module):
+        if (
+            found[1]
+            and found[2] == "def"
+            and found[4]
+            and found[4] not in instances
+            and _uses_its_class(module, found)
+        ):
+            yield found.start(3)
 
 
 def _uses_its_class(module: Module, header: re.Match[str]) -> bool:
@@ -439,14 +447,16 @@ def detached_triggers() -> list[Trigger]:
     return [_on_code(r"\.|getattr", _detached_spots)]
 
 
-def lost_triggers() -> list[Trigger]:
+def lost_triggers(checked: Project) -> list[Trigger]:
     """Returns HL102's gates."""
-    spots = {
-        r"\.|getattr|vars|getmembers|=": _class_spots,
-        r"\bdef\b": _function_spots,
-        "@": _decorator_spots,
-    }
-    return [*(_on_code(*pair) for pair in spots.items()), Trigger("__func__", spots=_unwrappings)]
+    instances = "|".join(sorted(checked.catalogue["instance-parameters"].words))
+    return [
+        _on_code(r"\.|getattr|vars|getmembers|=[\s(\\]*(?:#|_*[A-Z])", _class_spots),
+        _on_code(rf"\b(?:{instances})\b", _function_spots),
+        _on_code(r"classmethod|__new__|__init_subclass__", _class_method_spots),
+        _on_code("@", _decorator_spots),
+        Trigger("__func__", spots=_unwrappings),
+    ]
 
 
 def stale_triggers() -> list[Trigger]:

@@ -5,7 +5,7 @@ import random
 
 import libcst as cst
 
-from hostlint.analysis.hosts.shapes import call_shape, def_shape
+from hostlint.lock.call_shapes import call_shape
 from hostlint.resolve.signatures import Arguments, arguments_of, matched, mismatch, parameters_of, remaining
 
 NAMES = "abcdef"
@@ -115,10 +115,8 @@ def test_what_remains_after_a_forwarder_agrees_with_real_calls():
 
 
 def test_shapes_read_from_text_bind_like_parsed_ones():
-    for parameters, _, signature, given in generated(6, 2000):
+    for *_, given in generated(6, 2000):
         text = ", ".join(
             ["[1, (2, 3)]"] * given.positional + [f"{name} = g(1, b=2)" for name in given.keywords]
         )
-        assert call_shape(f"({text})", 0)[0] == given
-        read = def_shape(f"({parameters})", 0)
-        assert [(one.name, one.required) for one in read] == [(one.name, one.required) for one in signature]
+        assert call_shape(f"({text})", 0) == given

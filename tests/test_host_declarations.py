@@ -172,7 +172,7 @@ def test_faults_are_found_inside_a_packs_own_host():
                 bus.fire("on", dat={})  # expect: HL201
 
             class Lamp(Entity):
-                def update(self): ...  # expect: HL205
+                def update(self): ...  # expect: HL205 strict
 
                 def on(self):
                     self.write_state(True)  # expect: HL201

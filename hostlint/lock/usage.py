@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from hostlint.analysis.hosts.shapes import call_shape
+from hostlint.lock.call_shapes import call_shape
 from hostlint.lock.closure import Stub
 from hostlint.resolve.context import project
 from hostlint.resolve.modules import is_test_code
@@ -23,7 +23,7 @@ def method_calls(stubs: Iterable[Stub], paths: Iterable[str]) -> list[str]:
         except Unreadable:
             continue
         for call in (call for call in _CALL.finditer(masked) if call[1] in methods):
-            given = call_shape(masked, call.end() - 1)[0]
+            given = call_shape(masked, call.end() - 1)
             parts = ["_"] * given.positional + ["*_"] * given.more
             parts += [f"{name}=_" for name in sorted(given.keywords)] + ["**_"] * given.more_keywords
             lines.add(f"_.{call[1]}({', '.join(parts)})")

@@ -4,7 +4,7 @@ import os
 
 import libcst as cst
 
-from hostlint.analysis.hosts.contracts import host_signature
+from hostlint.analysis.hosts.messages import host_signature
 from hostlint.engine.outcome import Outcome
 from hostlint.engine.places import related_place
 from hostlint.engine.runner import Runner

@@ -96,7 +96,7 @@ def member_mentions(cls: Class, name: str, where: Where = Where.PROJECT) -> Iter
     That is the modules of the class and its ancestors, all that depend on them, and what the modules that
     name the class import. A private member is looked for only where the class is named.
     """
-    owners = [owner for owner in mro(cls) if isinstance(owner, Class) and owner.module.is_own]
+    owners = [owner for owner in mro(cls) if isinstance(owner, Class) and _is_searched(owner, cls)]
     seen = dict.fromkeys(owner.module.path for owner in owners)
     for path in seen:
         yield from project().module(path).attributes(name)
@@ -110,6 +110,11 @@ def member_mentions(cls: Class, name: str, where: Where = Where.PROJECT) -> Iter
         seen.update(near)
         far = [path for path in _far_files(declaring, list(seen), name, where) if path not in seen]
         yield from _far_mentions(cls, name, far)
+
+
+def _is_searched(owner: Class, cls: Class) -> bool:
+    """Returns whether an ancestor's module is searched. A library's is only for the library's own classes."""
+    return owner.module.is_own or not (cls.module.is_own or owner.module.is_stub)
 
 
 def _may_spell(path: str, word: str) -> bool:

@@ -1,14 +1,20 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.calls import HostCall, host_call
-from hostlint.analysis.hosts.excuses import is_excused
-from hostlint.analysis.hosts.expected import Misfit, misfits
-from hostlint.analysis.hosts.literals import dict_keys, literal
-from hostlint.analysis.hosts.narrowing import is_narrowed
-from hostlint.analysis.hosts.watch import is_watched, use_triggers
-from hostlint.analysis.hosts.wording import listed, suggested
-from hostlint.resolve.records import Keys
+from hostlint.analysis.hosts import (
+    HostCall,
+    WrongLiteral,
+    assigned_once,
+    dict_keys,
+    host_call,
+    is_guarded,
+    is_narrowed,
+    listed,
+    signature_text,
+    suggested,
+    use_triggers,
+    wrong_literal,
+)
 from hostlint.semantic import Project
 
 
@@ -86,46 +92,49 @@ class BundledArguments(Rule):
     severity = "error"
 
     @classmethod
-    def triggers(cls, project: Project) -> list[Trigger]:
+    def triggers(cls, project: Project) -> list[Trigger] | None:
         return use_triggers(project)
 
     def visit_Call(self, node: cst.Call) -> None:
         call = host_call(node)
-        found = misfits(call) if call else None
-        if not call or not found or is_excused(node, "TypeError"):
+        found = wrong_literal(call) if call else None
+        if not call or not found or is_guarded(node, "TypeError") or is_narrowed(call.callee):
             return
-        if is_narrowed(call.callee) or not is_watched(node):
-            return
-        if found.wanted:
-            self._wrong_keys(call, found, found.wanted)
-        else:
-            self._wrong_kind(call, found)
-
-    def _wrong_kind(self, call: HostCall, found: Misfit) -> None:
-        name, names = found.parameter.name, [one.name for one in found.signature if one.kind == "either"]
-        keys = [key for key, _ in dict_keys(literal(found.argument, untouched=False)) or ()]
-        is_bundle = len(names) > 1 and bool(keys) and (len(call.args) == 1 or not set(names).isdisjoint(keys))
-        shown = [one for one in names if one in keys or one == name]
-        help = f"Pass {listed(shown if len(shown) > 1 else names[:2])} separately, not as one dict"
+        fault, help = _wrong_keys(found) or _wrong_kind(call, found)
+        signature = signature_text(call.contract.title, found.signature, [found.parameter.name])
+        keys = [("its keys are declared here", found.wanted.declaration)] if found.wanted else []
         self.report(
             found.argument,
-            f"`{call.contract.text(found.signature)}` gets a {found.kind} as `{name}`: "
-            "the call goes through, and the host fails on the value later",
-            help if is_bundle else f"Pass what `{name}` is declared as, and check the order of the arguments",
-            related=call.contract.declarations,
+            f"`{call.contract.title}` gets {fault}. Its signature is `{signature}`",
+            help,
+            related=[*keys, *call.contract.declarations],
         )
 
-    def _wrong_keys(self, call: HostCall, found: Misfit, wanted: Keys) -> None:
-        unknown = found.unknown
-        faults = [f"the unknown key{'s' * (len(unknown) > 1)} {listed(unknown)}"] * bool(unknown)
-        faults += [f"no {listed(found.missing)}"] * bool(found.missing)
-        keys = [one.name for one in wanted.keys]
-        help = suggested(unknown[0], keys) if unknown else f"Add {listed(found.missing)}"
-        result = "KeyError when the host reads it" if found.missing else "the host will not read it"
-        self.report(
-            found.argument,
-            f"`{call.contract.text(found.signature)}` gets a `{wanted.name}` "
-            f"with {' and '.join(faults)}: {result}",
-            help or f"The keys are {listed(keys)}",
-            related=[("its keys are declared here", wanted.declaration), *call.contract.declarations],
-        )
+
+def _wrong_kind(call: HostCall, found: WrongLiteral) -> tuple[str, str]:
+    name = found.parameter.name
+    fault = f"a {found.kind} as `{name}`: the call goes through, and the host fails on the value later"
+    names = [parameter.name for parameter in found.signature if parameter.kind == "either"]
+    keys = dict_keys(assigned_once(found.argument)) or []
+    if len(names) > 1 and keys and (len(call.args) == 1 or not set(names).isdisjoint(keys)):
+        shown = [other for other in names if other in keys or other == name]
+        return fault, f"Pass {listed(shown if len(shown) > 1 else names[:2])} separately, not as one dict"
+    return fault, f"Pass what `{name}` is declared as, and check the order of the arguments"
+
+
+def _wrong_keys(found: WrongLiteral) -> tuple[str, str] | None:
+    if found.wanted is None:
+        return None
+    unknown, missing = found.unknown, found.missing
+    faults = []
+    if unknown:
+        faults.append(f"the unknown {'keys' if len(unknown) > 1 else 'key'} {listed(unknown)}")
+    if missing:
+        faults.append(f"no {listed(missing)}")
+    keys = [key.name for key in found.wanted.keys]
+    help = suggested(unknown[0], keys) if unknown else f"Add {listed(missing)}"
+    result = "KeyError when the host reads it" if missing else "the host will not read it"
+    return (
+        f"a `{found.wanted.name}` with {' and '.join(faults)}: {result}",
+        help or f"The keys are {listed(keys)}",
+    )

@@ -1,14 +1,21 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.callbacks import Refusal, host_subscriptions, misdirected, refusal, unoffered
-from hostlint.analysis.hosts.contracts import signature_text
-from hostlint.analysis.hosts.excuses import is_excused
-from hostlint.analysis.hosts.timed import callback_triggers
-from hostlint.analysis.hosts.timer_arguments import called_too_soon, gives_no_callable, lone_argument
-from hostlint.analysis.hosts.watch import is_watched, may_be_a_host, use_triggers
-from hostlint.analysis.hosts.wording import listed, refused, suggested
-from hostlint.flow.scheduling import Registration, registration
+from hostlint.analysis.hosts import (
+    callback_refusal,
+    callback_triggers,
+    called_too_soon,
+    declared_callbacks,
+    is_guarded,
+    listed,
+    lone_argument,
+    misdirected_keyword,
+    refusal_message,
+    refused_callbacks,
+    suggested,
+    unoffered_parameters,
+)
+from hostlint.flow import Registration, registration
 from hostlint.semantic import Project, function_of
 from hostlint.source.syntax import brief
 
@@ -23,8 +30,12 @@ class CallbackSignature(Rule):
 
     What will be passed is known for the timers and threads in the catalogue, for a host's `events`, for a
     host's `Callable[...]` parameters, and for its `hooks`, where a function may ask for any of the
-    specification's parameters by name. Two slips of the same kind are reported too: `args=(x)` for
-    `args=(x,)`, and `Timer(5, tick())` for `Timer(5, tick)`.
+    specification's parameters by name. Where a host declares nothing, its source is read: the callback is
+    followed through attributes, lists and tables of events, and is reported if it takes none of the calls
+    that are found. A host that inspects the callback, or hands it to unread code, is left alone.
+
+    Two slips of the same kind are reported too: `args=(x)` for `args=(x,)`, and
+    `Timer(5, tick())` for `Timer(5, tick)`.
 
     ## Bad
 
@@ -71,39 +82,40 @@ class CallbackSignature(Rule):
     severity = "error"
 
     @classmethod
-    def triggers(cls, project: Project) -> list[Trigger]:
-        return [*callback_triggers(project), *use_triggers(project)]
+    def triggers(cls, project: Project) -> list[Trigger] | None:
+        return callback_triggers(project)
 
     def visit_Call(self, node: cst.Call) -> None:
-        if (found := registration(node)) and found.timer.arguments != "unknown":
-            self._timer(found)
+        if (timer := registration(node)) and timer.timer.arguments != "unknown":
+            self._check_timer(timer)
         else:
-            self._host(node, node.func)
+            self._check_host(node, brief(node.func))
 
     def visit_Decorator(self, node: cst.Decorator) -> None:
         if type(node.decorator) is not cst.Call:
-            self._host(node, node.decorator)
+            self._check_host(node, brief(node.decorator))
 
     def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
-        found = unoffered(function_of(node))
-        if found is None or is_excused(node) or not is_watched(node):
+        found = unoffered_parameters(function_of(node))
+        if found is None or is_guarded(node):
             return
         spec, parameters = found
-        names, offered = [one.name.value for one in parameters], [one.name.value for one in spec.parameters]
+        names = [parameter.name.value for parameter in parameters]
+        offered = [parameter.name.value for parameter in spec.parameters[bool(spec.cls) :]]
         self.report(
             parameters[0].name,
-            f"The hook `{signature_text(spec, typed=False)}` does not offer {listed(names)}: "
-            "the host refuses the plugin when it loads it or calls the hook",
+            f"The hook `{spec.name}` does not offer {listed(names)}: the host refuses the plugin when it "
+            f"loads it or calls the hook. It offers `({', '.join(offered)})`",
             suggested(names[0], offered) or "Ask only for parameters that the specification names",
             related=[("specified here", spec.node)],
         )
 
-    def _timer(self, found: Registration) -> None:
-        caller, given = brief(found.call.func), found.arguments
-        call, lone = called_too_soon(found), lone_argument(found)
-        why = refusal(found.callback, found.call, [given]) if given else None
-        keyword = misdirected(found)
-        if not (call or lone or why or keyword) or is_excused(found.call, "TypeError"):
+    def _check_timer(self, timer: Registration) -> None:
+        caller, given = brief(timer.call.func), timer.arguments
+        call = None if timer.timer.coroutine == "object" else called_too_soon(timer.callback)
+        keyword, lone = misdirected_keyword(timer), lone_argument(timer)
+        refusal = callback_refusal(timer.callback, timer.call, [given] if given else [])
+        if not (call or keyword or lone or refusal) or is_guarded(timer.call, "TypeError"):
             return
         if call:
             self._too_soon(call, caller)
@@ -121,24 +133,34 @@ class CallbackSignature(Rule):
                 "TypeError instead of the call",
                 f"Add a comma: `({brief(lone)},)`",
             )
-        elif why:
-            help = "Make the arguments given here and the callback's parameters agree"
-            gets = f"; it is passed {listed(found.timer.gets)} first" if found.timer.gets else ""
-            self._refused(found.callback, why, f"`{caller}` calls it", help + gets)
+        elif refusal:
+            first = f"; it is passed {listed(timer.timer.gets)} first" if timer.timer.gets else ""
+            self.report(
+                timer.callback,
+                refusal_message(refusal, f"`{caller}` calls it"),
+                f"Make the arguments given here and the callback's parameters agree{first}",
+                related=[("the callback is defined here", refusal.contract.node)],
+            )
 
-    def _host(self, node: cst.Call | cst.Decorator, callee: cst.BaseExpression) -> None:
-        for found in host_subscriptions(node) if may_be_a_host(callee) else ():
-            why = refusal(found.callback, node, [offer.arguments for offer in found.offers])
-            call = None if why else gives_no_callable(found.callback)
-            if not (why or call) or is_excused(node, "TypeError") or not is_watched(node):
-                continue
-            offer = found.offers[0]
-            if why:
-                when = f"the host sends `{found.event}`" if found.event else f"`{brief(callee)}` calls it"
-                help = f"Make it take what the host passes: `({', '.join(offer.names)})`"
-                self._refused(found.callback, why, when, help, offer.declaration)
-            elif call:
-                self._too_soon(call, brief(callee))
+    def _check_host(self, node: cst.Call | cst.Decorator, caller: str) -> None:
+        for callback, refusal, offer, event in refused_callbacks(node):
+            if not is_guarded(node, "TypeError"):
+                is_call = type(offer.declaration) is cst.Call
+                source = "the host calls it here" if is_call else "what it is passed is declared here"
+                self.report(
+                    callback,
+                    refusal_message(
+                        refusal, f"the host sends `{event}`" if event else f"`{caller}` calls it"
+                    ),
+                    f"Make it take what the host passes: `({', '.join(offer.names)})`",
+                    related=[
+                        (source, offer.declaration),
+                        ("the callback is defined here", refusal.contract.node),
+                    ],
+                )
+        for declared in declared_callbacks(node):
+            if (call := called_too_soon(declared.callback)) and not is_guarded(node, "TypeError"):
+                self._too_soon(call, caller)
 
     def _too_soon(self, call: cst.Call, caller: str) -> None:
         name = brief(call.func)
@@ -147,11 +169,3 @@ class CallbackSignature(Rule):
             f"`{brief(call)}` is called at once, and `{caller}` gets its result, which cannot be called",
             f"Pass `functools.partial({name}, ...)`" if call.args else f"Pass `{name}` without the brackets",
         )
-
-    def _refused(
-        self, callback: cst.CSTNode, why: Refusal, when: str, help: str, *declarations: cst.CSTNode
-    ) -> None:
-        what = f"`{why.contract.text(why.signature)}` {refused(why.signature, why.given, why.problem)}"
-        related = [("what it is passed is declared here", one) for one in declarations]
-        related.append(("the callback is defined here", why.contract.node))
-        self.report(callback, f"{what}: TypeError when {when}", help, related=related)

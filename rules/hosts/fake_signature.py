@@ -1,12 +1,18 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.doubles import double_triggers, imitated, may_hold_doubles, wanted_at
-from hostlint.analysis.hosts.excuses import is_excused
-from hostlint.analysis.hosts.fakes import Disagreement, of_class, of_namespace, of_patch
-from hostlint.analysis.hosts.patches import called_patch
-from hostlint.semantic import Project, class_of
-from hostlint.source.syntax import last_name
+from hostlint.analysis.hosts import (
+    Disagreement,
+    called_patch,
+    class_disagreements,
+    double_triggers,
+    imitated,
+    is_guarded,
+    namespace_disagreements,
+    patch_disagreements,
+    wanted_at,
+)
+from hostlint.semantic import Project, class_of, names_of
 
 
 class FakeSignature(Rule):
@@ -78,26 +84,27 @@ class FakeSignature(Rule):
     sees_dependencies = True
 
     @classmethod
-    def triggers(cls, project: Project) -> list[Trigger]:
+    def triggers(cls, project: Project) -> list[Trigger] | None:
         return double_triggers(project)
 
     def visit_ClassDef(self, node: cst.ClassDef) -> None:
         cls = class_of(node)
-        if may_hold_doubles(self.module) and (found := imitated(cls)):
+        if found := imitated(cls):
             host, place = found
-            for one in of_class(cls, host):
-                self._report(one, [("it stands in for the host here", place)] if place else [])
+            for disagreement in class_disagreements(cls, host):
+                self._report(disagreement, [("it stands in for the host here", place)] if place else [])
 
     def visit_Call(self, node: cst.Call) -> None:
         found = []
         if patch := called_patch(node):
-            found = of_patch(patch, node)
-        elif last_name(node.func) == "SimpleNamespace" and (host := wanted_at(node)):
-            found = of_namespace(node, host)
-        for one in found if found and may_hold_doubles(self.module) else ():
-            self._report(one, [])
+            found = patch_disagreements(patch, node)
+        elif "types.SimpleNamespace" in names_of(node.func) and (host := wanted_at(node)):
+            found = namespace_disagreements(node, host)
+        for disagreement in found:
+            self._report(disagreement, [])
 
     def _report(self, found: Disagreement, related: list[tuple[str, cst.CSTNode]]) -> None:
-        if not is_excused(found.node):
+        if not is_guarded(found.node):
             message = f"{found.what}: code that passes against it can fail on the real host"
-            self.report(found.node, message, found.help, related=[*found.related, *related], fault=found.what)
+            fault = found.what if type(found.node) is cst.FunctionDef else ""
+            self.report(found.node, message, found.help, related=[*found.related, *related], fault=fault)

@@ -1,12 +1,19 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.calls import host_call
-from hostlint.analysis.hosts.excuses import is_excused
-from hostlint.analysis.hosts.literals import dict_keys, literal
-from hostlint.analysis.hosts.narrowing import is_narrowed
-from hostlint.analysis.hosts.watch import is_watched, use_triggers
-from hostlint.analysis.hosts.wording import listed, refused, repair
+from hostlint.analysis.hosts import (
+    HostCall,
+    Refusal,
+    assigned_once,
+    dict_keys,
+    host_call,
+    is_guarded,
+    is_narrowed,
+    listed,
+    refusal_message,
+    repair,
+    use_triggers,
+)
 from hostlint.semantic import Project
 from hostlint.source.syntax import is_name
 
@@ -21,9 +28,12 @@ class HostCallArity(Rule):
     test passes if its fake has the same idea of the signature as the call.
 
     Arguments are bound as Python binds them, through inheritance, overloads, dataclass constructors and
-    methods that only pass `*args, **kwargs` on. Left alone: either branch of a `hasattr` test, the branch
-    of a version test that the installed host does not take, calls under `except TypeError` or
-    `pytest.raises`, and functions whose decorator may change the signature.
+    functions that pass `*args, **kwargs` on: the host's or your own, also if they fill in defaults. On a
+    union, a call is reported if every member refuses it.
+
+    Left alone: the branch of a version or `hasattr` test that the installed host does not take, calls under
+    `except TypeError` or `pytest.raises`, calls that a subclass's override takes, and functions whose
+    decorator may change the signature.
 
     ## Setup
 
@@ -89,25 +99,29 @@ class HostCallArity(Rule):
     severity = "error"
 
     @classmethod
-    def triggers(cls, project: Project) -> list[Trigger]:
+    def triggers(cls, project: Project) -> list[Trigger] | None:
         return use_triggers(project)
 
     def visit_Call(self, node: cst.Call) -> None:
         call = host_call(node)
-        refusal = call and call.contract.refusal(call.arguments)
-        if not call or not refusal or call.lacks_instance:
+        refusal = call and call.refusal()
+        if not call or not refusal or is_guarded(node, "TypeError") or is_narrowed(call.callee):
             return
-        if is_excused(node, "TypeError") or is_narrowed(call.callee) or not is_watched(node):
-            return
-        signature, problem = refusal
-        help = repair(signature, call.arguments, problem)
-        bundle = dict_keys(literal(call.args[-1].value, untouched=False)) if call.args else None
-        if problem.kind == "missing" and bundle and len(bundle) > 1 and not call.args[-1].keyword:
-            wanted = [one.name for one in signature if one.required][len(call.args) - 1 :]
-            if len(call.args) == 1 or any(key in wanted for key, _ in bundle):
-                help = f"Pass {listed(wanted)} separately, not as one dict"
+        problem = refusal.problem
         keyword = next((arg.keyword for arg in call.args if is_name(arg.keyword, *problem.names)), None)
-        what = f"`{call.contract.text(signature)}` {refused(signature, call.arguments, problem)}"
-        when = "it is called" if call.is_partial else "this line runs"
-        place = keyword if keyword and problem.kind != "missing" else node
-        self.report(place, f"{what}: TypeError when {when}", help, related=call.contract.declarations)
+        self.report(
+            keyword if keyword and problem.kind != "missing" else node,
+            refusal_message(refusal, "it is called" if call.is_partial else "this line runs"),
+            _unbundling(call, refusal) or repair(refusal),
+            related=call.contract.declarations,
+        )
+
+
+def _unbundling(call: HostCall, refusal: Refusal) -> str:
+    """Returns advice for a call whose last argument is a dict of the arguments that are missing."""
+    if refusal.problem.kind != "missing" or not call.args or call.args[-1].keyword:
+        return ""
+    keys = dict_keys(assigned_once(call.args[-1].value)) or []
+    wanted = [parameter.name for parameter in refusal.signature if parameter.required][len(call.args) - 1 :]
+    is_bundle = len(keys) > 1 and (len(call.args) == 1 or any(key in wanted for key in keys))
+    return f"Pass {listed(wanted)} separately, not as one dict" if is_bundle else ""

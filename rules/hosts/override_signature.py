@@ -1,10 +1,18 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.excuses import is_excused
-from hostlint.analysis.hosts.overrides import Override, assigning, mixed_in, overriding, patching
-from hostlint.analysis.hosts.patches import assigned_patch, called_patch
-from hostlint.analysis.hosts.watch import has_a_spot, is_watched, use_triggers
+from hostlint.analysis.hosts import (
+    Override,
+    assigned_patch,
+    assigning,
+    called_patch,
+    contract_text,
+    is_guarded,
+    mixed_in,
+    overriding,
+    patching,
+    use_triggers,
+)
 from hostlint.semantic import Project, class_of, function_of
 
 _FUNCTIONS = (cst.Name, cst.Attribute, cst.Lambda, cst.Call)
@@ -20,8 +28,12 @@ class OverrideSignature(Rule):
 
     It is an error when every call fails, and a warning when only some do, such as those that pass an
     optional parameter. Extra parameters with defaults are fine, and so are other names for positional
-    parameters unless the host passes them by keyword. Constructors and properties are not compared. For a
-    pack's host, a finding about an optional parameter is strict unless the host's own code passes it.
+    parameters unless the host passes them by keyword. Keywords that the host passes through `**kwargs`
+    count too, and so does a plain method in place of an `async` one. Constructors and properties are not
+    compared.
+
+    A finding is strict unless the host's own code makes a call that fails. Where every call would fail, it
+    is enough that the host hands the method on or looks it up by name, or that it is a monkeypatch.
 
     ## Setup
 
@@ -86,36 +98,43 @@ class OverrideSignature(Rule):
     severity = "error"
 
     @classmethod
-    def triggers(cls, project: Project) -> list[Trigger]:
+    def triggers(cls, project: Project) -> list[Trigger] | None:
         return use_triggers(project)
 
     def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
         self._check(node, overriding(function_of(node)))
 
     def visit_ClassDef(self, node: cst.ClassDef) -> None:
-        for base, found in mixed_in(class_of(node)) if len(node.bases) > 1 else ():
+        for base, found in mixed_in(class_of(node)):
             self._check(base, found)
 
     def visit_Assign(self, node: cst.Assign) -> None:
-        for target in node.targets:
-            if isinstance(node.value, _FUNCTIONS) and has_a_spot(node):
-                patch = assigned_patch(target.target, node.value)
-                self._check(node.value, patching(patch) or assigning(target.target, node.value))
+        for target in node.targets if isinstance(node.value, _FUNCTIONS) else ():
+            patch = assigned_patch(target.target, node.value)
+            self._check(node.value, patching(patch) or assigning(target.target, node.value))
 
     def visit_Call(self, node: cst.Call) -> None:
-        if has_a_spot(node) and (patch := called_patch(node)) and patch.new and not patch.by_mock:
+        if (patch := called_patch(node)) and patch.new and not patch.by_mock:
             self._check(patch.new, patching(patch))
 
     def _check(self, node: cst.CSTNode, found: Override | None) -> None:
-        if found is None or is_excused(node) or not is_watched(node):
+        if found is None or is_guarded(node):
             return
-        own, host, difference = found
+        own, host, difference, evidence, call = found
+        when = (
+            "the host calls it"
+            if call
+            else "it is called"
+            if difference.is_certain
+            else "it is called that way"
+        )
+        replaced = contract_text(host, difference.names, typed=False)
+        calls = [("the host calls it here", call)] if call else []
         self.report(
             node,
-            f"`{own.text(typed=False)}` replaces `{host.text(typed=False)}` but {difference.what}: "
-            f"TypeError when it is called{'' if difference.is_certain else ' that way'}",
+            f"`{own.title}` {difference.what}: TypeError when {when}. It replaces `{replaced}`",
             difference.help,
-            related=[*host.declarations, ("the replacement is defined here", own.node)],
+            related=[*calls, *host.declarations, ("the replacement is defined here", own.node)],
             severity="error" if difference.is_certain else "warning",
-            strict=found.is_strict,
+            strict=evidence.is_strict,
         )

@@ -1,28 +1,25 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.absence import (
-    does_not_declare,
+from hostlint.analysis.hosts import (
+    class_behind,
+    contract_of,
+    contract_text,
+    host_classes,
+    is_for_type_checkers,
+    is_guarded,
+    is_host,
+    is_namesake,
+    is_narrowed,
+    is_undeclared,
     lacks,
-    member_names,
     missing_import,
-)
-from hostlint.analysis.hosts.contracts import contract_of
-from hostlint.analysis.hosts.excuses import for_type_checkers, is_excused
-from hostlint.analysis.hosts.lookalikes import fits_something_else
-from hostlint.analysis.hosts.membership import class_behind, is_host, is_hosts
-from hostlint.analysis.hosts.narrowing import is_narrowed
-from hostlint.analysis.hosts.watch import (
-    import_spots,
-    is_checked_whole,
-    is_watched,
-    may_be_a_host,
+    similar_member,
     use_triggers,
 )
-from hostlint.errors import nearest
-from hostlint.semantic import Class, Project, Value, member, mro, value_names, value_of
+from hostlint.semantic import Project, Value, member, possible_types, value_names
 from hostlint.source.syntax import ImportStatement, call_of, dotted, is_name, is_target, statement_of, string
-from hostlint.source.tree import enclosing, parent
+from hostlint.source.tree import parent
 
 
 class UnknownHostMember(Rule):
@@ -33,10 +30,10 @@ class UnknownHostMember(Rule):
     Hosts rename and remove things between versions. A plugin that still uses the old name raises
     `AttributeError` or `ImportError` when that line runs, while its tests, which use a fake or a mock, pass.
 
-    Left alone: either branch of a `hasattr` test, the branch of a version test that the installed host does
+    Left alone: the branch of a version test, a `hasattr` test or a tried import that the installed host does
     not take, `getattr` with a default, code under `except AttributeError`, hosts with `__getattr__` or a
     base that cannot be read, hosts declared only by `methods`, and members that a subclass has or that the
-    project or the host sets from outside the class.
+    project or the host sets from outside the class. On a union, a member is reported if all lack it.
 
     ## Setup
 
@@ -100,13 +97,12 @@ class UnknownHostMember(Rule):
     severity = "error"
 
     @classmethod
-    def triggers(cls, project: Project) -> list[Trigger]:
-        imports = [Trigger("import", spots=import_spots)] if project.has_hosts else []
-        return [*use_triggers(project), *imports]
+    def triggers(cls, project: Project) -> list[Trigger] | None:
+        return use_triggers(project)
 
     def visit_Attribute(self, node: cst.Attribute) -> None:
         is_read = not is_target(node) or type(parent(node)) is cst.AugAssign
-        if is_read and may_be_a_host(node.value) and is_host(value_of(node.value)) and not _never_runs(node):
+        if is_read and not isinstance(statement_of(node), ImportStatement):
             self._read(node, node.value, node.attr.value, node.attr)
 
     def visit_Call(self, node: cst.Call) -> None:
@@ -118,13 +114,8 @@ class UnknownHostMember(Rule):
             self._imported(node, alias.name, dotted(alias.name) or "")
 
     def visit_ImportFrom(self, node: cst.ImportFrom | cst.LazyImportFrom) -> None:
-        source = dotted(node.module)
-        if (
-            node.module is None
-            or source is None
-            or node.relative
-            or self._imported(node, node.module, source)
-        ):
+        source = None if node.relative else dotted(node.module)
+        if node.module is None or source is None or self._imported(node, node.module, source):
             return
         for alias in () if isinstance(node.names, cst.ImportStar) else node.names:
             self._imported(node, alias.name, source, dotted(alias.name) or "")
@@ -138,48 +129,38 @@ class UnknownHostMember(Rule):
     def _read(
         self, node: cst.BaseExpression, base: cst.BaseExpression, name: str, place: cst.CSTNode
     ) -> None:
-        receiver = value_of(base)
+        receivers = possible_types(base)
+        host = next(filter(is_host, receivers), None)
         is_called = call_of(node) is not None or type(parent(node)) is cst.Decorator
-        if not receiver or not is_host(receiver) or not does_not_declare(receiver, name, is_called):
+        if host is None or not all(is_undeclared(receiver, name, is_called) for receiver in receivers):
             return
-        if is_excused(node, "AttributeError") or is_narrowed(base) or not is_watched(node):
+        if is_for_type_checkers(node) or is_narrowed(base) or is_namesake(base, host, name):
             return
-        if not fits_something_else(base, receiver, name) and lacks(receiver, name, is_called):
-            self._missing(place, receiver, name, "AttributeError")
+        if not is_guarded(node, "AttributeError") and all(
+            lacks(other, name, is_called) for other in receivers
+        ):
+            self._missing(place, host, name, "AttributeError")
 
     def _imported(self, node: cst.CSTNode, place: cst.CSTNode, source: str, name: str = "") -> bool:
-        found = missing_import(self.module, source, name) if is_checked_whole(self.module) else None
-        if (
-            found
-            and not is_excused(node, "ImportError", "ModuleNotFoundError")
-            and not for_type_checkers(node)
+        found = missing_import(self.module, source, name)
+        if found and not (
+            is_for_type_checkers(node) or is_guarded(node, "ImportError", "ModuleNotFoundError")
         ):
             self._missing(place, *found, "ImportError" if name else "ModuleNotFoundError")
         return found is not None
 
     def _missing(self, place: cst.CSTNode, receiver: Value, name: str, error: str) -> None:
-        cls = class_behind(receiver)
-        owner = (
-            next((one for one in mro(cls) if isinstance(one, Class) and is_hosts(one)), cls) if cls else None
-        )
+        cls, owner = class_behind(receiver), next(iter(host_classes(receiver)), None)
         title = owner.title if owner else value_names(receiver)[0]
-        match = nearest(name, [one for one in member_names(receiver) if one[0] != "_" or name[0] == "_"])
-        help = f"Did you mean `{match}`?" if match else "Use what replaces it in this version of the host"
+        subject = (
+            f"`{cls.title}` and its base `{title}` have" if cls and cls is not owner else f"`{title}` has"
+        )
+        help = "Use what replaces it in this version of the host"
         related: list[tuple[str, cst.CSTNode]] = (
             [(f"`{title}` is declared here", owner.node)] if owner else []
         )
-        if match and (contract := contract_of(member(receiver, match))):
-            help, related = (
-                f"Did you mean `{contract.text()}`?",
-                [(f"`{match}` is declared here", contract.node)],
-            )
-        subject = (
-            f"`{title}` has" if cls is owner or not cls else f"`{cls.title}` and its base `{title}` have"
-        )
+        if match := similar_member(receiver, name):
+            contract = contract_of(member(receiver, match))
+            help = f"Did you mean `{contract_text(contract) if contract else match}`?"
+            related = [(f"`{match}` is declared here", contract.node)] if contract else related
         self.report(place, f"{subject} no `{name}`: {error} when this line runs", help, related=related)
-
-
-def _never_runs(node: cst.Attribute) -> bool:
-    """Whether it is part of an import statement, or is written only for type checkers."""
-    is_import = isinstance(statement_of(node), ImportStatement)
-    return is_import or enclosing(node, cst.Annotation) is not None or for_type_checkers(node)

@@ -1,13 +1,12 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.hosts.doubles import double_triggers, may_hold_doubles, wanted_at
-from hostlint.analysis.hosts.membership import class_behind, is_host
-from hostlint.analysis.hosts.patches import called_patch, mock_name
+from hostlint.analysis.hosts import called_patch, class_behind, double_triggers, is_host, mock_name, wanted_at
 from hostlint.semantic import Project, Value, value_names
 from hostlint.source.syntax import argument, is_name
 
 _MOCKS = {"Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock"}
+_SPECS = ("spec", "spec_set", "autospec", "wraps", "new_callable")
 
 
 class UnspeccedHostMock(Rule):
@@ -67,31 +66,25 @@ class UnspeccedHostMock(Rule):
     in_tests = False
 
     @classmethod
-    def triggers(cls, project: Project) -> list[Trigger]:
+    def triggers(cls, project: Project) -> list[Trigger] | None:
         return double_triggers(project)
 
     def visit_Call(self, node: cst.Call) -> None:
-        name = mock_name(node.func)
-        specs = (
-            argument(node, None, one) for one in ("spec", "spec_set", "autospec", "wraps", "new_callable")
-        )
-        if not name or any(one and not is_name(one, "False", "None") for one in specs):
+        name = mock_name(node.func) if self.module.wants_strict else ""
+        specs = (argument(node, None, keyword) for keyword in _SPECS)
+        if not name or any(spec and not is_name(spec, "False", "None") for spec in specs):
             return
         if name in _MOCKS and all(arg.keyword for arg in node.args) and (host := wanted_at(node)):
             self._report(node, host, f"Use `create_autospec({_title(host)}, instance=True)`")
-        elif (
-            (patch := called_patch(node))
-            and patch.new is None
-            and (old := patch.old)
-            and (patch.contract or is_host(old))
-        ):
-            self._report(node, old, "Add `autospec=True`")
+        patch = called_patch(node)
+        if patch and patch.new is None and patch.old and (patch.contract or is_host(patch.old)):
+            self._report(node, patch.old, "Add `autospec=True`")
 
     def _report(self, node: cst.Call, host: Value, help: str) -> None:
-        if may_hold_doubles(self.module):
-            message = f"This mock of `{_title(host)}` takes any call, also one that the real host refuses"
-            self.report(node, message, help, strict=True)
+        message = f"This mock of `{_title(host)}` takes any call, also one that the real host refuses"
+        self.report(node, message, help, strict=True)
 
 
 def _title(host: Value) -> str:
-    return cls.title if (cls := class_behind(host)) else ".".join(value_names(host)[0].split(".")[-2:])
+    cls = class_behind(host)
+    return cls.title if cls else ".".join(value_names(host)[0].split(".")[-2:])

@@ -1,122 +1,175 @@
-"""Searches of the project and of a host's package, for what is added to a class from outside its body."""
-
-import os
-import re
-from collections.abc import Iterator
+"""The ways in which a class or module gets members that its statements do not bind."""
 
 import libcst as cst
 
-from hostlint.analysis.hosts.membership import class_behind, is_hosts
-from hostlint.analysis.hosts.shapes import class_bodies
-from hostlint.resolve.context import current
-from hostlint.resolve.hostwords import searcher
-from hostlint.resolve.modules import is_test_code
-from hostlint.resolve.searches import files_spelling
-from hostlint.semantic import (
-    Class,
-    External,
-    Module,
-    class_of,
-    memoised,
-    mro,
-    project,
-    scope_of,
-    self_class,
-    value_of,
+from hostlint.analysis.hosts.contracts import is_interface, metaclasses
+from hostlint.analysis.hosts.decorators import keeps_class
+from hostlint.analysis.hosts.literals import assigned_once
+from hostlint.analysis.hosts.membership import class_behind, host_classes, is_host_code, known_classes
+from hostlint.flow import are_related, is_listed
+from hostlint.resolve.bindings import bindings_in, bound_names
+from hostlint.resolve.classes import find_member, is_protocol, self_class
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.declared import host_of
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.packages import attribute_targets, modules_spelling, strings_equal_to
+from hostlint.resolve.records import dataclass_decorator
+from hostlint.resolve.scopes import Class, Function, Module, enclosing_function
+from hostlint.resolve.values import External
+from hostlint.source.syntax import (
+    call_of,
+    is_name,
+    is_target,
+    last_name,
+    receiving_call,
+    statements,
+    string,
+    subscripts,
 )
-from hostlint.source.syntax import is_target
-from hostlint.source.tree import enclosing, parent
+from hostlint.source.tree import find, owner, parent
 
-_DEEPEST = 30
-_COMPUTED = r"\bsetattr\(\s*[\w.]+\s*,\s*[^\"'\s]"
-
-
-def _files_of(home: Module) -> list[str]:
-    """The files of the installed or locked package around a module."""
-    top = project().locate(home.qualname.partition(".")[0], home)
-    if not top.endswith(("__init__.py", "__init__.pyi", os.sep)):
-        return [top] * bool(top)
-    listing, files, folders = project().workspace.listing, [], [os.path.dirname(top)]
-    for folder in folders:
-        for entry in sorted(listing(folder)):
-            if entry.endswith((".py", ".pyi")):
-                files.append(os.path.join(folder, entry))
-            elif entry.isidentifier() and entry != "__pycache__" and folder.count(os.sep) < _DEEPEST:
-                folders.append(os.path.join(folder, entry))
-    return files
+_STATE_METHODS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
+Setting = tuple[cst.BaseExpression, str | None]
+"""An object on which a member is set by name, and that name if it is written out."""
 
 
-def modules_spelling(word: str, home: Module | None = None, pattern: str = "") -> Iterator[Module]:
-    """The modules of the project, and of the package around `home`, that spell a word and match a pattern.
+def _is_written_to(namespace: cst.CSTNode) -> tuple[bool, str | None]:
+    """Returns whether a dict such as `globals()` may be changed here, and the key if it is known."""
+    above, call = parent(namespace), receiving_call(namespace)
+    if type(above) is cst.Subscript:
+        return is_target(above), string(next(iter(subscripts(above)), None))
+    if type(above) is cst.Attribute:
+        return above.attr.value in ("update", "setdefault"), None
+    if call:
+        is_read = is_listed(call.func, "container-copiers") or is_listed(call.func, "inspecting-calls")
+        return not is_read and not getattr(above, "star", ""), None
+    return is_target(namespace) or isinstance(above, cst.Assign | cst.AnnAssign), None
 
-    Tests count only for other tests.
-    """
-    context, workspace = current(), project().workspace
-    wanted = searcher(pattern or re.escape(word))
-    paths = [context.path, *files_spelling(word, wanted)]
-    if home and not home.is_own and not home.is_synthetic:
-        paths += (outside := _files_of(home))
-        context.files.update(outside)
-    for path in dict.fromkeys(path for path in paths if path and workspace.mentions(path, word)):
-        if wanted.search(workspace.data(path)) and (is_test_code(context.path) or not is_test_code(path)):
-            yield project().module(path)
+
+@memoised(())
+def _settings_in(scope: Module | Class) -> list[Setting]:
+    """Returns what is set through `setattr`, `__dict__` and `vars`."""
+    found: list[Setting] = []
+    for word in ("setattr", "__setattr__", "__dict__", "vars"):
+        for name in scope.names(word):
+            above = parent(name)
+            node = above if type(above) is cst.Attribute and above.attr is name else name
+            function, call = enclosing_function(node), call_of(node)
+            if function and function.name in _STATE_METHODS:
+                continue
+            if word.strip("_") == "setattr" and call and len(call.args) > 1:
+                holder = (
+                    node.value if type(node) is cst.Attribute and len(call.args) == 2 else call.args[0].value
+                )
+                found.append((holder, string(call.args[-2].value)))
+            elif word == "vars" and call and call.args and (written := _is_written_to(call))[0]:
+                found.append((call.args[0].value, written[1]))
+            elif type(node) is cst.Attribute and not call and (written := _is_written_to(node))[0]:
+                found.append((node.value, written[1]))
+    return found
+
+
+def _may_be(holder: cst.BaseExpression, target: Class | Module) -> bool:
+    value = self_class(holder) or value_of(holder)
+    if value is None or value is target or (isinstance(value, External) and "." in value.name):
+        return True
+    cls = class_behind(value)
+    return cls is not None and isinstance(target, Class) and are_related(cls, target)
 
 
 @memoised(True)
-def is_added(owner: Class | Module, name: str) -> bool:
-    """Whether the project or the host sets the member from outside, or a subclass defines it."""
-    chain = [one for one in mro(owner) if isinstance(one, Class)] if isinstance(owner, Class) else []
-    home = next((one.module for one in chain if is_hosts(one)), owner if isinstance(owner, Module) else None)
-    quoted = rf"""["']{name}["']"""
-    by_text = (
-        rf"setattr(?:__)?\(\s*(?:[^,\n]*,\s*)?{quoted}|(?:__dict__|vars\(\w+\))(?:\[|\.setdefault\(){quoted}"
-    )
-    by_table = rf"{quoted}(?s:.*){_COMPUTED}|{_COMPUTED}(?s:.*){quoted}"
-    if any(modules_spelling(name, home, f"{by_text}|{by_table}")):
-        return True
-    stored = rf"\.{name}\s*(?:,[\w., ]*|:[^=\n]*)?=[^=]|(?:def|class)\s+{name}\W|\n[ \t]+{name}(?:\s*:| =)"
-    for module in modules_spelling(name, home, stored):
-        if _may_add(module, owner, name) and any(
-            _adds(node, owner) for node in module.names(name, r"(?=\s*[:,=(])")
-        ):
+def is_added(target: Class | Module, name: str) -> bool:
+    """Returns whether the project or the host sets a member from outside the body of a class or module."""
+    homes = [target] if isinstance(target, Module) else [cls.module for cls in host_classes(target)]
+    for module in modules_spelling(name, *homes):
+        if any(_may_be(node.value, target) for node in attribute_targets(module, name)):
+            return True
+        settings = _settings_in(module) if strings_equal_to(module, name) else ()
+        if any(key in (name, None) and _may_be(holder, target) for holder, key in settings):
             return True
     return False
 
 
-def _may_add(module: Module, owner: Class | Module, name: str) -> bool:
-    """False where the name is set only in classes, and none of those has a base."""
-    masked = module.source.masked
-    if re.search(rf"\.{name}(?<!self\.{name})\s*(?:,[\w., ]*|:[^=\n]*)?=(?!=)", masked):
+@memoised(True)
+def has_computed_globals(module: Module) -> bool:
+    """Returns whether a module may bind names that are worked out at run time."""
+    for word in ("globals", "vars", "locals"):
+        for call in filter(None, map(call_of, module.names(word))):
+            if not call.args and (word == "globals" or owner(call) is None):
+                is_written, key = _is_written_to(call)
+                if is_written and key is None:
+                    return True
+    lookups = (parent(node) for node in module.attributes("modules"))
+    if any(type(node) is cst.Subscript and is_name(subscripts(node)[0], "__name__") for node in lookups):
         return True
-    in_class = re.compile(rf"self\.{name}\b|def {name}\b|class {name}\b|\n[ \t]+{name}\s*[:=]")
-    bodies = class_bodies(masked) if isinstance(owner, Class) else ()
-    return any(in_class.search(masked, start, end) for _, start, end in bodies)
+    return any(owner(node) is None for node in module.names("exec")) or bool(bindings_in(module, "__path__"))
 
 
-def _adds(node: cst.Name, owner: Class | Module) -> bool:
-    above = parent(node)
-    if type(above) is cst.Attribute and above.attr is node:
-        if not is_target(above):
-            return False
-        holder = self_class(above.value) or value_of(above.value)
-        is_unknown = holder is None or (isinstance(holder, External) and "." in holder.name)
-        return is_unknown or holder is owner or _are_related(class_behind(holder), owner)
-    is_definition = isinstance(above, cst.FunctionDef | cst.ClassDef) and above.name is node
-    scope = scope_of(above if above and is_definition else node)
-    return (is_definition or is_target(node)) and isinstance(scope, Class) and owner in mro(scope)[1:]
+def may_supply(getter: object, name: str) -> bool:
+    """Returns False if a module's `__getattr__` serves only names that it lists, and this is none of them."""
+    if not isinstance(getter, Function) or strings_equal_to(getter.module, name):
+        return True
+    body = getter.node.body
+    tests = [test for test in find(body, cst.If) if parent(test) is body]
+    is_closed = len(getter.returned) <= sum(len(find(test, cst.Return)) for test in tests)
+    is_closed = is_closed and all(_lists_names(test.test) and not _has_else(test) for test in tests)
+    return not is_closed or type(statements(body)[-1]) is not cst.Raise
 
 
-def _are_related(cls: Class | None, owner: Class | Module) -> bool:
-    return cls is not None and isinstance(owner, Class) and (owner in mro(cls) or cls in mro(owner))
+def _has_else(test: cst.If) -> bool:
+    if type(test.orelse) is cst.If:
+        return not _lists_names(test.orelse.test) or _has_else(test.orelse)
+    return test.orelse is not None
 
 
-@memoised(())
-def subclasses(cls: Class) -> list[Class]:
-    """The project's classes that derive from one."""
-    found = []
-    header = re.compile(rf"class\s+\w+[^:]*?\b{re.escape(cls.name)}\b")
-    for module in modules_spelling(cls.name, None, header.pattern):
-        names = (node for piece in module.pieces_matching(header) for node in piece.names.get(cls.name, ()))
-        classes = (class_of(above) for node in names if (above := enclosing(node, cst.ClassDef)))
-        found += [one for one in classes if cls in mro(one)[1:]]
-    return list(dict.fromkeys([*found, *(below for one in found for below in subclasses(one))]))
+def _lists_names(test: cst.BaseExpression) -> bool:
+    """Returns whether a test is `name == "..."`, or `name in` a literal or a constant of this module."""
+    if type(test) is not cst.Comparison or not isinstance(test.comparisons[0].operator, cst.Equal | cst.In):
+        return False
+    choices = assigned_once(test.comparisons[0].comparator)
+    elements = [getattr(element, "key", element.value) for element in getattr(choices, "elements", ())]
+    return all(map(string, elements or [choices]))
+
+
+@memoised(True)
+def is_open(cls: Class, is_called: bool) -> bool:
+    """Returns whether instances can have members that no class spells out."""
+    if find_member(cls, "__getattr__") or find_member(cls, "__getattribute__"):
+        return True
+    if _is_part_of_an_object(cls, is_called):
+        return True
+    known = known_classes(cls)
+    if not any(map(bound_names, known)):  # an empty class is there to be filled from outside
+        return not is_called or bool(_settings_in(cls.module) or attribute_targets(cls.module, "__class__"))
+    # A pack lists the methods that its host adds at run time.
+    is_vouched = is_called and bool((host := host_of(cls)) and host.pack)
+    for base in known:
+        if not (is_vouched and is_host_code(base)) and _gains_members(base):
+            return True
+    return not is_vouched and any(
+        not isinstance(meta, Class) or find_member(meta, "__new__") or find_member(meta, "__init__")
+        for meta in metaclasses(cls)
+    )
+
+
+def _is_part_of_an_object(cls: Class, is_called: bool) -> bool:
+    """Returns whether a class is a mixin or an interface, so that the real object has more."""
+    mixins, hosts = project().catalogue["mixin-names"], host_classes(cls)
+    if cls.name in mixins or (hosts and all(base.name in mixins for base in hosts)) or is_interface(cls):
+        return True
+    if host_of(cls):
+        return False
+    return is_protocol(cls) or not (is_called or find_member(cls, "__init__") or dataclass_decorator(cls))
+
+
+def _gains_members(cls: Class) -> bool:
+    """Returns whether a decorator, the class or its module sets members whose names are not written out."""
+    decorators = (line.decorator for line in cls.node.decorators)
+    if not all(decorator is dataclass_decorator(cls) or keeps_class(decorator) for decorator in decorators):
+        return True
+    if cls.module.is_synthetic:
+        return True
+    inside = (class_behind(value_of(holder)) for holder, key in _settings_in(cls) if key is None)
+    if any(other and are_related(other, cls) for other in inside):
+        return True
+    return any(key is None and last_name(holder) == cls.name for holder, key in _settings_in(cls.module))

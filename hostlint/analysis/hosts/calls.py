@@ -1,28 +1,37 @@
-"""Calls that reach a host."""
+"""Calls that reach a host, and the calls that a host makes itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.hosts.contracts import Contract, host_contract
-from hostlint.analysis.hosts.literals import passed_arguments
-from hostlint.analysis.hosts.watch import may_be_a_host
-from hostlint.resolve.signatures import Arguments
-from hostlint.semantic import (
-    Function,
-    Instance,
-    memoised,
-    method_kind,
-    mro,
-    names_of,
-    value_of,
+from hostlint.analysis.hosts.contracts import (
+    Contract,
+    Refusal,
+    contract_of,
+    is_host_contract,
+    must_be_overridden,
+    names_a_class,
 )
-from hostlint.source.syntax import argument
+from hostlint.analysis.hosts.literals import assigned_once, passed_arguments
+from hostlint.analysis.hosts.membership import class_behind, function_in, is_host_code
+from hostlint.flow import are_related, partial_of
+from hostlint.resolve.classes import method_kind, mro
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.members import member
+from hostlint.resolve.names import names_of
+from hostlint.resolve.packages import all_subclasses, modules_spelling, package_modules
+from hostlint.resolve.scopes import Class, Function, Module, enclosing_class
+from hostlint.resolve.search import search
+from hostlint.resolve.signatures import Arguments, mismatch
+from hostlint.resolve.unions import possible_types
+from hostlint.resolve.values import Instance, Method, Super, Value
+from hostlint.source.syntax import brief, call_of, last_name
 
 
 class HostCall(NamedTuple):
-    """`args` are those that reach the host. With `is_partial`, more will follow later."""
+    """A call of a host's function. `args` are those that reach it; with `is_partial`, more follow later."""
 
     callee: cst.BaseExpression
     contract: Contract
@@ -34,9 +43,15 @@ class HostCall(NamedTuple):
         given = passed_arguments(self.args)
         return given._replace(more=True, more_keywords=True) if self.is_partial else given
 
-    @property
-    def lacks_instance(self) -> bool:
-        """Whether an instance method was taken from its class and is given no instance."""
+    def refusal(self) -> Refusal | None:
+        """Returns why the call is a TypeError, whichever subclass the receiver is of."""
+        found = self.contract.refusal(self.arguments)
+        if found is None or self._lacks_instance() or self._fits_an_override():
+            return None
+        return found
+
+    def _lacks_instance(self) -> bool:
+        """Returns whether an instance method is taken from its class and given no instance, as in HL102."""
         function = value_of(self.callee)
         if not isinstance(function, Function) or method_kind(function) != "instance":
             return False
@@ -46,17 +61,100 @@ class HostCall(NamedTuple):
         given = self.arguments
         return self.contract.refusal(given._replace(positional=given.positional + 1)) is None
 
+    def _fits_an_override(self) -> bool:
+        """Returns whether a subclass has named parameters for these very arguments."""
+        for contract in filter(None, map(contract_of, overrides_behind(self.callee))):
+            for signature in contract.as_written.signatures:
+                named = [parameter for parameter in signature if parameter.kind != "keywords"]
+                is_vague = any(parameter.kind == "rest" for parameter in named)
+                if not is_vague and mismatch(named, self.arguments) is None:
+                    return True
+        return False
+
 
 @memoised()
 def host_call(call: cst.Call) -> HostCall | None:
-    """The host's function that a call runs, directly or through `partial`."""
-    if contract := _contract(call.func):
-        return HostCall(call.func, contract, call.args)
-    first = argument(call, 0)
-    is_partial = first and may_be_a_host(first) and "functools.partial" in names_of(call.func)
-    contract = _contract(first) if first and is_partial else None
-    return HostCall(first, contract, call.args[1:], True) if first and contract else None
+    """Returns the call of a host's function that a call makes, directly or through `partial`."""
+    inner = partial_of(call) if call.args else None
+    if inner and "functools.partial" in names_of(call.func):
+        contract = host_contract(inner)
+        return contract and HostCall(inner, contract, call.args[1:], True)
+    contract = host_contract(call.func)
+    return contract and HostCall(call.func, contract, call.args)
 
 
-def _contract(callee: cst.BaseExpression) -> Contract | None:
-    return host_contract(callee) if may_be_a_host(callee) else None
+@memoised()
+def host_contract(callee: cst.BaseExpression) -> Contract | None:
+    """Returns what a callee takes, if it may be a host's. Of a union, that is what any member takes."""
+    values = possible_types(callee)
+    contracts = {value: contract for value in values if (contract := _contract_at(callee, value))}
+    hosts = [contract for value, contract in contracts.items() if is_host_contract(value, contract)]
+    if not hosts or len(contracts) < len(set(values)):
+        return None
+    others = [
+        other for contract in contracts.values() if contract is not hosts[0] for other in contract.signatures
+    ]
+    return hosts[0]._replace(signatures=[*hosts[0].signatures, *others])
+
+
+def _contract_at(callee: cst.BaseExpression, value: Value) -> Contract | None:
+    if isinstance(value, Class) and not names_a_class(callee):
+        return None
+    is_own_method = isinstance(value, Method) and value.function.cls is enclosing_class(callee)
+    if is_own_method and must_be_overridden(function_in(value)):
+        return None
+    found = contract_of(value)
+    return found._replace(title=brief(callee)) if found and isinstance(value, Instance) else found
+
+
+def overrides_behind(callee: cst.BaseExpression) -> Iterator[Value | None]:
+    """Yields the methods that run in place of a callee if its receiver is of a subclass."""
+    method = value_of(callee)
+    if type(callee) is not cst.Attribute or not isinstance(method, Method):
+        return
+    made = assigned_once(callee.value)
+    maker = made.func if type(made) is cst.Call else made
+    if isinstance(value_of(made), Super) or (isinstance(value_of(maker), Class) and names_a_class(maker)):
+        return
+    cls = class_behind(method.receiver)
+    for derived in all_subclasses(cls) if cls else ():
+        override = member(Instance(derived), callee.attr.value)
+        if function_in(override) is not method.function:
+            yield override
+
+
+def host_modules(word: str, home: Module) -> Iterator[Module]:
+    """Yields the modules that spell a word, in the host around `home`. For a service, that is the project."""
+    return package_modules(word, home) if is_host_code(home) else modules_spelling(word)
+
+
+@search
+def host_mentions(function: Function) -> Iterator[cst.Attribute]:
+    """Finds each `x.name` in a host's own code that may stand for one of its methods or functions."""
+    for module in host_modules(function.name, function.module):
+        yield from (node for node in module.attributes(function.name) if _may_name(node, function))
+
+
+def host_calls_of(function: Function) -> Iterator[cst.Call]:
+    """Yields the calls in a host's own code that may run one of its methods, or an override of it."""
+    return filter(None, map(call_of, host_mentions(function)))
+
+
+def _may_name(node: cst.Attribute, function: Function) -> bool:
+    receiver = value_of(node.value)
+    if receiver is None:
+        return function.name not in project().catalogue["common-methods"] or _has_a_sign(node, function)
+    if function.cls is None:
+        return value_of(node) is function
+    if isinstance(receiver, Class) and method_kind(function) == "instance":
+        return False
+    cls = None if isinstance(receiver, Super) else class_behind(receiver)
+    return cls is not None and (are_related(cls, function.cls) or member(receiver, function.name) is None)
+
+
+def _has_a_sign(node: cst.Attribute, function: Function) -> bool:
+    """Returns whether more than an everyday name ties a call on an unknown receiver to a method."""
+    call = call_of(node)
+    keywords = {last_name(arg.keyword) for arg in call.args} if call else set()
+    is_named_so = function.cls is not None and function.cls.name.lower() == last_name(node.value).strip("_")
+    return is_named_so or any(parameter.name.value in keywords for parameter in function.parameters)

@@ -1,129 +1,129 @@
-"""Which decorators leave a signature alone, and which functions only pass their arguments on."""
+"""Which decorators leave a function or a class as it is."""
 
 import libcst as cst
 
-from hostlint.semantic import (
-    Class,
-    Function,
-    Instance,
-    Method,
-    bindings_of,
-    find_method,
-    function_behind,
-    memoised,
-    names_of,
-    project,
-    unquoted,
-    uses_of,
-    value_of,
-)
-from hostlint.source.syntax import argument, assigned, code, last_name, receiving_call
-from hostlint.source.tree import ancestors, owner, parent
+from hostlint.flow import is_listed, is_plain_decorator, uncalled
+from hostlint.resolve.annotations import typing_name, unquoted
+from hostlint.resolve.bindings import bindings_of
+from hostlint.resolve.calls import function_behind
+from hostlint.resolve.classes import find_method
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.names import names_of
+from hostlint.resolve.references import local_reads
+from hostlint.resolve.scopes import Class, Function
+from hostlint.source.syntax import argument, assigned, call_of, is_name, last_name, receiving_call
+from hostlint.source.tree import owner, parent
 
-_BRANCHES = (cst.If, cst.IfExp, cst.Try, cst.TryStar, cst.Match, cst.BooleanOperation)
+_WRAPPING = {"functools.update_wrapper", "functools.wraps"}
+
+
+def _is_listed(decorator: cst.BaseExpression) -> bool:
+    return last_name(uncalled(decorator)) in project().catalogue["plain-decorators"] or is_plain_decorator(
+        decorator
+    )
+
+
+def _receivers(decorator: cst.BaseExpression) -> list[tuple[Function, cst.Param]]:
+    """Returns the functions that get what is decorated, each with that parameter. Empty if one is unknown.
+
+    Stubs count: a lock keeps a decorator's body.
+    """
+    value = value_of(uncalled(decorator))
+    found = [None if isinstance(value, Class) else function_behind(value)]
+    if type(decorator) is cst.Call and isinstance(value, Class):
+        call = find_method(value, "__call__")
+        found = [(call, True) if call else None]
+    elif type(decorator) is cst.Call and found[0]:
+        found = [function_behind(value_of(result)) for result in found[0][0].returned]
+    known = [(function, function.parameters[is_bound:]) for function, is_bound in filter(None, found)]
+    receivers = [(function, taken[0]) for function, taken in known if taken and not taken[0].star]
+    return receivers if len(receivers) == len(found) else []
 
 
 @memoised()
-def forwarded_call(function: Function) -> cst.Call | None:
-    """The one call that is always given the function's `*args` and `**kwargs`, untouched."""
-    calls = set()
-    for parameter in (one for one in function.parameters if one.star in ("*", "**")):
-        uses = uses_of(parameter)
-        if len(uses) != 1 or len(bindings_of(uses[0])) != 1:
+def wrappers_of(decorator: cst.BaseExpression) -> list[Function] | None:
+    """Returns the functions that a decorator puts around another. None if they may take other calls."""
+    if _is_listed(decorator):
+        return []
+    receivers = _receivers(decorator)
+    results: list[Function | cst.Param | None] = []
+    for function, wrapped in receivers:
+        if not function.returned and not _is_typed_as_identity(function, wrapped):
             return None
-        if getattr(parent(uses[0]), "star", "") != parameter.star:
-            return None
-        calls.add(receiving_call(uses[0]))
-    call = calls.pop() if len(calls) == 1 else None
-    if call is None or owner(call) is not function.node:
+        results += [found for result in function.returned for found in _stands_for(result, wrapped)]
+    if not receivers or None in results:
         return None
-    return call
+    return [result for result in results if isinstance(result, Function)]
 
 
-def is_unconditional(call: cst.Call) -> bool:
-    return not any(isinstance(above, _BRANCHES) for above, _ in ancestors(call))
-
-
-@memoised(False)
 def keeps_signature(decorator: cst.BaseExpression) -> bool:
-    """Whether what is decorated takes the same calls afterwards."""
-    called = decorator.func if type(decorator) is cst.Call else decorator
-    if project().catalogue["plain-decorators"].has_any([*names_of(called), last_name(called)]):
+    """Returns whether what is decorated takes the same calls afterwards."""
+    return wrappers_of(decorator) is not None
+
+
+def keeps_class(decorator: cst.BaseExpression) -> bool:
+    """Returns whether a class has the same constructor and members after a decorator as before."""
+    if _is_listed(decorator):
         return True
-    value = value_of(called)
-    if isinstance(value, Class) and called is not decorator:
-        call = find_method(value, "__call__")
-        return call is not None and _passes_through(call, True)
-    found = function_behind(value) if isinstance(value, Function | Method | Instance) else None
-    if found is None:
-        return False
-    if called is decorator:
-        return _passes_through(*found)
-    made = [function_behind(value_of(one)) for one in found[0].returned]
-    return bool(made) and all(one is not None and _passes_through(*one) for one in made)
+    reads = (read for _, cls in _receivers(decorator) for read in local_reads(cls))
+    return wrappers_of(decorator) == [] and not any(map(_may_change, reads))
 
 
-def _passes_through(decorator: Function, bound: bool) -> bool:
-    """Whether it returns its argument, or a wrapper that hands every call on to that."""
-    parameters = decorator.parameters[bound:]
-    if not parameters or parameters[0].star:
+def _may_change(cls: cst.Name) -> bool:
+    above, call = parent(cls), receiving_call(cls)
+    if type(above) is cst.Attribute:
+        return above.attr.value in ("__init__", "__new__", "__getattr__")
+    if call is None or last_name(call.func) in project().catalogue["container-adders"]:
         return False
-    wrapped, returned = parameters[0], decorator.returned
-    if not returned:
-        return decorator.module.is_stub and _is_typed_as_identity(decorator, wrapped)
-    return all(_stands_for(one, wrapped) for one in returned)
+    return not is_listed(call.func, "inspecting-calls") and not is_listed(call.func, "identity-calls")
 
 
 def _is_typed_as_identity(decorator: Function, wrapped: cst.Param) -> bool:
     returns = getattr(decorator.node, "returns", None)
-    if returns is None or wrapped.annotation is None:
+    if not decorator.module.is_stub or returns is None or wrapped.annotation is None:
         return False
-    given, made = unquoted(wrapped.annotation.annotation), unquoted(returns.annotation)
-    return type(given) is cst.Name and code(given) == code(made) and given.value not in ("Any", "Callable")
+    given = unquoted(wrapped.annotation.annotation)
+    is_same = is_name(unquoted(returns.annotation), last_name(given))
+    return is_same and typing_name(given) not in ("Any", "Callable", "type")
 
 
-def _stands_for(node: cst.BaseExpression, wrapped: cst.Param) -> bool:
-    if type(node) is cst.Call:
-        if not {"typing.cast", "functools.update_wrapper", "functools.wraps"}.intersection(
-            names_of(node.func)
-        ):
-            return False
-        inner = argument(node, 1 if last_name(node.func) == "cast" else 0)
-        return inner is not None and _stands_for(inner, wrapped)
-    found = bindings_of(node) if type(node) is cst.Name else []
-    return bool(found) and all(
-        one is wrapped
-        or (isinstance(one, Function) and _wraps(one, wrapped))
-        or (type(one) is cst.Name and _is(assigned(one), wrapped))
-        for one in found
-    )
-
-
-def _is(node: cst.CSTNode | None, wrapped: cst.Param) -> bool:
-    return type(node) is cst.Name and bindings_of(node) == [wrapped]
+def _stands_for(node: cst.BaseExpression | None, wrapped: cst.Param) -> list[Function | cst.Param | None]:
+    """Returns what a decorator's result may be: its argument, a wrapper, or None for anything else."""
+    if type(node) is cst.Call and is_listed(node.func, "identity-calls") and node.args:
+        return _stands_for(node.args[-1].value, wrapped)
+    if type(node) is cst.Call and _WRAPPING.intersection(names_of(node.func)):
+        return _stands_for(argument(node, 0), wrapped)
+    found: list[Function | cst.Param | None] = []
+    for binding in bindings_of(node) if type(node) is cst.Name else ():
+        source = assigned(binding) if type(binding) is cst.Name else None
+        if binding is wrapped or (type(source) is cst.Name and bindings_of(source) == [wrapped]):
+            found.append(wrapped)
+        else:
+            found.append(binding if isinstance(binding, Function) and _wraps(binding, wrapped) else None)
+    return found or [None]
 
 
 def _wraps(wrapper: Function, wrapped: cst.Param) -> bool:
-    """Whether each call of the wrapped function in `wrapper` gets exactly the wrapper's own arguments."""
-    own = [(one.star or "", one.name.value) for one in wrapper.parameters]
-    if [star for star, _ in own[-2:]] != ["*", "**"] or len(own) > 3:
+    """Returns whether each call of the wrapped function gets exactly the wrapper's own arguments."""
+    own = [(parameter.star or "", parameter.name.value) for parameter in wrapper.parameters]
+    if (
+        [star for star, _ in own[-2:]] != ["*", "**"]
+        or len(own) > 3
+        or not all(map(keeps_signature, wrapper.decorators))
+    ):
         return False
-    calls = [
-        call
-        for use in uses_of(wrapped)
-        if type(call := parent(use)) is cst.Call and owner(use) is wrapper.node
-    ]
-    if not calls or any([(arg.star, code(arg.value)) for arg in call.args] != own for call in calls):
+    calls = [call for read in local_reads(wrapped) if (call := call_of(read)) and owner(read) is wrapper.node]
+    if not calls or any([(arg.star, last_name(arg.value)) for arg in call.args] != own for call in calls):
         return False
-    spread = (use for one in wrapper.parameters[-2:] for use in uses_of(one))
-    return all(type(parent(use)) is cst.Arg and len(bindings_of(use)) == 1 for use in spread) and all(
-        getattr(parent(use), "star", "") or type(parent(use)) is cst.Arg and _is_logged(use)
-        for one in wrapper.parameters[-1:]
-        for use in uses_of(one)
+    return all(
+        _is_left_alone(read) for parameter in wrapper.parameters[-2:] for read in local_reads(parameter)
     )
 
 
-def _is_logged(use: cst.Name) -> bool:
-    """Whether `kwargs` is given to something that will not change it."""
-    call = receiving_call(use)
-    return call is not None and last_name(call.func) in ("print", "debug", "info", "warning", "repr", "len")
+def _is_left_alone(read: cst.Name) -> bool:
+    """Returns whether `args` or `kwargs` is only spread or looked at here."""
+    call = receiving_call(read)
+    if call is None or len(bindings_of(read)) != 1:
+        return False
+    return bool(getattr(parent(read), "star", "")) or is_listed(call.func, "inspecting-calls")

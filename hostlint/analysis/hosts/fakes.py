@@ -1,95 +1,67 @@
 """Compares the methods of a test double or a copied protocol with the host's."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.hosts.absence import lacks, member_names
-from hostlint.analysis.hosts.additions import modules_spelling
-from hostlint.analysis.hosts.callbacks import callable_behind
-from hostlint.analysis.hosts.contracts import Contract, contract_of
-from hostlint.analysis.hosts.membership import class_behind
+from hostlint.analysis.hosts.awaiting import gives_a_coroutine, gives_no_awaitable
+from hostlint.analysis.hosts.contracts import Contract, callable_behind, contract_of
+from hostlint.analysis.hosts.members import lacks, member_names
+from hostlint.analysis.hosts.membership import class_behind, function_in, known_classes
+from hostlint.analysis.hosts.messages import contract_text, suggested
 from hostlint.analysis.hosts.patches import Patch
-from hostlint.analysis.hosts.substitutes import Difference, cannot_take, takes_more
-from hostlint.analysis.hosts.wording import suggested
-from hostlint.resolve.classes import is_protocol
+from hostlint.analysis.hosts.substitutes import cannot_take, takes_more
+from hostlint.resolve.bindings import bound_names
+from hostlint.resolve.classes import find_method, is_protocol, method_kind
+from hostlint.resolve.context import project
+from hostlint.resolve.members import member
 from hostlint.resolve.modules import is_test_code
+from hostlint.resolve.names import value_names
+from hostlint.resolve.packages import modules_spelling
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.scopes import Class, Function
 from hostlint.resolve.signatures import Signature
-from hostlint.semantic import (
-    Class,
-    Coroutine,
-    External,
-    Function,
-    Instance,
-    Method,
-    Value,
-    bound_names,
-    find_method,
-    member,
-    method_kind,
-    module_of,
-    mro,
-    value_names,
-    value_of,
-)
-from hostlint.source.syntax import argument, code, is_name
+from hostlint.resolve.values import Instance, Value
+from hostlint.source.syntax import argument, call_of, is_name
 
 
 class Disagreement(NamedTuple):
+    """How a double's method differs from the host's. `what` is a whole sentence."""
+
     node: cst.CSTNode
     what: str
     help: str
     related: Sequence[tuple[str, cst.CSTNode]]
 
 
-def _compared(
-    node: cst.CSTNode, own: Contract, signature: Signature, host: Contract, refusals: bool = True
-) -> list[Disagreement]:
-    refusal = cannot_take(signature, host, optional=False)
-    if refusal and not refusals:
+def _compared(node: cst.CSTNode, own: Contract, signature: Signature, host: Contract) -> list[Disagreement]:
+    difference = cannot_take(signature, host, optional=False) or takes_more(signature, host)
+    fault = difference.what if difference else _awaited_otherwise(own.function, host.function)
+    if not fault:
         return []
-    found = refusal or takes_more(signature, host) or _awaited_otherwise(own.function, host.function)
-    if found is None:
-        return []
-    what = f"`{own.text(typed=False)}` stands in for `{host.text(typed=False)}` but {found.what}"
+    what = f"`{own.title}` {fault}, but stands in for `{contract_text(host, typed=False)}`"
     help = "Give it the host's signature, and repair the calls that then fail"
     return [Disagreement(node, what, help, host.declarations)]
 
 
-def _awaited_otherwise(own: Function | None, theirs: Function | None) -> Difference | None:
-    if not own or not theirs or own.is_async == theirs.is_async or theirs.module.is_synthetic:
-        return None
-    if any(one.is_generator or type(one.node) is cst.Lambda for one in (own, theirs)):
-        return None
-    plain = theirs if own.is_async else own
-    returns = getattr(plain.node, "returns", None)
-    if re.search("Await|Corou|Future|Task|Async", code(returns.annotation) if returns else ""):
-        return None
-    if not returns and any(map(_may_be_awaitable, plain.returned)):
-        return None
-    return Difference("is `async`, and the host's is not" if own.is_async else "is not `async`", "")
-
-
-def _may_be_awaitable(node: cst.BaseExpression) -> bool:
-    value = value_of(node)
-    is_unread = isinstance(value, External) and "." in value.name
-    return isinstance(node, cst.Call | cst.Name) and (
-        value is None or is_unread or isinstance(value, Coroutine)
-    )
+def _awaited_otherwise(own: Function | None, theirs: Function | None) -> str:
+    if gives_a_coroutine(own) and gives_no_awaitable(theirs):
+        return "is `async`, and the host's is not"
+    return "is not `async`" if gives_a_coroutine(theirs) and gives_no_awaitable(own) else ""
 
 
 def _of_host(host: Value, name: str) -> Contract | None:
     found = member(Instance(host) if isinstance(host, Class) else host, name)
-    return contract_of(found) if isinstance(found, Method | Function) else None
+    return contract_of(found) if function_in(found) else None
 
 
-def of_class(cls: Class, host: Value) -> Iterator[Disagreement]:
-    known = (one for one in mro(cls) if isinstance(one, Class) and one.module.is_own)
-    for name in dict.fromkeys(name for one in known for name in bound_names(one)):
+def class_disagreements(cls: Class, host: Value) -> Iterator[Disagreement]:
+    """Yields the methods of a double that differ from the host's, or that the host lacks."""
+    own_classes = (base for base in known_classes(cls) if base.module.is_own)
+    for name in dict.fromkeys(name for base in own_classes for name in bound_names(base)):
         function = find_method(cls, name)
-        if not isinstance(function, Function) or name.startswith("_") or method_kind(function) == "property":
+        if function is None or name.startswith("_") or method_kind(function) == "property":
             continue
         own, theirs = contract_of(member(Instance(cls), name)), _of_host(host, name)
         if own and theirs and len(own.signatures) == 1:
@@ -99,16 +71,13 @@ def of_class(cls: Class, host: Value) -> Iterator[Disagreement]:
 
 
 def _is_relied_on(cls: Class, name: str) -> bool:
-    """Whether the code under test calls a method, and nothing else in that code has one of this name."""
-    modules = [one for one in modules_spelling(name) if not is_test_code(one.path) and one is not cls.module]
-    texts = [module.source.masked for module in modules]
-    is_called = any(f".{name}(" in text for text in texts) and f".{name}(" not in cls.module.source.masked
-    return (
-        is_called
-        and not any(f"def {name}(" in text for text in texts)
-        and not hasattr([], name)
-        and not hasattr({}, name)
-    )
+    """Returns whether the code under test calls a method, and nothing else there has one of this name."""
+    if name in project().catalogue["common-methods"] or cls.module.attributes(name):
+        return False
+    modules = [module for module in modules_spelling(name) if not is_test_code(module.path)]
+    if any(module.definitions(name) for module in modules if module is not cls.module):
+        return False
+    return any(call_of(node) for module in modules for node in module.attributes(name))
 
 
 def _invented(function: Function, host: Value) -> Iterator[Disagreement]:
@@ -122,8 +91,8 @@ def _invented(function: Function, host: Value) -> Iterator[Disagreement]:
         yield Disagreement(function.node, what, help, [("declared here", cls.node)] if cls else [])
 
 
-def of_namespace(call: cst.Call, host: Value) -> list[Disagreement]:
-    """For `SimpleNamespace(start=lambda spec: ...)`."""
+def namespace_disagreements(call: cst.Call, host: Value) -> list[Disagreement]:
+    """Returns the functions in `SimpleNamespace(start=lambda spec: ...)` that differ from the host's."""
     found = []
     for arg in call.args:
         theirs = _of_host(host, arg.keyword.value) if arg.keyword else None
@@ -133,11 +102,13 @@ def of_namespace(call: cst.Call, host: Value) -> list[Disagreement]:
     return found
 
 
-def of_patch(patch: Patch, call: cst.Call) -> list[Disagreement]:
-    """For a function that a test patches in. One that `setattr` puts in and that refuses calls is HL205's."""
+def patch_disagreements(patch: Patch, call: cst.Call) -> list[Disagreement]:
+    """Returns how a function that a test patches in differs. A refusal after `setattr` is HL205's."""
     host = patch.contract
     node = patch.new or argument(call, None, "side_effect")
     if host is None or node is None or not (patch.by_mock or is_test_code(module_of(call).path)):
         return []
     own = patch.replacement(node, node is patch.new or is_name(argument(call, None, "autospec"), "True"))
-    return _compared(node, *own, host, patch.by_mock) if own else []
+    if own is None or (not patch.by_mock and cannot_take(own[1], host, optional=False)):
+        return []
+    return _compared(node, *own, host)

@@ -1,106 +1,183 @@
 """Methods and monkeypatches that take the place of a host's, and cannot take its calls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
+from hostlint.analysis.hosts.awaiting import gives_a_coroutine, gives_no_awaitable
+from hostlint.analysis.hosts.calls import host_calls_of, host_mentions, host_modules
+from hostlint.analysis.hosts.confidence import Evidence
 from hostlint.analysis.hosts.contracts import Contract, contract_of
-from hostlint.analysis.hosts.membership import is_host, is_hosts
+from hostlint.analysis.hosts.literals import passed_arguments
+from hostlint.analysis.hosts.membership import class_behind, function_in, host_classes, is_host, is_host_code
 from hostlint.analysis.hosts.patches import Patch
-from hostlint.analysis.hosts.substitutes import Difference, cannot_take
-from hostlint.resolve.classes import is_overload
-from hostlint.resolve.declared import by_hand
+from hostlint.analysis.hosts.substitutes import Difference, cannot_take, difference_for, takes_all
+from hostlint.flow import are_related
+from hostlint.resolve.bindings import bindings_in, bound_names
+from hostlint.resolve.classes import find_method, is_overload, method_kind, mro, self_class
+from hostlint.resolve.declared import by_hand, host_of
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.members import member
 from hostlint.resolve.modules import is_test_code
+from hostlint.resolve.packages import strings_equal_to
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.scopes import Class, Function, enclosing_function, scope_of
 from hostlint.resolve.services import is_service
-from hostlint.semantic import (
-    Class,
-    Function,
-    Instance,
-    Method,
-    bindings_in,
-    bound_names,
-    find_method,
-    host_of,
-    member,
-    method_kind,
-    module_of,
-    mro,
-    scope_of,
-    value_of,
-)
-from hostlint.source.syntax import last_name
-from hostlint.source.tree import find
+from hostlint.resolve.signatures import Signature, mismatch
+from hostlint.resolve.values import Instance
+from hostlint.source.syntax import call_of, is_target, last_name
+from hostlint.source.tree import find, parent
+
+_NOT_ASYNC = Difference("is not `async`, so its result cannot be awaited", "Write it with `async def`", True)
 
 
 class Override(NamedTuple):
+    """A replacement that differs from the host's function. `call` is one of the host's that then fails."""
+
     own: Contract
     host: Contract
     difference: Difference
-
-    @property
-    def is_strict(self) -> bool:
-        """The big hosts that packs describe have many optional parameters that they never pass."""
-        function = self.host.function
-        return self.difference.is_idle and bool(function and (home := host_of(function.cls)) and home.pack)
+    evidence: Evidence
+    call: cst.Call | None = None
 
 
 def _replaced(cls: Class, definer: Class, name: str) -> tuple[Class, Contract] | None:
-    """The host's class in which `name` would be found if `definer` did not have it, and its contract."""
+    """Returns the host's class in which a name would be found if `definer` lacked it, and its contract."""
     chain = mro(cls)
     for base in chain[chain.index(definer) + 1 :]:
         if not isinstance(base, Class):
             return None
         if by_hand(base, name) or bindings_in(base, name):
-            heirs = (one for one in chain if isinstance(one, Class) and base in mro(one) and is_hosts(one))
-            is_declared = any(host_of(one) or is_service(one) for one in heirs if one is not cls)
-            found = member(Instance(base), name)
-            is_method = isinstance(found, Method | Function)
-            contract = contract_of(found) if is_declared and is_method else None
+            heirs = (heir for heir in host_classes(cls) if heir is not cls and base in mro(heir))
+            is_declared = any(host_of(heir) or is_service(heir) for heir in heirs)
+            found = member(Instance(base), name) if is_declared else None
+            contract = contract_of(found) if function_in(found) else None
             return contract and (base, contract.as_written)
     return None
 
 
-def overriding(function: Function, cls: Class | None = None) -> Override | None:
-    """What is wrong with a method as an override. `cls` is the class that mixes it in, if another."""
+def _contracts(function: Function, cls: Class | None) -> tuple[Contract, Contract] | None:
+    """Returns the contracts of a method and of the host's that it overrides in a class."""
     definer, name = function.cls, function.name
     if definer is None or (name.startswith("__") and name != "__call__"):
-        return None
-    if (home := host_of(function.module)) and home.pack:
         return None
     replaced = _replaced(cls or definer, definer, name)
     if replaced is None or is_overload(function) or function is not find_method(definer, name):
         return None
-    base, host = replaced
-    kinds = {method_kind(one) for one in (function, host.function) if one}
-    own = None if "property" in kinds else contract_of(member(Instance(definer), name))
-    if own is None:
+    if (home := host_of(function.module)) and home.pack:
         return None
-    found = [cannot_take(one, host, host_of(base) is not None) for one in own.as_written.signatures]
-    difference = found[0] if all(found) else _not_awaitable(function, host)
-    return difference and Override(own.as_written, host, difference)
+    if "property" in {method_kind(method) for method in (function, replaced[1].function) if method}:
+        return None
+    own = contract_of(member(Instance(definer), name))
+    return own and (own.as_written, replaced[1])
 
 
-def _not_awaitable(function: Function, host: Contract) -> Difference | None:
-    theirs = host.function
-    if not theirs or not theirs.is_async or theirs.is_generator:
+def overriding(function: Function, cls: Class | None = None) -> Override | None:
+    """Returns what is wrong with a method as an override. `cls` is the class that mixes it in, if another."""
+    found = _contracts(function, cls)
+    if found is None:
         return None
-    raises = find(function.node.body, cst.Raise)
-    if function.is_async or function.is_generator or function.returned or raises:
+    (own, host), cls = found, cls or function.cls
+    if wrong := _compared(own, own.signatures, host, cls):
+        return wrong
+    if not gives_a_coroutine(host.function) or not gives_no_awaitable(function):
         return None
-    return Difference("is not `async`, so its result cannot be awaited", "Write it with `async def`", True)
+    call = next((call for call in _calls(host, cls) if type(parent(call)) is cst.Await), None)
+    return Override(
+        own, host, _NOT_ASYNC, Evidence.HOST_MAKES_THE_CALL if call else _other_evidence(host), call
+    )
+
+
+def unawaited_override(function: Function) -> cst.Call | None:
+    """Returns a call in which a host drops the result of an `async` method that overrides a plain one."""
+    found = _contracts(function, None) if function.is_async else None
+    if found is None or not gives_a_coroutine(function) or not gives_no_awaitable(found[1].function):
+        return None
+    calls = list(_calls(found[1], function.cls))
+    is_dropped = all(type(parent(call)) is cst.Expr for call in calls)
+    typed = (call for call in calls if type(call.func) is cst.Attribute and value_of(call.func.value))
+    return next(typed, None) if is_dropped else None
+
+
+def _compared(
+    own: Contract, signatures: Sequence[Signature], host: Contract, cls: Class | None
+) -> Override | None:
+    if any(takes_all(signature, host) for signature in signatures):
+        return None
+    differences = [cannot_take(signature, host) for signature in signatures]
+    difference = differences[0] if all(differences) else None
+    is_certain = difference is not None and difference.is_certain
+    spreading = None
+    for call in _calls(host, cls):
+        given = passed_arguments(call.args)
+        problems = [mismatch(signature, given) for signature in signatures]
+        if problems[0] and all(problems):
+            found = difference_for(signatures[0], given, problems[0])._replace(is_certain=is_certain)
+            return Override(own, host, found, Evidence.HOST_MAKES_THE_CALL, call)
+        if given.more or given.more_keywords:
+            spreading = call
+    if difference is None or (spreading and is_certain and _passes_own_arguments(spreading, host)):
+        return None
+    if spreading and is_certain:
+        return Override(own, host, difference, Evidence.HOST_MAKES_THE_CALL, spreading)
+    is_declared = host.function is not None and host.function.module.is_synthetic
+    evidence = _other_evidence(host) if is_certain or is_declared else Evidence.NO_CALL_SEEN
+    return Override(own, host, difference, evidence)
+
+
+def _passes_own_arguments(call: cst.Call, host: Contract) -> bool:
+    """Returns whether a call with `*` or `**` passes on what the subclass was given, as to `initialize`."""
+    return not any(host.signatures) or (
+        type(call.func) is cst.Attribute and bool(self_class(call.func.value))
+    )
+
+
+def _calls(host: Contract, cls: Class | None) -> Iterator[cst.Call]:
+    """Yields the host's calls of one of its functions that can reach a replacement in a class."""
+    for call in host_calls_of(host.function) if host.function else ():
+        if host.refusal(passed_arguments(call.args)) is None and (cls is None or _reaches(call, cls)):
+            yield call
+
+
+def _reaches(call: cst.Call, cls: Class) -> bool:
+    receiver = call.func.value if type(call.func) is cst.Attribute else call.func
+    holder, caller = class_behind(value_of(receiver)), enclosing_function(call)
+    if holder and not are_related(holder, cls):
+        return False
+    if caller is None or not self_class(receiver) or caller.cls is None:
+        return True
+    # A caller that the subclass replaces runs only if the replacement calls it.
+    replacement = find_method(cls, caller.name)
+    if replacement is None or replacement is caller or is_host_code(replacement):
+        return True
+    return any(node.attr.value == caller.name for node in find(replacement.node.body, cst.Attribute))
+
+
+def _other_evidence(host: Contract) -> Evidence:
+    """Returns what speaks for a host running a method of which no call is seen."""
+    function = host.function
+    if function is None or function.module.is_stub:
+        is_automatic = (home := host_of(function and function.module)) and home.automatic and not home.pack
+        return Evidence.NO_CALL_SEEN if is_automatic else Evidence.DECLARED_WITHOUT_SOURCE
+    is_handed_on = any(not call_of(node) and not is_target(node) for node in host_mentions(function))
+    prefix = function.name[: function.name.find("_", 1) + 1]
+    is_named = bool(prefix and strings_equal_to(function.module, prefix)) or any(
+        strings_equal_to(module, function.name) for module in host_modules(function.name, function.module)
+    )
+    return Evidence.HOST_TAKES_IT_BY_NAME if is_handed_on or is_named else Evidence.NO_CALL_SEEN
 
 
 def assigning(target: cst.BaseExpression, value: cst.BaseExpression) -> Override | None:
-    """What is wrong with `method = function` in the body of a subclass."""
+    """Returns what is wrong with `method = function` in the body of a subclass."""
     cls = scope_of(target) if type(target) is cst.Name else None
     replaced = _replaced(cls, cls, last_name(target)) if isinstance(cls, Class) else None
     return patching(Patch(replaced[0], last_name(target), value)) if replaced else None
 
 
 def mixed_in(cls: Class) -> Iterator[tuple[cst.BaseExpression, Override]]:
-    """The methods that a class gets from a base of the project's, in front of those of a host."""
-    for base in cls.node.bases[:-1] if is_host(cls) else ():
+    """Yields the wrong overrides that a class gets from a base of the project's, in front of a host's."""
+    for base in cls.node.bases[:-1] if len(cls.node.bases) > 1 and is_host(cls) else ():
         mixin = value_of(base.value)
         if isinstance(mixin, Class) and not is_host(mixin):
             for name in bound_names(mixin):
@@ -110,14 +187,15 @@ def mixed_in(cls: Class) -> Iterator[tuple[cst.BaseExpression, Override]]:
 
 
 def patching(patch: Patch | None) -> Override | None:
-    """What is wrong with a function that is put in the place of a host's."""
-    if patch is None or patch.new is None or not is_host(patch.owner) or patch.name == "__init__":
+    """Returns what is wrong with a function that is put in the place of a host's."""
+    if patch is None or patch.new is None or patch.name == "__init__" or not is_host(patch.owner):
         return None
     host = patch.contract
     found = host and patch.replacement(patch.new)
-    difference = (
-        cannot_take(found[1], host, optional=not is_test_code(module_of(patch.new).path))
-        if host and found
-        else None
-    )
-    return Override(found[0], host, difference) if host and found and difference else None
+    if not host or not found:
+        return None
+    own, signature = found
+    difference = cannot_take(signature, host, optional=False)
+    if difference and difference.is_certain:
+        return Override(own, host, difference, Evidence.PATCH_FAILS_EVERY_CALL)
+    return None if is_test_code(module_of(patch.new).path) else _compared(own, [signature], host, None)

@@ -4,27 +4,18 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.hosts.callbacks import callable_behind
-from hostlint.analysis.hosts.contracts import Contract, contract_of
-from hostlint.analysis.hosts.membership import is_host_callee
+from hostlint.analysis.hosts.contracts import Contract, callable_behind, contract_of
+from hostlint.analysis.hosts.membership import function_in, is_host_callee
+from hostlint.resolve.classes import method_kind
+from hostlint.resolve.context import memoised, project
 from hostlint.resolve.declared import named
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.members import member
+from hostlint.resolve.names import names_of
+from hostlint.resolve.scopes import Class, Function
 from hostlint.resolve.signatures import Arguments, Signature, remaining
-from hostlint.semantic import (
-    Class,
-    Function,
-    Instance,
-    Method,
-    Value,
-    member,
-    memoised,
-    method_kind,
-    module_of,
-    names_of,
-    value_of,
-)
+from hostlint.resolve.values import Instance, Value
 from hostlint.source.syntax import argument, dotted, last_name, string
-
-_MOCK_PACKAGES = ("unittest.mock.", "mock.", "asynctest.")
 
 
 class Patch(NamedTuple):
@@ -43,16 +34,13 @@ class Patch(NamedTuple):
 
     @property
     def contract(self) -> Contract | None:
-        old = self.old
-        return contract_of(old) if isinstance(old, Function | Method) and is_host_callee(old) else None
+        return contract_of(self.old) if is_host_callee(self.old) else None
 
     def replacement(self, node: cst.BaseExpression, binds: bool = True) -> tuple[Contract, Signature] | None:
-        """A function that is put in, and what is left of its signature for callers."""
+        """Returns a function that is put in, and what is left of its signature for callers."""
         is_bound = binds and isinstance(self.owner, Class) and isinstance(value_of(node), Function)
-        if is_bound and isinstance(old := self.old, Method | Function):
-            function = old.function if isinstance(old, Method) else old
-            if method_kind(function) != "instance":
-                return None
+        if is_bound and (old := function_in(self.old)) and method_kind(old) != "instance":
+            return None
         if type(node) is cst.Call and len(node.args) in (1, 2):
             wrapper = last_name(node.func)
             if wrapper in ("staticmethod", "classmethod", "MethodType"):
@@ -60,23 +48,22 @@ class Patch(NamedTuple):
         found = callable_behind(node)
         if found is None or len(found[0].signatures) != 1:
             return None
-        given = found[1]._replace(positional=found[1].positional + is_bound)
-        signature = found[0].signatures[0]
-        return found[0], remaining(signature, Arguments(given.positional, given.keywords, True, True))
+        contract, given = found
+        filled = Arguments(given.positional + is_bound, given.keywords, True, True)
+        return contract, remaining(contract.signatures[0], filled)
 
 
 def mock_name(callee: cst.BaseExpression) -> str:
-    """`Mock`, `patch` or `patch.object` for what comes from a mock library or pytest-mock; else empty."""
-    spelling = dotted(callee) or ""
-    if spelling.startswith("mocker."):
-        return spelling.removeprefix("mocker.")
-    for name in names_of(callee):
-        if package := next((one for one in _MOCK_PACKAGES if name.startswith(one)), None):
-            return name.removeprefix(package)
+    """Returns `Mock`, `patch` or `patch.object` for what comes from a mock library; else nothing."""
+    for name in (*names_of(callee), dotted(callee) or ""):
+        for library in project().catalogue["mock-libraries"].patterns:
+            if name.startswith(f"{library}."):
+                return name.removeprefix(f"{library}.")
     return ""
 
 
 def assigned_patch(target: cst.BaseExpression, value: cst.BaseExpression) -> Patch | None:
+    """Returns the patch that `target = value` is."""
     if type(target) is not cst.Attribute or (owner := value_of(target.value)) is None:
         return None
     return Patch(owner, target.attr.value, value)
@@ -84,12 +71,10 @@ def assigned_patch(target: cst.BaseExpression, value: cst.BaseExpression) -> Pat
 
 @memoised()
 def called_patch(call: cst.Call) -> Patch | None:
+    """Returns the patch that a call of `setattr`, `patch` or `patch.object` makes."""
     first = argument(call, 0, "target")
-    if first is None:
-        return None
-    may_be_patch = "patch" in (dotted(call.func) or "") or module_of(call).source.spells("patch as ")
-    by_mock = may_be_patch and mock_name(call.func) in ("patch", "patch.object")
-    if not by_mock and last_name(call.func) != "setattr":
+    by_mock = first is not None and mock_name(call.func) in ("patch", "patch.object")
+    if first is None or not (by_mock or last_name(call.func) == "setattr"):
         return None
     path = string(first)
     holder, _, name = (path or "").rpartition(".")

@@ -1,123 +1,125 @@
-"""Compares a function that stands in for a host's with the one that it replaces."""
+"""Compares the signature of a function that stands in for a host's with the one that it replaces."""
 
-import re
 from typing import NamedTuple
 
-from hostlint.analysis.hosts.additions import modules_spelling
 from hostlint.analysis.hosts.contracts import Contract
-from hostlint.analysis.hosts.membership import is_hosts
-from hostlint.analysis.hosts.shapes import call_shape
-from hostlint.analysis.hosts.wording import counted, listed
-from hostlint.resolve.signatures import Arguments, Parameter, Signature, mismatch, slots
-from hostlint.semantic import Function, memoised
+from hostlint.analysis.hosts.messages import counted, listed
+from hostlint.resolve.signatures import Arguments, Mismatch, Parameter, Signature, mismatch, slots
+
+_STARRED = ("rest", "keywords")
+SAME_PARAMETERS = "Take the same parameters as the host"
 
 
 class Difference(NamedTuple):
-    """`what` follows the stand-in's signature in a sentence. `is_certain`: every call fails."""
+    """`what` follows the stand-in's name in a sentence. With `is_certain`, every call fails."""
 
     what: str
     help: str
     is_certain: bool = False
-    is_idle: bool = False
-    """The calls that fail are ones that the host is not seen to make."""
+    names: tuple[str, ...] = ()
+    """The host's parameters that it is about."""
 
 
 def cannot_take(own: Signature, host: Contract, optional: bool = True) -> Difference | None:
-    """Why a stand-in refuses calls that the host's function takes; with overloads, calls of every one."""
-    found = [_refuses(own, theirs, host, optional) for theirs in host.signatures]
+    """Returns why a stand-in refuses calls of each of a host's signatures, with `optional` parameters too."""
+    found = [_refuses(own, theirs, optional) for theirs in host.signatures]
     return found[0] if all(found) else None
 
 
-def _refuses(own: Signature, theirs: Signature, host: Contract, optional: bool) -> Difference | None:
-    places, kinds = slots(theirs), {one.kind for one in theirs}
-    keywords = tuple(one.name for one in theirs if one.kind == "keyword" and one.required)
-    least = Arguments(sum(one.required for one in places), keywords, "rest" in kinds, "keywords" in kinds)
-    if problem := mismatch(own, least):
+def takes_all(own: Signature, host: Contract) -> bool:
+    """Returns whether a stand-in takes every call that the host's function takes, by position or by name."""
+    kinds = {parameter.kind for parameter in own}
+    names = {parameter.name for parameter in own if parameter.kind in ("either", "keyword")}
+    for theirs in host.signatures:
+        if _refuses(own, theirs, True) or mismatch(own, Arguments(len(slots(theirs)), (), True, True)):
+            return False
+        for parameter in theirs:
+            if parameter.kind in _STARRED and parameter.kind not in kinds:
+                return False
+            if parameter.kind == "either" and parameter.name not in names and "keywords" not in kinds:
+                return False
+    return True
+
+
+def difference_for(own: Signature, given: Arguments, problem: Mismatch) -> Difference:
+    """Returns in words why a stand-in refuses one call."""
+    names = listed(problem.names)
+    if problem.kind == "missing":
+        return Difference(f"requires {names}, which is not passed", f"Remove {names}, or give it a default")
+    if problem.kind == "too-many":
+        taken = counted(len(slots(own)), "positional argument")
+        return Difference(f"takes {taken} but is passed {given.positional}", SAME_PARAMETERS)
+    if problem.kind == "unknown":
+        return Difference(
+            f"cannot take {names}", f"Add {names}, or `**kwargs`, and pass it on", False, problem.names
+        )
+    return Difference(f"cannot take {names} by keyword", SAME_PARAMETERS)
+
+
+def _refuses(own: Signature, theirs: Signature, optional: bool) -> Difference | None:
+    places, kinds = slots(theirs), {parameter.kind for parameter in theirs}
+    keywords = [parameter for parameter in theirs if parameter.kind == "keyword"]
+    required = tuple(parameter.name for parameter in keywords if parameter.required)
+    least = Arguments(sum(place.required for place in places), required, "rest" in kinds, "keywords" in kinds)
+    problem = mismatch(own, least)
+    if problem is None:
+        refused = (parameter for parameter in theirs if not _takes(own, parameter, places, least))
+        first = next(refused, None) if optional else None
+        return first and difference_for(own, least, Mismatch("unknown", (first.name,)))
+    fullest = Arguments(len(places), tuple(parameter.name for parameter in keywords))
+    if problem.kind == "missing" and mismatch(own, fullest) is None:
         names = listed(problem.names)
-        if problem.kind == "missing":
-            is_optional = mismatch(own, _fullest(theirs)) is None
-            what = f"requires {names}, which callers {'may leave out' if is_optional else 'do not pass'}"
-            help = f"Give {names} a default" if is_optional else f"Remove {names}, or give it a default"
-            return (
-                Difference(what, help, not is_optional, is_optional) if optional or not is_optional else None
-            )
-        if problem.kind == "too-many":
-            by_name = [one.name for one in places[len(slots(own)) : least.positional]]
-            named = least._replace(positional=len(slots(own)), keywords=(*keywords, *by_name))
-            what = f"takes {counted(len(slots(own)), 'positional ')} but is passed {least.positional}"
-            return Difference(what, "Take the same parameters as the host", mismatch(own, named) is not None)
-        return Difference(f"cannot take {names} by keyword", "Take the same parameters as the host", True)
-    plain = [one for one in theirs if one.kind not in ("rest", "keywords")] if optional else []
-    refused = [one for one in plain if not _takes(own, one, places, least, host)]
-    if not refused:
-        return None
-    passed = (one for one in refused if any(_passes(given, one, places) for given in _calls(host)))
-    used = next(passed, None)
-    name = (used or refused[0]).name
-    help = f"Add `{name}`, or `**kwargs`, and pass it on"
-    return Difference(f"cannot take `{name}`", help, False, used is None)
+        found = Difference(f"requires {names}, which callers may leave out", f"Give {names} a default")
+        return found if optional else None
+    by_name = (place.name for place in places[len(slots(own)) : least.positional])
+    named = least._replace(positional=len(slots(own)), keywords=(*required, *by_name))
+    is_certain = problem.kind != "too-many" or mismatch(own, named) is not None
+    return difference_for(own, least, problem)._replace(is_certain=is_certain)
 
 
-def _passes(given: Arguments, one: Parameter, places: list[Parameter]) -> bool:
-    return one.name in given.keywords or one in places[: given.positional]
-
-
-def _fullest(signature: Signature) -> Arguments:
-    return Arguments(len(slots(signature)), tuple(one.name for one in signature if one.kind == "keyword"))
-
-
-def _takes(own: Signature, one: Parameter, places: list[Parameter], least: Arguments, host: Contract) -> bool:
-    """Whether a parameter can be passed. Another name for it will do, unless the host passes it by name."""
-    by_name = any(
-        mine.kind == "keywords" or (mine.name == one.name and mine.kind != "positional") for mine in own
-    )
-    if by_name and one.kind != "positional":
+def _takes(own: Signature, wanted: Parameter, places: list[Parameter], least: Arguments) -> bool:
+    """Returns whether an argument for one of the host's parameters can be passed, by position or by name."""
+    if wanted.kind in _STARRED:
         return True
-    if one.kind == "keyword" or mismatch(own, least._replace(positional=places.index(one) + 1, more=True)):
-        return False
-    return one.kind == "positional" or not any(one.name in given.keywords for given in _calls(host))
-
-
-def _calls(host: Contract) -> list[Arguments]:
-    """The calls in the host's package that may be of this method, other than through `super()`."""
-    return [one for one in _spelt_calls(host.function) if host.refusal(one) is None] if host.function else []
-
-
-@memoised(())
-def _spelt_calls(function: Function) -> list[Arguments]:
-    pattern = re.compile(rf"\.{function.name}\((?<!super\(\)\.{function.name}\()")
-    modules = modules_spelling(f".{function.name}(", function.module)
-    texts = (one.source.masked for one in modules if one is function.module or is_hosts(one))
-    return [call_shape(text, found.end() - 1)[0] for text in texts for found in pattern.finditer(text)]
+    if wanted.kind != "positional" and not mismatch(own, Arguments(0, (wanted.name,), True, True)):
+        return True
+    return wanted in places and not mismatch(
+        own, least._replace(positional=places.index(wanted) + 1, more=True)
+    )
 
 
 def takes_more(own: Signature, host: Contract) -> Difference | None:
-    """Why a test double accepts calls, by its named parameters, that the host refuses."""
-    found = [_allows(own, theirs) for theirs in host.signatures]
-    return found[0] if all(found) else None
+    """Returns why a test double accepts calls, by its named parameters, that the host refuses."""
+    named = [parameter for parameter in own if parameter.kind not in _STARRED]
+    found = [
+        next(filter(None, (_allows(parameter, own, theirs) for parameter in named)), None)
+        for theirs in host.signatures
+    ]
+    return Difference(found[0], SAME_PARAMETERS) if found[0] and all(found) else None
 
 
-def _allows(own: Signature, theirs: Signature) -> Difference | None:
-    help = "Give it the host's signature, and repair the calls that then fail"
-    kinds = {one.kind for one in theirs}
-    by_name = {one.name: one for one in theirs if one.kind not in ("rest", "keywords")}
-    mine, places = slots(own), slots(theirs)
-    for one in (one for one in own if one.kind not in ("rest", "keywords")):
-        place = mine.index(one) if one in mine else None
-        counterpart = by_name.get(one.name)
-        if counterpart and place is not None and counterpart.kind == "keyword":
-            return Difference(f"takes `{one.name}` by position, and the host only by keyword", help)
-        if counterpart and place is not None and places.index(counterpart) != place:
-            is_shifted = place < len(places) and places[place].name in {other.name for other in own}
-            if is_shifted:
-                return Difference(f"takes `{one.name}` at another position than the host", help)
-        if counterpart is None and place is not None and place < len(places):
-            counterpart = places[place]
-            is_renamed = not one.required and not one.name.startswith("_") and one.kind == "either"
-            if is_renamed and counterpart.kind == "either" and "keywords" not in kinds:
-                return Difference(f"takes `{one.name}`, which the host calls `{counterpart.name}`", help)
-        if counterpart is None and not kinds & ({"keywords"} if place is None else {"rest", "keywords"}):
-            return Difference(f"takes `{one.name}`, which the host does not", help)
-        if counterpart and counterpart.required and not one.required:
-            return Difference(f"can do without `{counterpart.name}`, which the host requires", help)
+def _allows(mine: Parameter, own: Signature, theirs: Signature) -> str | None:
+    kinds, places = {parameter.kind for parameter in theirs}, slots(theirs)
+    place = slots(own).index(mine) if mine in slots(own) else None
+    at_place = places[place] if place is not None and place < len(places) else None
+    namesakes = (other for other in theirs if other.name == mine.name and other.kind not in _STARRED)
+    counterpart = next(namesakes, None)
+    if counterpart and place is not None and counterpart.kind == "keyword":
+        return f"takes `{mine.name}` by position, and the host only by keyword"
+    if (
+        counterpart
+        and at_place
+        and at_place != counterpart
+        and any(other.name == at_place.name for other in own)
+    ):
+        return f"takes `{mine.name}` at another position than the host"
+    if counterpart is None and at_place:
+        counterpart = at_place
+        is_renamed = not mine.required and not mine.name.startswith("_") and mine.kind == "either"
+        if is_renamed and counterpart.kind == "either" and "keywords" not in kinds:
+            return f"takes `{mine.name}`, which the host calls `{counterpart.name}`"
+    if counterpart is None and kinds.isdisjoint({"keywords"} if place is None else _STARRED):
+        return f"takes `{mine.name}`, which the host does not"
+    if counterpart and counterpart.required and not mine.required:
+        return f"can do without `{counterpart.name}`, which the host requires"
     return None

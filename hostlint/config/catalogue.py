@@ -79,7 +79,7 @@ class Catalogue:
         ]
         self.hosts = list(
             {
-                name: Host.from_table(name, table, file, pack, pack in automatic)
+                name: Host.from_table(name, table, file, pack, pack in automatic, layer.get("package"))
                 for file, pack, layer in self._layers
                 for name, table in layer.get("hosts", {}).items()
             }.values()

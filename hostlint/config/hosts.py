@@ -52,7 +52,7 @@ class Host(NamedTuple):
     telltales: tuple[str, ...]
     """Patterns of members and hooks that give an automatic host away in a module that does not import it."""
     packages: tuple[str, ...]
-    """The top-level packages in which it is declared."""
+    """The top-level packages in which it is declared, and its pack's."""
     automatic: bool
     """It is a host because it is installed, not because the project declares it."""
 
@@ -67,12 +67,13 @@ class Host(NamedTuple):
         file: str = "",
         pack: str | None = None,
         automatic: bool = False,
+        package: str | None = None,
     ) -> "Host":
         def listed(key: str) -> tuple[str, ...]:
             value = table.get(key, ())
             return (value,) if isinstance(value, str) else tuple(value)
 
-        dotted_names = (*listed("api"), *listed("hooks"))
+        dotted_names = (*listed("api"), *listed("hooks"), *([package] if package else ()))
         return cls(
             name=name,
             file=file,

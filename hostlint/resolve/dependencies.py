@@ -12,7 +12,7 @@ from hostlint.errors import HostlintError
 from hostlint.resolve.environment import dependency_folders, own_folders, search_folders
 from hostlint.resolve.workspace import Workspace
 from hostlint.source.discover import folders_up
-from hostlint.source.imports import Import, imports_in, imports_in_file
+from hostlint.source.imports import Import, imports_in
 from hostlint.source.text import Source, Unreadable, decode
 
 COMPILED = (".so", ".pyd", ".pyc")
@@ -29,6 +29,8 @@ class Dependencies:
         self._lock = settings.path(LOCK_FOLDER)
         folders = (*search_folders(settings), *dependency_folders(settings))
         self.folders = [folder for folder in folders if locked or folder != self._lock]
+        self._imported: set[str] = set()
+        """Packages that some file is known to import."""
         self._ignored = _NEVER_HOSTS.union(settings.table.get("ignore-hosts", ()))
 
     @cached_property
@@ -75,16 +77,15 @@ class Dependencies:
 
     def missing_imports(self, path: str) -> list[str]:
         """Returns the packages that a file imports and that are not installed."""
-        data = self.workspace.data(path)
-        if not any(map(self.is_missing, top_packages(imports_in_file(data)))):
-            return []
-        try:
-            imports = imports_in(Source(path, decode(data)).masked)
-        except Unreadable:
+        missing = set(filter(self.is_missing, top_packages(self.workspace.imports_of(path))))
+        if not missing <= self._imported:  # a docstring may spell an import too
+            with suppress(Unreadable):
+                masked = Source(path, decode(self.workspace.data(path))).masked
+                self._imported |= top_packages(imports_in(masked))
+        if not (missing := missing & self._imported):
             return []
         inside = os.path.join(self.settings.root, "")
         above = [folder for folder in folders_up(os.path.dirname(path)) if folder.startswith(inside)]
-        missing = filter(self.is_missing, top_packages(imports))
         return sorted(name for name in missing if not any(self._has(folder, name) for folder in above))
 
 

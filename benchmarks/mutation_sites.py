@@ -24,7 +24,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-_SKIPPED_MODULES = re.compile(r"\.(__main__|tests|gis|locale|migrations\.\d\w+)\b")
+_SKIPPED_MODULES = re.compile(r"\.(__main__|tests|vendored|gis|locale|migrations\.\d\w+)\b")
 _COROUTINE = "a coroutine"
 _MAY_BE_AWAITABLE = re.compile(r"Any|Await|[Cc]oro|Future|Task|Typing|Iterator")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)

@@ -32,6 +32,19 @@ class Names:
     def has_any(self, names: Iterable[str]) -> bool:
         return any(name in self for name in names)
 
+    def has_call(self, names: Iterable[str]) -> bool:
+        """Returns `has_any`, except that `read*` does not reach on to a method of what `read` returns."""
+        return any(name in self._exact or self._calls.fullmatch(name) for name in names)
+
+    @cached_property
+    def _calls(self) -> re.Pattern[str]:
+        parts = (pattern.rpartition(".") for pattern in self.patterns if "*" in pattern)
+        globs = [
+            glob_pattern(home + dot) + glob_pattern(word, ".*" if word == "*" else r"\w*")
+            for home, dot, word in parts
+        ]
+        return re.compile("|".join(globs) or "(?!)")
+
     def has_method(self, words: Sequence[str]) -> bool:
         """`words` are `method` and perhaps `receiver.method`, for which only patterns with a dot count."""
         return words[0] in self or self._dotted.has_any(words[1:])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hostlint.config.checks import FLAG, POSITION, STRINGS, one_of
+from hostlint.config.checks import FLAG, POSITION, STRINGS, TEXT, one_of
 from hostlint.config.names import CALL_KEYS, Calls
 
 TIMER_LISTS = (
@@ -28,6 +28,9 @@ TIMER_KEYS = CALL_KEYS | {
     "coroutine": one_of("dropped", "awaited", "object", "unknown"),
     "on-error": one_of("exits", "stops", "silent", "printed", "logged", "propagates"),
     "survives": STRINGS,
+    "survives-if": TEXT,
+    "survives-also": TEXT,
+    "once-if": TEXT,
     "unless": STRINGS,
     "error-hooks": STRINGS,
 }
@@ -62,5 +65,8 @@ class Timer(Calls):
         self.coroutine: str = table.get("coroutine", "dropped")
         self.on_error: str = table.get("on-error", "printed")
         self.survives: Sequence[str] = table.get("survives", ())
+        self.survives_if: str = table.get("survives-if", "")
+        self.survives_also: str = table.get("survives-also", "")
+        self.once_if: str = table.get("once-if", "")
         self.error_hooks: Sequence[str] = table.get("error-hooks", ())
         self.unless: Sequence[str] = table.get("unless", ())

@@ -9,6 +9,7 @@ from hostlint.flow.backward import (
     parameter_behind,
     possible_values,
 )
+from hostlint.flow.blocking import is_pause, is_sleep, is_take, waits_for_input
 from hostlint.flow.callables import Callee, callees, is_abstract, overrides, partial_of, work_of
 from hostlint.flow.content import Ingredient, ingredients, taken_from
 from hostlint.flow.decorators import applied_functions, decorated_parameters, is_plain_decorator
@@ -40,7 +41,7 @@ from hostlint.flow.handlers import (
     passes_on,
     wrapper_handles,
 )
-from hostlint.flow.naming import call_names, has_body, is_listed, is_own, uncalled
+from hostlint.flow.naming import call_names, has_body, is_listed, is_opaque, is_own, is_spelt, uncalled
 from hostlint.flow.order import (
     after,
     after_catch,
@@ -52,10 +53,12 @@ from hostlint.flow.order import (
     never_returns,
 )
 from hostlint.flow.propagation import Fate, fates, handling_anywhere
-from hostlint.flow.raising import Raised, errors_in, escaping_errors
+from hostlint.flow.raising import Raised, errors_in, errors_of_calling, escaping_errors, is_expected
 from hostlint.flow.running import Run, awaitable_runs, callers, passed_to, runs, runs_of_value, uses
 from hostlint.flow.scheduling import Registration, registration, timer_of
 from hostlint.flow.summaries import Frame, calls_in, frames, path_to_any, reached_calls, run_by
+from hostlint.flow.tasks import drops_errors, has_hook, is_watched, keeps_errors, method_called_on
+from hostlint.flow.unread import library_names
 from hostlint.flow.variables import (
     all_stores,
     are_related,
@@ -105,9 +108,11 @@ __all__ = [
     "decorators_handling",
     "definitions",
     "destinations",
+    "drops_errors",
     "error_class",
     "error_classes",
     "errors_in",
+    "errors_of_calling",
     "escaping_errors",
     "facts_at",
     "fates",
@@ -120,14 +125,25 @@ __all__ = [
     "handling_anywhere",
     "handling_here",
     "has_body",
+    "has_hook",
     "holder_class",
     "ingredients",
     "is_abstract",
     "is_dead_end",
+    "is_expected",
     "is_listed",
+    "is_opaque",
     "is_own",
+    "is_pause",
     "is_plain_decorator",
     "is_reraise",
+    "is_sleep",
+    "is_spelt",
+    "is_take",
+    "is_watched",
+    "keeps_errors",
+    "library_names",
+    "method_called_on",
     "never_returns",
     "operands",
     "origins",
@@ -150,6 +166,7 @@ __all__ = [
     "timer_of",
     "uncalled",
     "uses",
+    "waits_for_input",
     "work_of",
     "wrapper_handles",
 ]

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.flow.backward import definitions, operands, parameter_behind, possible_values
-from hostlint.flow.naming import is_listed, is_own
+from hostlint.flow.naming import is_listed, is_opaque, is_own
 from hostlint.resolve.calls import callee_of, function_behind
 from hostlint.resolve.classes import decorator_names, find_method, mro
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.members import member
 from hostlint.resolve.references import methods_named, subclasses
-from hostlint.resolve.scopes import Class, Function, function_of
+from hostlint.resolve.scopes import Class, Function, enclosing_class, function_of
 from hostlint.resolve.signatures import matched, parameters_of
 from hostlint.resolve.values import Instance, Method, Value
 from hostlint.source.syntax import STRINGS, argument, is_name, last_name, statements
@@ -79,6 +79,8 @@ def callees(node: cst.BaseExpression | cst.FunctionDef) -> list[Callee]:
         return [callee for source in expressions for callee in callees(source)] or [Callee(node)]
     if value is None and type(node) is cst.Attribute and not sources:
         return _on_unknown_receiver(node)
+    if type(node) is cst.Attribute and is_opaque(node):
+        return [_guess(node)]
     return [_of_value(node, value)]
 
 
@@ -110,11 +112,17 @@ def _on_unknown_receiver(node: cst.Attribute) -> list[Callee]:
     for receiver in possible_values(node.value):
         if receiver is not None:
             found.append(_of_value(node, member(receiver, name)))
-        elif method := sole_method(name):
-            found.append(Callee(node, method, True, is_guess=True))
         else:
-            found.append(Callee(node))
+            found.append(_guess(node))
     return list(dict.fromkeys(found))
+
+
+def _guess(node: cst.Attribute) -> Callee:
+    """Returns the project's one method of the name, unless the call is in its class and so only delegates."""
+    method = sole_method(node.attr.value)
+    if method is None or method.cls is enclosing_class(node):
+        return Callee(node)
+    return Callee(node, method, True, is_guess=True)
 
 
 @memoised()

@@ -1,5 +1,6 @@
 """Exception classes, by their real hierarchy: from the project's source, the catalogue and the libraries."""
 
+import sys
 from enum import Enum
 from typing import NamedTuple
 
@@ -42,6 +43,13 @@ class ErrorClass(NamedTuple):
         """False for `SystemExit`, a cancellation and the like."""
         return self.derives_from("Exception")
 
+    @property
+    def is_standard(self) -> bool:
+        """Whether it is built in, or of the standard library."""
+        return any(
+            "." not in name or name.partition(".")[0] in sys.stdlib_module_names for name in self.aliases
+        )
+
 
 _ROOTS = frozenset(("Exception", "BaseException"))
 ANY_ERROR = ErrorClass("Exception", frozenset(("Exception",)), _ROOTS)
@@ -67,6 +75,11 @@ def _of_class(cls: Class) -> ErrorClass:
     return ErrorClass(cls.name, frozenset((_canonical(cls),)), frozenset(ancestry), is_known)
 
 
+def _short_name(name: str) -> str:
+    """Returns `requests.Timeout` for `requests.exceptions.Timeout`, which is how the catalogue has it."""
+    return f"{name.partition('.')[0]}.{name.rpartition('.')[2]}" if "." in name else name
+
+
 @memoised(UNRESOLVED)
 def error_class(name: str) -> ErrorClass:
     """Returns the class of a qualified name, such as `OSError` or `requests.Timeout`."""
@@ -74,8 +87,9 @@ def error_class(name: str) -> ErrorClass:
         return ANY_ERROR if name == "Exception" else EVERYTHING
     declared = declaration(External(name))
     read = _of_class(declared) if isinstance(declared, Class) else None
-    listed = [error_class(base) for base in project().catalogue.exceptions.get(name, ())]
-    aliases = frozenset((name, *(read.aliases if read else ())))
+    table, short = project().catalogue.exceptions, _short_name(name)
+    listed = [error_class(base) for base in table.get(name) or table.get(short, [])]
+    aliases = frozenset((name, *([short] if short in table else ()), *(read.aliases if read else ())))
     if read is None and not listed:
         return ErrorClass(name, aliases, aliases | _ROOTS, False)
     ancestry = aliases.union(read.ancestry if read else (), *(base.ancestry for base in listed))

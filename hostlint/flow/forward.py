@@ -103,6 +103,8 @@ def _into_call(call: cst.Call, value: Destination) -> Steps:
         yield from _into_container(call.func.value, value._replace(inside=(None, *inside)))
         if method in project().catalogue["container-takers"]:
             yield value._replace(node=call)
+    elif inside and method in project().catalogue["container-extenders"] and type(call.func) is cst.Attribute:
+        yield from _into_container(call.func.value, value._replace(inside=(None, *inside[1:])))
     elif keyword and is_listed(call.func, "container-copiers"):
         yield Destination(call, (keyword.value, *inside), via)
     elif inside and is_listed(call.func, "container-copiers"):

@@ -87,7 +87,7 @@ def awaitable_runs(made: cst.CSTNode) -> Runs:
         start = call and registration(call)
         if isinstance(above, cst.Await | cst.Yield) and not value.inside:
             yield Run("called", above, value.via)
-        elif start and not value.inside:
+        elif start and (not value.inside or start.packed is value.node):
             yield Run("scheduled", start.call, value.via, start=start)
         elif call and is_listed(call.func, "coroutine-runners"):
             yield Run("called", call, value.via)

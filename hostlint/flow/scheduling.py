@@ -7,21 +7,21 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.config.timers import Timer
+from hostlint.flow.backward import possible_values
+from hostlint.flow.naming import is_opaque
 from hostlint.resolve.bindings import Imported, bindings_of
 from hostlint.resolve.classes import find_method
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import all_imports
-from hostlint.resolve.names import names_of
+from hostlint.resolve.names import names_of, value_names
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.references import methods_named
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class
 from hostlint.resolve.signatures import Arguments, arguments_of
-from hostlint.resolve.values import Instance, Method
+from hostlint.resolve.values import External, Instance, Method
 from hostlint.source.syntax import argument, is_name, last_name, string
 from hostlint.source.tree import parent
-
-_LOOPS = ("loop", "reactor")
 
 
 class Registration(NamedTuple):
@@ -58,7 +58,7 @@ class Registration(NamedTuple):
         timer, args = self.timer, self.call.args
         is_positional = any(arg.value is self.callback and not arg.keyword for arg in args)
         named = (arg.keyword for arg in args if timer.arguments == "rest" and is_positional)
-        return [one for one in named if one and one.value not in timer.options]
+        return [keyword for keyword in named if keyword and keyword.value not in timer.options]
 
     @property
     def arguments(self) -> Arguments | None:
@@ -74,13 +74,13 @@ class Registration(NamedTuple):
         spread = any(arg.star for arg in self.call.args)
         count, more = 0, spread if packed is None else not is_name(packed, "None")
         if isinstance(packed, cst.Tuple | cst.List):
-            count = sum(type(one) is cst.Element for one in packed.elements)
+            count = sum(type(element) is cst.Element for element in packed.elements)
             more = count < len(packed.elements)
         position = None if timer.packed_at is None else timer.packed_at + 1
         named = argument(self.call, position, *timer.packed[1:])
         if type(named) is not cst.Dict:
             return Arguments(count, (), more, spread if named is None else not is_name(named, "None"))
-        keys = [string(getattr(one, "key", None)) for one in named.elements]
+        keys = [string(getattr(element, "key", None)) for element in named.elements]
         return Arguments(count, tuple(filter(None, keys)), more, None in keys)
 
 
@@ -95,7 +95,7 @@ def _timers_by_word() -> dict[str, list[Timer]]:
 
 @memoised()
 def registration(call: cst.Call) -> Registration | None:
-    """The timer, thread or task that a call sets up, if it is one and its callback can be found."""
+    """Returns the timer, thread or task that a call sets up, if its callback can be found."""
     timer = timer_of(call.func) if call.args or type(parent(call)) is cst.Decorator else None
     if timer is None:
         return None
@@ -116,7 +116,7 @@ def registration(call: cst.Call) -> Registration | None:
 
 @memoised()
 def timer_of(callee: cst.CSTNode) -> Timer | None:
-    """The catalogue's entry for a function, whether it is called here or not."""
+    """Returns the catalogue's entry for a function, whether it is called here or not."""
     by_word = _timers_by_word()
     if last_name(callee) not in by_word and not _may_be_alias(callee):
         return None
@@ -130,42 +130,60 @@ def timer_of(callee: cst.CSTNode) -> Timer | None:
         timer
         for word in spellings
         for timer in by_word.get(word, ())
-        if (word in timer.functions or (type(callee) is cst.Attribute and word == callee.attr.value))
-        and (not timer.needs or any(map(module.source.spells, timer.needs)))
+        if word in timer.functions or (type(callee) is cst.Attribute and word == callee.attr.value)
     ]
     if named := next((timer for timer in timers if timer.names.has_any(names)), None):
         return named
     if type(callee) is not cst.Attribute or isinstance(value, Function | Method | Class):
         return None
-    return _by_method(callee, timers, module)
+    return _by_receiver(callee, timers) or _by_method(callee, timers, module)
 
 
 def _may_be_alias(callee: cst.CSTNode) -> bool:
-    """Whether it can stand for a timer of another name: as a subclass, by `import as`, or by assignment."""
+    """Returns whether it can be a timer under another name: a subclass, an `import as`, an assignment."""
     if not last_name(callee).islower():
         return last_name(callee) != ""
     bindings = bindings_of(callee) if type(callee) is cst.Name else ()
     return any(
-        one.what.member in _timers_by_word() if isinstance(one, Imported) else type(one) is cst.Name
-        for one in bindings
+        binding.what.member in _timers_by_word()
+        if isinstance(binding, Imported)
+        else type(binding) is cst.Name
+        for binding in bindings
     )
 
 
+def _by_receiver(callee: cst.Attribute, timers: list[Timer]) -> Timer | None:
+    """Returns the entry for a method whose receiver is traced to its class, where the class decides."""
+    trusted = [timer for timer in timers if timer.on_error == "propagates"]
+    receivers = possible_values(callee.value) if trusted else ()
+    names = [f"{name}.{callee.attr.value}" for receiver in receivers for name in value_names(receiver)]
+    return next((timer for timer in trusted if timer.names.has_any(names)), None)
+
+
 def _by_method(callee: cst.Attribute, timers: list[Timer], module: Module) -> Timer | None:
-    """The most specific entry that fits a method which the names do not settle."""
+    """Returns the most specific entry that fits a method which the names do not settle."""
     base = callee.value
     receiver = last_name(base.func if type(base) is cst.Call else base).lstrip("_")
     spelled = f"{receiver.lower()}.{callee.attr.value}"
     fits = [
-        (("." in method) + bool(one.imports), one)
-        for one in timers
-        for method in one.methods
+        (("." in method) + bool(timer.imports), timer)
+        for timer in timers
+        for method in timer.methods
         if (_fits(spelled, method) if "." in method else method == callee.attr.value)
-        and (not one.imports or _imports_any(module, one.imports))
+        and (not timer.imports or _imports_any(module, timer.imports))
     ]
     weight, timer = max(fits, key=lambda fit: fit[0], default=(0, None))
     # A bare method name is too little if the project has a scheduler of its own with such a method.
-    is_doubtful = timer and not weight and value_of(callee) is None and not receiver.lower().endswith(_LOOPS)
+    is_loop = receiver.lower() in project().catalogue["event-loops"]
+    if (
+        not weight
+        and receiver[:1].isupper()
+        and not receiver.isupper()
+        and isinstance(value_of(base), External)
+        and type(base) is not cst.Call
+    ):
+        return None  # a class method of some other library
+    is_doubtful = timer and not weight and (value_of(callee) is None or is_opaque(callee)) and not is_loop
     others = (method.cls for method in methods_named(callee.attr.value)) if is_doubtful else ()
     return None if any(cls is not enclosing_class(callee) for cls in others) else timer
 
@@ -176,5 +194,5 @@ def _fits(spelled: str, method: str) -> bool:
 
 
 def _imports_any(module: Module, packages: Iterable[str]) -> bool:
-    imported = {one.module.partition(".")[0] for one in all_imports(module) if not one.level}
+    imported = {found.module.partition(".")[0] for found in all_imports(module) if not found.level}
     return not imported.isdisjoint(packages)

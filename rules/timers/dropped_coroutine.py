@@ -1,9 +1,8 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.timer_triggers import timer_triggers
-from hostlint.analysis.timers.dropped import dropped_coroutines
-from hostlint.flow.scheduling import registration
+from hostlint.analysis.timers import dropped_coroutines, dropping_triggers
+from hostlint.flow import registration
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief
 
@@ -72,7 +71,7 @@ class DroppedCoroutine(Rule):
 
     @classmethod
     def triggers(cls, project: Project) -> list[Trigger]:
-        return timer_triggers(timer for timer in project.catalogue.timers if timer.coroutine == "dropped")
+        return dropping_triggers()
 
     def visit_Call(self, node: cst.Call) -> None:
         start = registration(node)

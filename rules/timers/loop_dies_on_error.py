@@ -1,21 +1,25 @@
 import libcst as cst
 
-from hostlint import Fix, Rule, Trigger
-from hostlint.analysis.timers.deaths import (
-    Death,
-    chain_death,
-    chain_risks,
-    loop_death,
-    loop_risks,
+from hostlint import Rule, Trigger
+from hostlint.analysis.timers import (
+    Ending,
+    Job,
+    Loop,
+    callback_fix,
+    cause,
+    chain_ending,
+    chain_fix,
+    job_triggers,
+    jobs_at,
+    loop_ending,
+    loop_fix,
     loop_runner,
-    runs_jobs,
+    loop_triggers,
+    rearms,
+    scheduler_calls,
+    trail,
 )
-from hostlint.analysis.timers.fixes import guard_chain, guard_loop
-from hostlint.analysis.timers.jobs import Job, callback_fix, job_triggers, jobs_at
-from hostlint.analysis.timers.loops import Loop, loop_triggers
-from hostlint.analysis.timers.rearming import rearms
-from hostlint.analysis.timers.stories import Place, cause, trail
-from hostlint.semantic import Project, module_of
+from hostlint.semantic import Project
 from hostlint.source.syntax import brief
 from hostlint.source.tree import contains
 
@@ -112,77 +116,54 @@ class LoopDiesOnError(Rule):
         for job in jobs_at(node):
             self.check_job(job)
 
-    def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
-        for job in jobs_at(node):
-            self.check_job(job)
-
     def check_loop(self, loop: Loop) -> None:
-        runner, has_jobs = loop_runner(loop), runs_jobs(loop)
-
-        death = loop_death(loop) if runner or has_jobs else None
-        if death is None:
+        ending = loop_ending(loop)
+        if ending is None:
             return
-        work = "no scheduled job runs again" if has_jobs else "nothing starts it again"
+        runner, has_jobs = loop_runner(loop), bool(scheduler_calls(loop))
+        harm = " and nothing starts it again" if ending.is_final else ""
+        started = [("it runs in the background from here", runner.place)] if runner else []
         self.report(
             loop,
-            f"{cause(death.risk)}, {ending(death, loop)} and {work}",
+            f"{cause(ending.risk)}, {how_it_ends(ending, loop)}"
+            + (" and no scheduled job runs again" if has_jobs else harm),
             GUARD_JOBS if has_jobs else GUARD_LOOP,
-            related=[
-                *story(death),
-                *([("it runs in the background from here", runner.place)] if runner else []),
-            ],
-            strict=death.risk.is_strict,
-            fix=lambda: guard_loop(loop, [risk.node for risk in loop_risks(loop)]),
+            related=[*story(ending), *started],
+            strict=ending.is_strict,
+            fix=lambda: loop_fix(loop),
         )
 
     def check_job(self, job: Job) -> None:
         timer = f"`{brief(job.start.call.func)}`"
-        set_here = ("the timer is set here", job.start.call.func)
-        if job.stops_repeating and (risk := job.risk()):
+        if job.stops_repeating and (ending := job.failure()):
             self.report(
                 job.place,
-                f"{cause(risk)}, {timer} stops repeating, and `{job.name}` never runs again",
+                f"{cause(ending.risk)}, {timer} stops repeating, and `{job.name}` never runs again",
                 "Wrap the callback's body in `try` / `except Exception` and log the error",
-                related=[*trail(risk), set_here],
-                strict=job.is_open or risk.is_strict,
+                related=[*story(ending), ("the timer is set here", job.start.call.func)],
+                strict=ending.is_strict,
                 fix=lambda: callback_fix(job),
                 fault=job.fault,
             )
-        elif job.function and job.is_rearmed and (death := chain_death(job.function)):
-            arm = rearms(job.function, job.function)[-1].call
+        elif job.function and job.is_rearmed and (ending := chain_ending(job.function)):
             self.report(
                 job.place,
-                f"{cause(death.risk)}, `{job.name}` misses its next {timer}, and so stops for good",
+                f"{cause(ending.risk)}, `{job.name}` misses its next {timer}, and so stops repeating",
                 "Arm the next run first or in `finally`, and catch and log the error",
-                related=[*story(death), ("this is then skipped", arm)],
-                strict=death.risk.is_strict,
+                related=[*story(ending), ("this is then skipped", rearms(job.function)[-1].call)],
+                strict=ending.is_strict,
                 fix=lambda: chain_fix(job),
                 fault=job.fault,
             )
 
 
-def chain_fix(job: Job) -> Fix | None:
-    function = job.function
-    if function is None or function.module is not module_of(job.place):
-        return None
-    arms = rearms(function, function)
-    failing = [risk.node for risk in (*chain_risks(function, function), *job.risks())]
-    is_delayed = all(arm.timer.timer.kind == "timer" for arm in arms)
-    return guard_chain(function, failing, [arm.call for arm in arms], is_delayed=is_delayed)
-
-
-def ending(death: Death, loop: Loop) -> str:
-    if death.guard is None:
+def how_it_ends(ending: Ending, loop: Loop) -> str:
+    if ending.guard is None:
         return "this background loop ends"
-    return (
-        "the handler leaves this loop"
-        if contains(loop, death.guard)
-        else "it is caught only outside this loop"
-    )
+    is_inside = contains(loop, ending.guard)
+    return "the handler leaves this loop" if is_inside else "it is caught only outside this loop"
 
 
-def story(death: Death) -> list[Place]:
-    return [
-        *trail(death.risk),
-        *([("caught here, but the work does not go on", death.guard)] if death.guard else []),
-    ]
+def story(ending: Ending) -> list[tuple[str, cst.CSTNode]]:
+    caught = [("caught here, but the work does not go on", ending.guard)] if ending.guard else []
+    return [*trail(ending.risk), *caught]

@@ -1,11 +1,21 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.timers.deaths import chain_death, loop_death, loop_runner, runs_jobs
-from hostlint.analysis.timers.jobs import job_triggers, jobs_at, when_strict
-from hostlint.analysis.timers.loops import Loop, loop_triggers
-from hostlint.analysis.timers.silence import silenced
-from hostlint.analysis.timers.stories import cause, trail
+from hostlint.analysis.timers import (
+    Loop,
+    cause,
+    chain_ending,
+    is_repeating,
+    job_triggers,
+    jobs_at,
+    loop_ending,
+    loop_runner,
+    loop_triggers,
+    scheduler_calls,
+    silenced,
+    trail,
+    when_strict,
+)
 from hostlint.semantic import Project
 
 
@@ -80,19 +90,15 @@ class SilentTimerGuard(Rule):
         self.check_loop(node)
 
     def visit_Call(self, node: cst.Call) -> None:
-        self.check_jobs(node)
-
-    def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
-        self.check_jobs(node)
+        for job in jobs_at(node):
+            if job.function and not chain_ending(job.function):
+                self.check(job.function.node.body, f"`{job.name}`", job.place)
 
     def check_loop(self, loop: Loop) -> None:
-        if (loop_runner(loop) or runs_jobs(loop)) and not loop_death(loop):
-            self.check(loop.body, "this loop", loop)
-
-    def check_jobs(self, node: cst.Call | cst.FunctionDef) -> None:
-        for job in jobs_at(node):
-            if job.function and not chain_death(job.function):
-                self.check(job.function.node.body, f"`{job.name}`", job.place)
+        if is_repeating(loop) and (loop_runner(loop) or scheduler_calls(loop)):
+            ending = loop_ending(loop)
+            if ending is None or ending.guard is None:
+                self.check(loop.body, "this loop", loop)
 
     def check(self, block: cst.CSTNode, work: str, start: cst.CSTNode) -> None:
         for guard, risk in silenced(block):

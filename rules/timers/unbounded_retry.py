@@ -1,8 +1,7 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.timers.jobs import job_triggers, jobs_at, when_strict
-from hostlint.analysis.timers.rearming import endless_retries
+from hostlint.analysis.timers import endless_retries, job_triggers, jobs_at, when_strict
 from hostlint.semantic import Project
 
 
@@ -82,12 +81,6 @@ class UnboundedRetry(Rule):
         return when_strict(job_triggers())
 
     def visit_Call(self, node: cst.Call) -> None:
-        self.check(node)
-
-    def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
-        self.check(node)
-
-    def check(self, node: cst.Call | cst.FunctionDef) -> None:
         for job in jobs_at(node):
             for retry in endless_retries(job.function) if job.function else ():
                 self.report(
@@ -95,7 +88,7 @@ class UnboundedRetry(Rule):
                     f"Each failure of `{job.name}` arms another try, with no limit and no back-off: "
                     "a permanent error repeats for ever",
                     "Count the failures, give up after a few, and lengthen the delay each time",
-                    related=[("the timer is set here", retry.timer.call.func)],
+                    related=[("the timer is set here", retry.start.call.func)],
                     strict=True,
                     fault=job.fault,
                 )

@@ -1,9 +1,7 @@
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.timers.guards import expects_errors
-from hostlint.analysis.timers.jobs import Job, callback_fix, job_triggers, jobs_at
-from hostlint.analysis.timers.stories import cause, trail
+from hostlint.analysis.timers import Job, callback_fix, cause, job_triggers, jobs_at, trail
 from hostlint.semantic import Project
 from hostlint.source.syntax import brief
 
@@ -11,7 +9,7 @@ OUTCOMES = {
     "exits": "the whole program ends",
     "stops": "the scheduler stops, and the jobs behind it never run",
     "silent": "nobody awaits its task, so the error is not even logged",
-    "printed": "the rest of it is skipped, and the program never learns of it",
+    "printed": "the rest of it is skipped, and the error is only printed",
     "logged": "the rest of it is skipped, and only the framework's log shows it",
 }
 
@@ -94,31 +92,26 @@ class UnguardedTimerCallback(Rule):
         for job in jobs_at(node):
             self.check(job, jobs_at(node))
 
-    def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
-        for job in jobs_at(node):
-            self.check(job, jobs_at(node))
-
     def check(self, job: Job, jobs: list[Job]) -> None:
         outcome = job.on_error
         if outcome not in OUTCOMES or (outcome == "logged" and not self.module.wants_strict):
             return
-        risk = job.risk() or job.slight_risk()
-        if risk is None or job.ends_repeating_work():
+        failure = job.failure()
+        if failure is None or job.ends_repeating_work():
             return
-        # A delayed task that handles some errors has been thought about, and loses only its own work.
-        is_considered = job.start.timer.kind == "spawn" and expects_errors(risk.node)
-        strict = outcome == "logged" or risk.is_strict or job.is_open or is_considered
         work = f"`{job.name}`" if job.name != "lambda" else "this lambda"
         # A guard around the callback does nothing for a task that it starts.
-        tasks = (one for one in jobs if one is not job and one.place is job.place and one.spawn)
-        failure = cause(risk) if job.function else "If it raises"
+        tasks = [
+            other for other in jobs if other is not job and other.place is job.place and other.work.spawn
+        ]
+        harm = "only a process-wide hook learns of it" if "hook" in failure.doubts else OUTCOMES[outcome]
         self.report(
             job.place,
-            f"`{brief(job.start.call.func)}` runs {work} later, unguarded. {failure}, {OUTCOMES[outcome]}",
+            f"`{brief(job.start.call.func)}` runs {work} later, unguarded. {cause(failure.risk)}, {harm}",
             "Wrap the callback's body in `try` / `except Exception` and log the error",
-            related=[*trail(risk), ("the timer is set here", job.start.call.func)],
-            severity="warning" if strict or outcome == "printed" else "error",
-            strict=strict,
-            fix=lambda: None if any(one.risk() for one in tasks) else callback_fix(job),
+            related=[*trail(failure.risk), ("the timer is set here", job.start.call.func)],
+            severity="warning" if failure.is_strict or outcome == "printed" else "error",
+            strict=failure.is_strict,
+            fix=lambda: None if any(task.risks() for task in tasks) else callback_fix(job),
             fault=job.fault,
         )

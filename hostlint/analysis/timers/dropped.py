@@ -4,50 +4,49 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from hostlint.analysis.timers.callbacks import partial_of
-from hostlint.analysis.timers.guards import is_plain
-from hostlint.analysis.timers.jobs import jobs_of
 from hostlint.analysis.timers.works import callbacks_of
-from hostlint.flow.scheduling import Registration
-from hostlint.resolve.inference import value_of
-from hostlint.resolve.scopes import Function
-from hostlint.resolve.values import Coroutine, Method
-from hostlint.source.syntax import conditions, dotted
-from hostlint.source.tree import find, parent
+from hostlint.flow import (
+    Callee,
+    Registration,
+    callees,
+    calls_in,
+    facts_at,
+    is_own,
+    is_plain_decorator,
+    timer_of,
+    uncalled,
+)
+from hostlint.semantic import Function
+from hostlint.source.syntax import dotted
+from hostlint.source.tree import descendants, parent
 
 
 def dropped_coroutines(start: Registration) -> Iterator[tuple[cst.CSTNode, Function]]:
-    """Each `async def` that this timer or thread fails to run, with the place that names it."""
-    if start.timer.coroutine != "dropped" or not _discards_result(start):
+    """Yields each `async def` that a timer or thread fails to run, with the place that names it."""
+    if start.timer.coroutine != "dropped" or not _discards_result(start) or _is_dispatched(start):
         return
-    for job in () if _is_dispatched(start) else jobs_of(start, callbacks_of(start)):
-        function = job.function
-        if function is None or job.spawn:
+    for work in callbacks_of(start):
+        function = work.callee.function
+        if function is None or work.is_awaited:
             continue
-        if job.is_dropped:
-            is_wrapped = (
-                type(job.place) is cst.Call and not partial_of(job.place) and not start.timer.decorator
-            )
-            if _is_bare(function) and not is_wrapped:
-                yield job.place, function
-        elif not function.is_async and start.timer.kind == "timer":
-            for statement in find(function.node.body, cst.Expr):
-                made = value_of(statement.value) if type(statement.value) is cst.Call else None
-                callee = made.callee if isinstance(made, Coroutine) else None
-                callee = callee.function if isinstance(callee, Method) else callee
-                if callee and _is_bare(callee):
-                    yield job.place, callee
+        found = [work.callee]
+        if is_own(function) and not function.is_async and start.timer.kind == "timer":
+            forgotten = (call for call in calls_in(function.node.body) if type(parent(call)) is cst.Expr)
+            found = [callee for call in forgotten for callee in callees(call.func)]
+        yield from (
+            (work.place, callee.function) for callee in found if callee.function and _makes_coroutine(callee)
+        )
 
 
 def _is_dispatched(start: Registration) -> bool:
-    """Whether the callback was put to a test, such as `iscoroutinefunction`, on its way to this timer."""
-    name = dotted(start.callback)
-    asked = (call for test, _ in conditions(start.call) for call in find(test, cst.Call))
-    return name is not None and any(dotted(arg.value) == name for call in asked for arg in call.args)
+    """Returns whether the callback was first put to a test, such as `iscoroutinefunction`."""
+    names = {dotted(node) for node in descendants(start.callback)} - {None}
+    asked = (call for test, _ in facts_at(start.call) for call in calls_in(test))
+    return any(dotted(arg.value) in names for call in asked for arg in call.args)
 
 
 def _discards_result(start: Registration) -> bool:
-    """A future hands the coroutine to whoever reads it, who may await it."""
+    """Returns False where a future hands the coroutine to whoever reads it, who may await it."""
     above = parent(start.call)
     return (
         start.timer.on_error != "silent"
@@ -55,5 +54,17 @@ def _discards_result(start: Registration) -> bool:
     )
 
 
-def _is_bare(function: Function) -> bool:
-    return not function.is_generator and all(map(is_plain, function.decorators))
+def _makes_coroutine(callee: Callee) -> bool:
+    """Returns whether it is surely an `async def`, with no decorator or wrapper that might start it."""
+    function = callee.function
+    if (
+        function is None
+        or not function.is_async
+        or function.is_generator
+        or callee.wrappers
+        or callee.is_guess
+    ):
+        return False
+    return all(
+        is_plain_decorator(decorator) or timer_of(uncalled(decorator)) for decorator in function.decorators
+    )

@@ -1,57 +1,65 @@
-"""A job is one piece of work that a timer runs later. This is where the timer rules start."""
+"""A job is one piece of work that a timer runs later, or that a task runs with nobody waiting."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.timer_triggers import timer_triggers
-from hostlint.analysis.timers.callbacks import Target, parameter_behind
-from hostlint.analysis.timers.deaths import chain_death, loop_death
-from hostlint.analysis.timers.fixes import guard_callback
-from hostlint.analysis.timers.guards import guard_of, may_be_guarded
-from hostlint.analysis.timers.loops import is_repeating, is_sleep
-from hostlint.analysis.timers.operations import reads_other_object
-from hostlint.analysis.timers.raising import Risk, escaping, risks_of_calling, worst
-from hostlint.analysis.timers.rearming import rearms
-from hostlint.analysis.timers.restarts import is_restarted, project_uses
-from hostlint.analysis.timers.runners import runner_of
-from hostlint.analysis.timers.sketches import block_end, may_rearm
-from hostlint.analysis.timers.spelling import Rank
-from hostlint.analysis.timers.tasks import is_held
-from hostlint.analysis.timers.works import COROUTINE_RUNNERS, Work, callbacks_of, direct_works, with_tasks
-from hostlint.config.timers import Timer
-from hostlint.engine.triggers import Trigger
-from hostlint.findings import Fix
-from hostlint.flow.scheduling import Registration, registration
-from hostlint.resolve.context import memoised, project
-from hostlint.resolve.modules import all_imports
-from hostlint.resolve.pieces import module_of, span_of
-from hostlint.resolve.scopes import Function, Module, function_of
-from hostlint.source.suppressions import MARK
-from hostlint.source.syntax import STRINGS, brief, is_name, last_name, statements
-from hostlint.source.tree import contains, find, precedes
+from hostlint.analysis.timers.confidence import Doubt
+from hostlint.analysis.timers.endings import Ending, loop_ending, most_harmful
+from hostlint.analysis.timers.guards import expected_errors, guard_of
+from hostlint.analysis.timers.loops import purpose_of
+from hostlint.analysis.timers.raising import Risk, risks_of_callee, slips_in
+from hostlint.analysis.timers.rearming import chain_ending, rearms
+from hostlint.analysis.timers.restarts import has_restarting_hook, members_used
+from hostlint.analysis.timers.triggers import job_triggers
+from hostlint.analysis.timers.works import Work, callbacks_of, named_works, with_tasks
+from hostlint.flow import (
+    ANY_ERROR,
+    ErrorClass,
+    Registration,
+    Verdict,
+    calls_in,
+    covers,
+    decorators_handling,
+    error_class,
+    error_classes,
+    has_hook,
+    is_own,
+    is_sleep,
+    is_spelt,
+    is_watched,
+    registration,
+    wrapper_handles,
+)
+from hostlint.resolve.constants import constant_truth
+from hostlint.semantic import Function, memoised, module_of, project
+from hostlint.source.syntax import LOOPS, STRINGS, argument, brief, call_of, last_name, statements
+from hostlint.source.tree import contains, executed, find, parent
+
+__all__ = ["Job", "job_triggers", "jobs_at", "tasks_at"]
 
 
 class Job(NamedTuple):
-    """`start` sets `target` going, and the program names it at `place`."""
+    """`start` sets `work` going."""
 
     start: Registration
-    target: Target
-    place: cst.CSTNode
-    spawn: Timer | None = None
-    """The task or thread that it runs in, if that is not the timer's own."""
-    held: bool = False
+    work: Work
+
+    @property
+    def place(self) -> cst.CSTNode:
+        """Where the program names the work."""
+        return self.work.place
 
     @property
     def function(self) -> Function | None:
-        return self.target if isinstance(self.target, Function) else None
+        """The function that runs, if it is the project's."""
+        function = self.work.callee.function
+        return function if function and is_own(function) else None
 
     @property
     def name(self) -> str:
-        return self.target.name if isinstance(self.target, Function) else brief(self.target)
+        return self.function.name if self.function else brief(self.work.callee.node)
 
     @property
     def fault(self) -> str:
@@ -59,193 +67,151 @@ class Job(NamedTuple):
         return self.function.qualname if self.function and self.name != "lambda" else ""
 
     @property
-    def is_dropped(self) -> bool:
-        """Whether it is an `async def` whose coroutine nobody awaits."""
-        is_async = self.function is not None and self.function.is_async
-        return is_async and self.spawn is None and self.start.timer.coroutine == "dropped" and not self.is_run
-
-    @property
-    def is_run(self) -> bool:
-        """Whether the timer calls `asyncio.run`, or the like, with it."""
-        return self.place is not self.start.callback and last_name(self.start.callback) in COROUTINE_RUNNERS
-
-    @property
-    def is_open(self) -> bool:
-        """Whether it is a wrapper's parameter for which no caller was found."""
-        return not isinstance(self.target, Function) and parameter_behind(self.target) is not None
+    def repeats(self) -> bool:
+        """Whether the timer fires again by itself."""
+        timer = self.start.timer
+        if timer.by_result and self.function:
+            stops = project().catalogue["stop-results"]
+            return timer.repeats and not all(last_name(result) in stops for result in self.function.returned)
+        return (
+            timer.repeats
+            and not timer.by_result
+            and not constant_truth(argument(self.start.call, None, timer.once_if))
+        )
 
     @property
     def on_error(self) -> str:
         """What an error leads to, in the catalogue's words."""
-        if self.spawn and self.start.timer.on_error != "logged":
-            return "printed" if self.spawn.on_error == "silent" and not self.held else self.spawn.on_error
         timer = self.start.timer
-        if timer.by_result and not self._repeats_by_result:
+        outcome = (self.work.spawn or timer).on_error
+        if timer.on_error == "logged" or (timer.repeats and outcome == "stops" and not self.repeats):
             return "logged"
-        is_handled = any(map(project_uses, timer.unless)) or is_restarted(self.start)
-        return "handled" if is_handled else timer.on_error
-
-    @property
-    def _repeats_by_result(self) -> bool:
-        results = self.function.returned if self.function else []
-        return not all(is_name(one, "None", "False") or last_name(one) == "SOURCE_REMOVE" for one in results)
+        if outcome == "stops" and has_restarting_hook(self.start):
+            return "handled"
+        return "printed" if outcome == "silent" and not self.work.is_held else outcome
 
     @property
     def stops_repeating(self) -> bool:
-        return self.start.timer.repeats and self.on_error == "stops"
+        return self.repeats and self.on_error == "stops"
 
     @property
     def is_rearmed(self) -> bool:
-        """Whether the callback runs again through this very timer, or by starting a task for itself."""
-        timers = [arm.timer for arm in rearms(self.function, self.function)] if self.function else []
-        return self.start in timers or (bool(timers) and all(one.timer.kind == "spawn" for one in timers))
+        """Whether the callback runs again through this very timer."""
+        return self.function is not None and any(arm.start == self.start for arm in rearms(self.function))
 
-    def risks(self) -> Iterator[Risk]:
-        """What can raise with nothing to catch it. Arming the next run is taken to work."""
-        target, survives = self.target, self.start.timer.survives
-        if not isinstance(target, Function):
-            yield from risks_of_calling(target)
+    def risks(self) -> list[Risk]:
+        """Returns what can raise with nothing to catch it. Arming the next run is taken to work."""
+        callee, function = self.work.callee, self.function
+        verdicts = [wrapper_handles(wrapper, ANY_ERROR) for wrapper in callee.wrappers]
+        verdicts += [decorators_handling(function, ANY_ERROR).verdict] if function else []
+        if any(verdict is not Verdict.NO for verdict in verdicts):
+            return []
+        found = list(risks_of_callee(callee))
+        if function:
+            found += [risk for risk in slips_in(function.node.body) if not guard_of(risk.node, risk.error)]
+        if (
+            function is None
+            or self.name == "lambda"
+            or find(function.node.body, cst.Try)
+            or self.stops_repeating
+        ):
+            found = [risk for risk in found if risk.kind != "remote"]
+        arms = [arm.call for arm in rearms(function)] if function and found else []
+        survived = self._survived()
+        return [
+            risk
+            for risk in found
+            if not any(contains(arm, risk.node) for arm in arms)
+            and not any(covers(error, risk.error) is Verdict.YES for error in survived)
+        ]
+
+    def _survived(self) -> list[ErrorClass]:
+        """Returns the errors after which the timer goes on."""
+        timer = self.start.timer
+        if constant_truth(argument(self.start.call, None, timer.survives_if)) is False:
+            return []
+        adders = (
+            [member for member in members_used(self.start) if member.attr.value == timer.survives_also]
+            if timer.survives_also
+            else []
+        )
+        added = [arg.value for member in adders if (call := call_of(member)) for arg in call.args]
+        return [
+            *map(error_class, timer.survives),
+            *(error for value in added for error in error_classes(value)),
+        ]
+
+    def failure(self) -> Ending | None:
+        """Returns the error that is best to report, with the reasons why it may do little harm."""
+        return most_harmful(Ending(risk, None, frozenset(self._doubts(risk))) for risk in self.risks())
+
+    def _doubts(self, risk: Risk) -> Iterator[Doubt]:
+        timer, outcome = self.work.spawn or self.start.timer, self.on_error
+        if self.work.callee.parameter:
+            yield "no callback"
+        if outcome == "logged":
+            yield "logged"
+        if self.stops_repeating:
             return
-        arms = [arm.call for arm in rearms(target, target)]
-        for risk in escaping(target):
-            if risk.raises[0] not in survives and not any(contains(arm, risk.node) for arm in arms):
-                yield risk
-
-    def risk(self, least: Rank = Rank.POSSIBLE) -> Risk | None:
-        return worst(self.risks(), least)
-
-    @property
-    def is_bare(self) -> bool:
-        """Whether it is a named function with no `try` in it."""
-        function = self.function
-        return function is not None and self.name != "lambda" and not find(function.node.body, cst.Try)
-
-    def slight_risk(self) -> Risk | None:
-        """For a bare function: anything that could raise, down to a read such as `self.peer.name`."""
-        function = self.function
-        if function is None or not self.is_bare or may_be_guarded(function):
-            return None
-        reads = (one for one in find(function.node.body, cst.Attribute) if reads_other_object(one))
-        unguarded = (Risk(one, one, Rank.DOUBTFUL) for one in reads if not guard_of(one))
-        return self.risk(Rank.DOUBTFUL) or next(unguarded, None)
+        if outcome != "silent" and any(map(has_hook, timer.unless)):
+            yield "hook"
+        if self.start.timer.kind == "spawn" and expected_errors([risk.node]):
+            yield "considered"
+        if self.start.timer.kind == "spawn" and not _is_delayed(self):
+            if risk.kind != "reply" or risk.depth or self.work.is_held:
+                yield "one task"
+        elif (risk.depth and risk.error is ANY_ERROR) or (
+            outcome != "exits" and (risk.depth or risk.kind == "main work")
+        ):
+            yield "one run"
+        if any(type(node) is cst.Call and is_spelt(node.func, "closing-calls") for node in risk.path):
+            yield "best effort"
 
     def ends_repeating_work(self) -> bool:
-        """Whether an error in it does more than fail once."""
+        """Returns whether an error in it does more than fail once."""
         if self.stops_repeating or self.function is None:
             return self.stops_repeating
-        loops = find(self.function.node.body, cst.While)
-        return chain_death(self.function) is not None or any(map(loop_death, loops))
-
-
-def job_triggers() -> list[Trigger]:
-    """The triggers for `jobs_at`. Where errors are logged, only a callback that re-arms is not strict."""
-    timers = [
-        one for one in project().catalogue.timers if one.kind == "timer" and one.on_error != "propagates"
-    ]
-    logged = [one for one in timers if one.on_error == "logged"]
-    once = timer_triggers(one for one in logged if not one.repeats)
-    return [
-        *timer_triggers(one for one in timers if one not in logged),
-        *when_strict(timer_triggers(logged)),
-        *(one._replace(spots=_rearming(one)) for one in once),
-        Trigger(r"sleep\(|sleep as ", spots=_sleepers),
-    ]
-
-
-@cache
-def _rearming(trigger: Trigger) -> Callable[[Module], Iterator[int]]:
-    """The places of a trigger at which a callback may arm its own next run."""
-    return lambda module: (offset for offset in trigger.offsets(module) if may_rearm(module, offset))
-
-
-def when_strict(triggers: Iterable[Trigger]) -> list[Trigger]:
-    """The triggers, for the files where `Module.wants_strict` is true."""
-    strict = project().settings.strict
-    return [one if strict else one._replace(needs=re.escape(MARK)) for one in triggers]
-
-
-def _sleepers(module: Module) -> Iterator[int]:
-    """The functions that may sleep first, or sleep and then start themselves again."""
-    masked = module.source.masked
-    sleep = "|".join(sorted(_sleep_names(module)))
-    first = re.compile(
-        rf'[^:]*?(?:\((?:[^()]|\([^()]*\))*\)[^:]*):\s*(?:"+\s*)?(?:try:\s*)?(?:await )?[\w.]*(?:{sleep})\('
-    )
-    for call in re.finditer(rf"(?:{sleep})\(", masked):
-        start = masked.rfind("def ", 0, call.start())
-        name = masked[start + 4 : masked.find("(", start)].strip()
-        again = re.compile(rf"[(=,]\s*(?:\w+\.)?{re.escape(name)}\b")
-        if start >= 0 and (
-            first.match(masked, start) or again.search(masked, call.end(), block_end(module, start))
-        ):
-            yield start
-
-
-@memoised(frozenset())
-def _sleep_names(module: Module) -> set[str]:
-    renamed = all_imports(module) if "sleep as " in module.source.text else ()
-    return {"sleep", *(one.alias for one in renamed if one.member == "sleep")}
+        loops = (node for node in executed(self.function.node.body) if isinstance(node, LOOPS))
+        return chain_ending(self.function) is not None or any(map(loop_ending, loops))
 
 
 @memoised(())
-def jobs_at(node: cst.Call | cst.FunctionDef) -> list[Job]:
-    """The jobs of a call to a timer. A function that sleeps first, in a task or thread, is a job too."""
-    if isinstance(node, cst.FunctionDef):
-        return _delayed(function_of(node))
+def jobs_at(node: cst.Call) -> list[Job]:
+    """Returns the jobs of a call to a timer. A task or thread that sleeps first counts as a timer."""
     start = registration(node)
-    if start is None or start.timer.kind != "timer" or start.timer.on_error == "propagates":
+    if start is None or start.timer.kind == "register" or start.timer.on_error == "propagates":
         return []
-    timer, module = start.timer, module_of(node)
-    is_quiet = timer.on_error == "logged" and not module.wants_strict
-    if is_quiet and (timer.repeats or not may_rearm(module, span_of(node)[0])):
+    if start.timer.kind == "spawn":
+        return [job for job in _spawned(start) if _is_delayed(job) and not is_watched(start)]
+    if start.timer.on_error == "logged" and start.timer.repeats and not module_of(node).wants_strict:
         return []
-    return [job for job in jobs_of(start, with_tasks(callbacks_of(start))) if not job.is_dropped]
+    jobs = (Job(start, work) for work in with_tasks(callbacks_of(start)))
+    return [job for job in jobs if job.work.is_awaited or not (job.function and job.function.is_async)]
 
 
-def jobs_of(start: Registration, works: Iterable[Work]) -> list[Job]:
-    return [Job(start, *work) for work in works]
-
-
-def _delayed(function: Function) -> list[Job]:
-    sleeps = [call for call in find(function.node.body, cst.Call) if _is_delay(call)]
-    if not sleeps or any(map(is_repeating, find(function.node.body, cst.While))):
+def tasks_at(node: cst.Call) -> list[Job]:
+    """Returns the jobs of a call that starts a task at once, and whose outcome nobody looks at."""
+    start = registration(node)
+    if start is None or start.timer.coroutine != "object" or start.timer.on_error != "silent":
         return []
-    again = [arm for arm in rearms(function, function, 2) if arm.timer.timer.kind == "spawn"]
-    if again and precedes(sleeps[0], again[0].call):
-        start = again[0].timer
-    elif (
-        contains(_first_statement(function), sleeps[0])
-        and (runner := runner_of(function, 3))
-        and runner.start
-    ):
-        start = runner.start
-    else:
-        return []
-    if start.timer.kind != "spawn" or not any(work.target is function for work in direct_works(start)):
-        return []
-    place = start.callback if module_of(start.call) is function.module else function.node
-    return [Job(start, function, place, start.timer, is_held(start))]
+    if type(parent(node)) is cst.Lambda:
+        return []  # the job of whatever calls the lambda
+    return [job for job in _spawned(start) if not _is_delayed(job) and not is_watched(start)]
 
 
-def _is_delay(call: cst.Call) -> bool:
-    return last_name(call.func) in _sleep_names(module_of(call)) and is_sleep(call)
+def _spawned(start: Registration) -> list[Job]:
+    return [Job(start, work) for work in named_works(start)]
 
 
-def _first_statement(function: Function) -> cst.CSTNode:
-    body = statements(function.node.body)
-    first = next((one for one in body if not isinstance(getattr(one, "value", None), STRINGS)), body[0])
-    first = statements(first.body)[0] if type(first) is cst.Try else first
-    return first if type(first) is cst.Expr else function.node.params
-
-
-def callback_fix(job: Job) -> Fix | None:
-    """Returns the fix that guards a job's function, if that is in the module where the job is reported."""
-    function, timer = job.function, job.start.timer
-    if function is None or function.module is not module_of(job.place):
-        return None
-    failing = [risk.node for risk in job.risks()]
-    if job.risk() is None:  # only reads that could raise, so all of them are guarded
-        failing += [read for read in find(function.node.body, cst.Attribute) if reads_other_object(read)]
-    return guard_callback(
-        function, failing, repeats=timer.repeats, by_result=timer.by_result and job.stops_repeating
-    )
+def _is_delayed(job: Job) -> bool:
+    """Returns whether a task or thread sleeps first, or sleeps and then starts itself again."""
+    function = job.function
+    if function is None or (function.is_async and not job.work.is_awaited):
+        return False
+    body = function.node.body
+    sleeps = [call for call in calls_in(body) if is_spelt(call.func, "delays") and is_sleep(call)]
+    if not sleeps or any(purpose_of(loop) != "ends" for loop in find(body, cst.While)):
+        return False
+    steps = [step for step in statements(body) if not isinstance(getattr(step, "value", None), STRINGS)]
+    first = statements(steps[0].body)[0] if type(steps[0]) is cst.Try else steps[0]
+    return (type(first) is cst.Expr and contains(first, sleeps[0])) or job.is_rearmed

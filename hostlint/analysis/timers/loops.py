@@ -1,221 +1,165 @@
-"""Loops that do the same work again and again, with a pause in between, until they are told to stop."""
+"""Which loops do the same work again and again until they are told to stop."""
 
-import re
-from collections.abc import Iterator
+from typing import Literal
 
 import libcst as cst
 
-from hostlint.analysis.timers.guards import handler_around, is_idle, is_logging
-from hostlint.analysis.timers.raising import risks_at
-from hostlint.analysis.timers.sketches import block_end
-from hostlint.analysis.timers.spelling import Rank
-from hostlint.config.names import glob_pattern
-from hostlint.engine.triggers import Trigger
-from hostlint.resolve.context import memoised, project
-from hostlint.resolve.modules import all_imports
-from hostlint.resolve.pieces import module_of
-from hostlint.resolve.scopes import Module
-from hostlint.source.syntax import LOOPS, argument, assigned, dotted, is_name, is_target, last_name
+from hostlint.analysis.timers.guards import only_reports
+from hostlint.analysis.timers.inputs import calls_behind, inputs_of
+from hostlint.analysis.timers.raising import does_io
+from hostlint.flow import (
+    calls_in,
+    caught_classes,
+    facts_at,
+    handler_around,
+    is_listed,
+    is_pause,
+    is_sleep,
+    is_spelt,
+    is_take,
+    waits_for_input,
+)
+from hostlint.semantic import memoised, project
+from hostlint.source.syntax import LOOPS, assigned, dotted, is_name, is_target, last_name
 from hostlint.source.tree import ancestors, contains, enclosing, executed, find, parent
 
 Loop = cst.While | cst.For
-_HEADER = r"^([ \t]*)(?:while\b|for\b[^\n]*\b(?:count|cycle|iter)\()"
-_TAKE = r"\.get\(\s*(?:\)|(?:timeout|block)\s*=|True\b)|\.get,"
+Purpose = Literal["repeats", "retries", "ends"]
+"""It goes on until it is told to stop; until an attempt succeeds; or until it has a result or has counted."""
+
 _ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
-_PLAIN_PAUSE = re.compile(r"sleep\(|\.wait\(\s*\w")
-_LOOP_WORD = re.compile(r"\b(?:while|for)\b")
-_COUNTED = re.compile(r"while [^:\n]* [<>]=? ")
-_FEW_CALLS = 4
 
 
-def loop_triggers() -> list[Trigger]:
-    return [Trigger(_HEADER, rf"{_pause_pattern()}|sleep as ", _paced_loops)]
+def scheduler_calls(loop: Loop) -> list[cst.Call]:
+    """Returns the calls such as `run_pending()`, which run every job that is due and let their errors out."""
+    return [
+        call
+        for call in calls_in(loop.body)
+        if last_name(call.func) in project().catalogue["schedulers"].words
+    ]
 
 
-def _pause_pattern(*others: str) -> str:
-    catalogue = project().catalogue
-    names = sorted({*catalogue["sleeps"].words, *catalogue["schedulers"].words, *others})
-    spelt = "|".join(glob_pattern(name, r"\w*") for name in names)
-    return rf"\b(?:{spelt})\s*\(|{_TAKE}"
+def is_paced(loop: Loop) -> bool:
+    """Returns whether a loop is seen to sleep, or to wait for input."""
+    is_consumer = isinstance(loop, cst.For) and loop.asynchronous is not None
+    return is_consumer or any(map(is_pause, calls_in(loop)))
 
 
-@memoised(frozenset())
-def _local_pauses(module: Module) -> frozenset[str]:
-    """What else a pause is called in a module: imported under another name, or wrapped in a short helper."""
-    sleeps, masked = project().catalogue["sleeps"], module.source.masked
-    names = {one.alias for one in all_imports(module) if one.member in sleeps} if " as " in masked else set()
-    for pause in _PLAIN_PAUSE.finditer(masked):
-        start = masked.rfind("def ", 0, pause.start())
-        text = masked[start : block_end(module, start)] if start >= 0 else ""
-        if (
-            start + len(text) > pause.start()
-            and text.count("(") <= _FEW_CALLS
-            and not _LOOP_WORD.search(text)
-        ):
-            names.add(text[4:].partition("(")[0].strip())
-    return frozenset(names)
+def is_repeating(loop: Loop) -> bool:
+    """Returns whether a loop goes on until it is told to stop."""
+    return purpose_of(loop) == "repeats"
 
 
-def _paced_loops(module: Module) -> Iterator[int]:
-    masked = module.source.masked
-    pause = re.compile(_pause_pattern(*_local_pauses(module)))
-    for header in re.finditer(_HEADER, masked, re.MULTILINE):
-        start = header.end(1)
-        if not _COUNTED.match(masked, start) and pause.search(masked, start, block_end(module, start)):
-            yield start
+@memoised("ends")
+def purpose_of(loop: Loop) -> Purpose:
+    """Returns what ends a loop, judged by its header and its exits."""
+    is_open_ended = _is_endless(loop) if isinstance(loop, cst.For) else not _is_goal(loop.test, loop, True)
+    if not is_open_ended:
+        return "ends"
+    breaks = [node for node in find(loop.body, cst.Break) if enclosing(node, LOOPS) is loop]
+    limits = [node for node in find(loop.body, cst.Raise) if not _in_handler(node, loop)]
+    if any(_counts(test, loop) for node in limits for test in _tests_before(node, loop)[:1]):
+        return "ends"
+    found: Purpose = "repeats"
+    for leave in (*breaks, *find(loop.body, cst.Return)):
+        tests = _tests_before(leave, loop)
+        if _in_handler(leave, loop):
+            if _is_drained(leave):
+                return "ends"
+        elif tests and _is_goal(tests[0], loop):
+            return "ends"
+        elif not tests and _follows_work(leave, loop):
+            found = "retries"
+    return found
 
 
-def is_scheduler(call: cst.Call) -> bool:
-    """`run_pending()`: it runs every job that is due, and lets their errors out."""
-    return last_name(call.func) in project().catalogue["schedulers"].words
-
-
-def is_sleep(call: cst.Call) -> bool:
-    """`sleep(0)` only lets other tasks run."""
-    name = last_name(call.func)
-    only_yields = name == "sleep" and getattr(argument(call, 0), "value", "") == "0"
-    return not only_yields and (
-        name in project().catalogue["sleeps"] or name in _local_pauses(module_of(call))
+def _is_endless(loop: cst.For) -> bool:
+    """Returns whether a `for` goes over a subscription, a queue or an endless iterator."""
+    sources = calls_behind(loop.iter)[:1]
+    if loop.asynchronous is not None:
+        return not any(is_spelt(call.func, "finite-streams") for call in sources)
+    return type(loop.iter) is cst.Call and (
+        is_listed(loop.iter.func, "endless-iterators")
+        or (last_name(loop.iter.func) == "iter" and is_take(loop.iter))
+        or is_spelt(loop.iter.func, "subscriptions")
     )
-
-
-def _is_take(node: cst.CSTNode) -> bool:
-    """Whether it waits for a queue's next item."""
-    if type(node) is not cst.Call:
-        return False
-    if last_name(node.func) == "iter":
-        return len(node.args) == 2 and last_name(node.args[0].value) == "get"
-    first = argument(node, 0)
-    return (
-        type(node.func) is cst.Attribute
-        and node.func.attr.value == "get"
-        and (
-            is_name(first, "True")
-            if first
-            else all(last_name(arg.keyword) in ("timeout", "block") for arg in node.args)
-        )
-    )
-
-
-@memoised(())
-def pauses(loop: Loop) -> list[cst.Call]:
-    """The calls that set a loop's pace. A sleep that only follows a failure does not."""
-    calls = find(loop, cst.Call)
-    found = [call for call in calls if is_sleep(call) or _is_take(call)]
-    return [call for call in found if not _in_handler(call, loop) or is_idle(handler_around(call))]
 
 
 def _in_handler(node: cst.CSTNode, loop: Loop) -> bool:
-    handler = enclosing(node, cst.ExceptHandler)
+    handler = handler_around(node)
     return handler is not None and contains(loop, handler)
 
 
-def exits(loop: Loop) -> list[cst.CSTNode]:
-    """The `break` and `return` statements that end it."""
-    breaks = [one for one in find(loop.body, cst.Break) if enclosing(one, LOOPS) is loop]
-    return [*breaks, *find(loop.body, cst.Return)]
-
-
-@memoised(False)
-def is_repeating(loop: Loop) -> bool:
-    """False for a loop that counts, retries until it succeeds, or waits for one result."""
-    if type(loop) is cst.For:
-        source = loop.iter
-        if type(source) is not cst.Call or last_name(source.func) not in ("count", "cycle", "iter"):
-            return False
-        if last_name(source.func) == "iter" and not _is_take(source):
-            return False
-    elif type(loop) is cst.While and _is_goal(loop.test, loop):
-        return False
-    calls = find(loop.body, cst.Call)
-    reconnects = any(map(is_sleep, calls)) and not exits(loop)
-    if not pauses(loop) and not reconnects and not any(map(is_scheduler, calls)):
-        return False
-    limits = (enclosing(one, cst.If) for one in find(loop.body, cst.Raise) if not _in_handler(one, loop))
-    if any(limit and _counts_rounds(limit.test, loop) for limit in limits):
-        return False
-    return not any(
-        _is_drained(one) if _in_handler(one, loop) else _is_arrival(one, loop) for one in exits(loop)
-    )
-
-
-def _counts_rounds(test: cst.BaseExpression, loop: Loop) -> bool:
-    """Whether a test compares a counter of the loop's, or the clock, with a limit."""
-    counters = {dotted(one.target) for one in find(loop.body, cst.AugAssign)}
-    is_clock = any(last_name(call.func) in ("time", "monotonic") for call in find(test, cst.Call))
-    return is_clock or any(dotted(one.left) in counters for one in find(test, cst.Comparison))
+def _tests_before(node: cst.CSTNode, loop: Loop) -> list[cst.BaseExpression]:
+    """Returns the tests in a loop's body that decide whether a node runs, the nearest first."""
+    branches = (above for above, _ in ancestors(node) if contains(loop.body, above))
+    around = [
+        above.test if isinstance(above, cst.If) else above.subject
+        for above in branches
+        if isinstance(above, cst.If | cst.Match)
+    ]
+    return around or [test for test, _ in facts_at(node) if contains(loop.body, test)]
 
 
 def _is_drained(leave: cst.CSTNode) -> bool:
-    """Whether a handler ends the loop as soon as no more work comes."""
+    """Returns whether a handler ends the loop as soon as no more work comes."""
     handler = enclosing(leave, (cst.If, cst.ExceptHandler))
-    return type(handler) is cst.ExceptHandler and is_idle(handler)
+    caught = caught_classes(handler) if isinstance(handler, cst.ExceptHandler) else []
+    return bool(caught) and all(project().catalogue["idle-errors"].has_any(error.aliases) for error in caught)
 
 
-def _is_arrival(leave: cst.CSTNode, loop: Loop) -> bool:
-    """Whether the loop ends here because its work is done, rather than because it was told to stop."""
-    branches = [above for above, _ in ancestors(leave) if isinstance(above, cst.If | cst.Match)]
-    branches = [one for one in branches if contains(loop.body, one)]
-    if not branches:
-        # After a wait with a time-out, `else: break` means that the stop event was set.
-        statement = enclosing(leave, cst.Try)
-        calls = find(statement.body, cst.Call) if statement and contains(loop, statement) else []
-        return not calls or not all(is_sleep(call) or is_logging(call) for call in calls)
-    nearest = branches[0]
-    return type(nearest) is cst.If and not _tests_for_nothing(nearest.test) and _is_goal(nearest.test, loop)
+def _follows_work(leave: cst.CSTNode, loop: Loop) -> bool:
+    """Returns False for the `else: break` after a wait with a time-out, which is a request to stop."""
+    statement = enclosing(leave, cst.Try)
+    calls = calls_in(statement.body) if statement and contains(loop, statement) else []
+    return not calls or not all(is_sleep(call) or only_reports(call) for call in calls)
 
 
-def _tests_for_nothing(test: cst.BaseExpression) -> bool:
-    """`x is None`: a sentinel from a queue, or an owner that has gone."""
-    if type(test) is cst.BooleanOperation:
-        return _tests_for_nothing(test.left) or _tests_for_nothing(test.right)
-    return type(test) is cst.Comparison and type(test.comparisons[0].operator) is cst.Is
-
-
-def _is_goal(test: cst.BaseExpression, loop: Loop) -> bool:
-    """Whether a test measures progress, asks the outside, or reads what the loop's own work changes."""
-    for comparison in find(test, cst.Comparison):
-        operator, left = comparison.comparisons[0].operator, dotted(comparison.left)
-        is_own_state = left is not None and left.count(".") < 2
-        if isinstance(operator, _ORDERINGS) or not (is_own_state or isinstance(operator, cst.Is | cst.IsNot)):
-            return True
-    if type(test) is cst.UnaryOperation and last_name(getattr(test.expression, "func", None)) == "empty":
+def _counts(test: cst.BaseExpression, loop: Loop) -> bool:
+    """Returns whether a test compares a loop's counter, or the time since its start, with a limit."""
+    counters = {dotted(step.target) for step in find(loop.body, cst.AugAssign) if not _in_handler(step, loop)}
+    if any(dotted(comparison.left) in counters for comparison in find(test, cst.Comparison)):
         return True
-    asked = (call for call in find(test, cst.Call) if not is_sleep(call) and not _is_take(call))
-    if any(risk.rank >= Rank.LIKELY for call in asked for risk in risks_at(call, 0)):
+    clocks = [call for call in calls_behind(test) if is_spelt(call.func, "clocks")]
+    reset = {dotted(node) for node in executed(loop.body) if isinstance(node, cst.Name) and is_target(node)}
+    is_since_start = any(not contains(loop, clock) for clock in clocks)
+    is_moved = any(dotted(node) in reset for node in executed(test) if type(node) is cst.Name)
+    return is_since_start and not (is_moved and len(clocks) > 2)
+
+
+def _is_goal(test: cst.BaseExpression, loop: Loop, is_header: bool = False) -> bool:
+    """Returns whether a test measures progress, or reads what the loop's own work answers or uses up."""
+    if _counts(test, loop):
         return True
-    changed = {
-        dotted(node)
-        for node in executed(loop.body)
-        if isinstance(node, cst.Name | cst.Attribute)
-        and is_target(node)
-        and not _in_handler(node, loop)
-        and not _is_signal(node)
-    }
-    reads = (node for node in executed(test) if _is_read(node))
-    return any(
-        dotted(node) in changed and not any(contains(one, node) for one in pauses(loop)) for node in reads
-    )
+    asked = [call for call in calls_behind(test) if contains(loop, call)]
+    if any(map(waits_for_input, asked)):
+        return False  # a sentinel, or the end of a stream
+    if any(does_io(call) for call in asked if not is_sleep(call)):
+        return True
+    if any(is_spelt(call.func, "progress-tests") for call in asked):
+        return is_header or not any(map(is_take, calls_in(loop)))
+    if not is_header:
+        return not is_paced(loop) and any(not is_spelt(call.func, "safe-methods") for call in asked)
+    if any(isinstance(target.operator, _ORDERINGS) for target in find(test, cst.ComparisonTarget)):
+        return True
+    return not _changed_by(loop).isdisjoint(dotted(node) for node in inputs_of(test) if _is_whole(node))
 
 
-def _is_read(node: cst.CSTNode) -> bool:
+def _is_whole(node: cst.CSTNode) -> bool:
+    """Returns whether a node is all of a variable or attribute, rather than the `self` of `self.name`."""
     above = parent(node)
-    is_member = type(above) is cst.Attribute and above.attr is node
-    return dotted(node) is not None and not is_member
+    return isinstance(node, cst.Name | cst.Attribute) and type(above) is not cst.Attribute
 
 
-def _is_signal(target: cst.CSTNode) -> bool:
-    """Whether a variable takes what a pause returned, or is a flag that is set under some condition."""
-    above = parent(target)
-    value = assigned(target) or (type(above) is cst.Element and (whole := parent(above)) and assigned(whole))
-    if not value:
-        return False
-    if is_name(value, "True", "False"):
-        return type(target) is cst.Attribute and enclosing(target, cst.If) is not None
-    return any(is_sleep(call) or _is_take(call) for call in find(value, cst.Call))
-
-
-def only_paces(node: cst.CSTNode, loop: Loop) -> bool:
-    """Whether a node takes the next item from a queue, or works out how long to sleep."""
-    sleeps = (one for one in pauses(loop) if last_name(one.func) != "wait_for" and one is not node)
-    return _is_take(node) or any(contains(one, node) for one in sleeps)
+def _changed_by(loop: Loop) -> set[str | None]:
+    """Returns what a loop's work assigns or takes items from, less the flags that ask it to stop."""
+    changed = set()
+    for node in executed(loop.body):
+        if isinstance(node, cst.Name | cst.Attribute) and is_target(node) and not _in_handler(node, loop):
+            value, tests = assigned(node), _tests_before(node, loop)
+            is_flag = is_name(value, "True", "False", "None") and tests and not _is_goal(tests[0], loop)
+            if not is_flag and not (value and any(map(is_pause, calls_in(value)))):
+                changed.add(dotted(node))
+        elif type(node) is cst.Attribute and node.attr.value.startswith("pop"):
+            changed.add(dotted(node.value))
+    return changed - {None}

@@ -1,4 +1,4 @@
-"""Can this code raise? Follows calls into the project's functions, a few levels deep."""
+"""The errors that can get out of some work, each judged by how likely it is in ordinary operation."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -6,243 +6,345 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.timers.callbacks import (
-    given_for,
-    is_readable,
-    parameter_behind,
-    partial_of,
-    runs,
-    stores_of,
-)
-from hostlint.analysis.timers.guards import (
-    guard_of,
-    guards_parameter,
+from hostlint.analysis.timers.confidence import REACH, Kind, is_serious
+from hostlint.analysis.timers.guards import expected_errors, guard_of, is_broad, only_reports
+from hostlint.analysis.timers.inputs import calls_behind
+from hostlint.flow import (
+    ANY_ERROR,
+    Callee,
+    ErrorClass,
+    Raised,
+    calls_in,
+    error_class,
+    errors_in,
+    errors_of_calling,
+    facts_at,
     handler_around,
-    is_guard,
-    may_be_guarded,
-)
-from hostlint.analysis.timers.namesakes import namesakes
-from hostlint.analysis.timers.operations import (
-    DOUBTFUL,
-    expression_hazard,
-    is_opaque,
-    library_hazard,
-    listed_hazard,
-    raise_hazard,
-)
-from hostlint.analysis.timers.plausibility import (
     is_abstract,
-    is_main_work,
-    rank_of_call,
-    rank_of_raise,
-    reports_error,
+    is_expected,
+    is_listed,
+    is_opaque,
+    is_spelt,
+    is_take,
+    overlaps,
+    parameter_behind,
+    passed_to,
+    stores_of,
+    work_of,
 )
-from hostlint.analysis.timers.spelling import Rank, is_io_chain, words_of
-from hostlint.analysis.timers.tasks import has_errback, returns_errors
-from hostlint.flow.scheduling import registration, timer_of
-from hostlint.resolve.calls import function_behind, parameter_for, passed, uses_of
-from hostlint.resolve.context import memoised, project
-from hostlint.resolve.inference import value_of
-from hostlint.resolve.scopes import Class, Function
+from hostlint.resolve.constants import constant_expression
+from hostlint.resolve.references import methods_named
+from hostlint.semantic import (
+    External,
+    Function,
+    enclosing_class,
+    enclosing_function,
+    memoised,
+    project,
+    self_class,
+    value_of,
+)
 from hostlint.source.syntax import (
-    TRIES,
-    assigned,
+    STRINGS,
+    argument,
+    call_of,
+    dotted,
+    is_target,
     last_name,
-    receiving_call,
-    statement_of,
+    string,
+    subscripts,
 )
-from hostlint.source.tree import executed, parent
+from hostlint.source.tree import enclosing, executed, find, parent
 
-_DEPTH = 3
-_NAMESAKES = 3
-_OPERATIONS = frozenset((cst.Call, cst.Raise, cst.Subscript, cst.BinaryOperation, cst.Await, cst.Assert))
-_AWAITERS = ("gather", "wait_for", "shield", "run", "run_until_complete")
+DEEPEST = max(REACH.values()) + 1
+_FEW_CALLS = 2
+_MANY_NAMESAKES = 4
+_DIVISIONS = (cst.Divide, cst.FloorDivide)
 
 
 class Risk(NamedTuple):
-    """`node` can raise, because of `origin`: itself, or something in a function that it calls."""
+    """An error that arrives at `node` from `origin`: that node, or something in a function it calls."""
 
-    node: cst.CSTNode
-    origin: cst.CSTNode
-    rank: Rank
-    raises: tuple[str, ...] = ("Exception",)
-    """A handler for any one of these catches it."""
+    path: tuple[cst.CSTNode, ...]
+    error: ErrorClass
+    kind: Kind
+
+    @property
+    def node(self) -> cst.CSTNode:
+        return self.path[0]
+
+    @property
+    def origin(self) -> cst.CSTNode:
+        return self.path[-1]
+
+    @property
+    def depth(self) -> int:
+        """How many calls away `origin` is. Layers of I/O, as from `ping` to `send`, count as one."""
+        layers = sum(type(call) is cst.Call and is_spelt(call.func, "io-methods") for call in self.path[:-1])
+        return len(self.path) - max(layers, 1)
 
     @property
     def is_strict(self) -> bool:
         """Whether it is too slight for a default finding."""
-        return self.rank < Rank.UNKNOWN
+        return not is_serious(self.kind, self.depth)
 
 
-def operations_in(block: cst.CSTNode) -> list[cst.CSTNode]:
-    """The nodes that run with a block and for which `risks_at` may have an answer."""
-    return [node for node in executed(block) if type(node) in _OPERATIONS]
+def worst(risks: Iterable[Risk]) -> Risk | None:
+    """Returns the best-founded of some risks, and of those the nearest."""
+    return min(risks, key=rank, default=None)
 
 
-def escaping(function: Function, depth: int = 0) -> Iterator[Risk]:
-    """The risks that can leave a function and reach whoever called it."""
-    for node in () if may_be_guarded(function) else operations_in(function.node.body):
-        if guard_of(node) is None:
-            yield from (risk for risk in risks_at(node, depth) if guard_of(node, risk.raises) is None)
+def rank(risk: Risk) -> tuple[bool, bool, int, int]:
+    """Returns a key that sorts the best-founded risks first."""
+    return risk.is_strict, risk.kind in ("slight", "remote"), list(REACH).index(risk.kind), risk.depth
 
 
-def worst(risks: Iterable[Risk], least: Rank = Rank.POSSIBLE) -> Risk | None:
-    """The first risk that is at least likely; failing that, the first of the best-founded."""
-    best = None
-    for risk in risks:
-        if risk.rank >= least and (best is None or risk.rank > best.rank):
-            checked = _checked(risk)
-            best = checked if checked and (best is None or checked.rank > best.rank) else best
-            if best and best.rank >= Rank.LIKELY:
-                break
-    return best
+def escaping(function: Function) -> list[Risk]:
+    """Returns the risks that can leave a function and reach whoever called it."""
+    return risks_of_callee(Callee(function.node, function))
+
+
+def risks_of_calling(callback: cst.BaseExpression | cst.FunctionDef) -> list[Risk]:
+    """Returns what can go wrong when a callback, given as an expression, is called."""
+    return [risk for callee in work_of(callback) for risk in risks_of_callee(callee)]
 
 
 @memoised(())
-def risks_at(node: cst.CSTNode, depth: int) -> list[Risk]:
-    """The ways in which one node can raise, its children aside. `depth` counts the calls that led here."""
-    if type(node) is cst.Raise:
-        return _raised(node, depth)
-    if type(statement_of(node)) is cst.Raise:
-        return []
-    if type(node) is cst.Call:
-        found = _called(node, depth)
+def risks_of_callee(callee: Callee) -> list[Risk]:
+    """Returns the risks that get out of a callee, past its decorators and wrappers."""
+    return [risk for raised in errors_of_calling(callee, DEEPEST) for risk in _judged(raised)]
+
+
+@memoised(())
+def risks_at(node: cst.Call | cst.Raise) -> list[Risk]:
+    """Returns the risks that arrive at a call or `raise`, those of its arguments aside."""
+    return [risk for raised in errors_in(node, DEEPEST) if raised.node is node for risk in _judged(raised)]
+
+
+def does_io(call: cst.Call) -> bool:
+    """Returns whether a call reaches outside the program, itself or in the project's functions."""
+    found = (raised for raised in errors_in(call, REACH["reply"]) if raised.node is call)
+    return any(
+        raised.cause == "io-like" or (raised.cause == "listed" and not _is_parse_error(raised.error))
+        for raised in found
+    )
+
+
+def _is_parse_error(error: ErrorClass) -> bool:
+    return project().catalogue["parse-errors"].has_any(error.ancestry)
+
+
+def _callee_at(origin: cst.CSTNode) -> cst.CSTNode:
+    """Returns what is called at an origin, which is a call or else a callback that a timer calls."""
+    return origin.func if type(origin) is cst.Call else origin
+
+
+def _judged(raised: Raised) -> Iterator[Risk]:
+    """Yields the risk that an error is, if it is any."""
+    if not raised.error.is_error or _cannot_happen(raised):
+        return
+    if raised.behind:
+        for cause in _judged(raised.behind):
+            kind = cause.kind if raised.is_certain and not cause.is_strict else "slight"
+            yield Risk((*raised.path[:-1], *cause.path[:-1], raised.origin), raised.error, kind)
+    elif raised.cause == "injected":
+        yield from _of_injected(raised)
     else:
-        hazard = expression_hazard(node)
-        found = [Risk(node, node, *(hazard if depth < 2 else DOUBTFUL))] if hazard else []
-    if found and reports_error(node):
-        return [risk for risk in found if risk.rank == Rank.KNOWN and risk.origin is node]
-    return found
+        kind = _kind(raised)
+        yield Risk(raised.path, raised.error, kind if raised.is_certain or kind == "remote" else "slight")
 
 
-def _raised(node: cst.Raise, depth: int) -> list[Risk]:
-    """In the callback itself, a handler that raises has chosen to end the work."""
-    handler, hazard = handler_around(node), raise_hazard(node)
-    if hazard is None or (handler and depth == 0):
-        return []
-    statement = handler and parent(handler)
-    if not handler or not isinstance(statement, TRIES):
-        return [Risk(node, node, rank_of_raise(node, hazard, depth), hazard.raises)]
-    tried = (risk for one in operations_in(statement.body) for risk in risks_at(one, depth))
-    passes_on = type(node.exc) is not cst.Call
-    caught = (risk for risk in tried if not passes_on or guard_of(risk.node, risk.raises) is handler)
-    cause = worst(caught)
-    if cause is None:
-        return []
-    return [cause._replace(node=node) if passes_on else Risk(node, node, cause.rank, hazard.raises)]
-
-
-def _called(call: cst.Call, depth: int) -> list[Risk]:
-    if found := registration(call):
-        waits = type(parent(call)) is cst.Await and found.timer.coroutine == "dropped"
-        return _moved(risks_of_calling(found.callback, depth), call) if waits else []
-    if _is_run_elsewhere(call) or has_errback(call):
-        return []
-    callee = function_behind(value_of(call.func))
-    if callee is None and is_guard(call.func):
-        return []
-    if callee and callee[0].is_async and not callee[0].is_generator and not _is_awaited(call):
-        return []
-    risks = []
-    for risk in _of_callee(call.func, call, depth):
-        parameter = parameter_behind(risk.origin.func) if type(risk.origin) is cst.Call else None
-        given = next((arg.value for arg, one in passed(call) if parameter and one.node is parameter), None)
-        risks += _moved(risks_of_calling(given, depth), call) if given else [risk]
-    if any(risk.rank == Rank.UNKNOWN for risk in risks) and not is_main_work(call):
-        return [risk._replace(rank=Rank.POSSIBLE) if risk.rank == Rank.UNKNOWN else risk for risk in risks]
-    return risks
-
-
-def _is_awaited(call: cst.Call) -> bool:
-    """Directly, or through `gather`, `run` and the like."""
-    above = parent(call)
-    outer = receiving_call(above if isinstance(above, cst.BaseComp) else call)
-    if outer is None:
-        return isinstance(above, cst.Await | cst.Yield | cst.WithItem)
-    return last_name(outer.func) in _AWAITERS
-
-
-def _is_run_elsewhere(call: cst.Call) -> bool:
-    """Whether it only makes a coroutine, for a task or for something that catches its errors."""
-    above = parent(call)
-    outer = receiving_call(above if isinstance(above, cst.BaseComp) else call)
-    if outer is None:
+def _cannot_happen(raised: Raised) -> bool:
+    """Returns whether the call only reports another error, or converts or settles in a safe way."""
+    origin = raised.origin
+    if type(origin) is not cst.Call:
         return False
-    if found := registration(outer):
-        return found.timer.coroutine == "object" or timer_of(found.callback) is not None
-    if returns_errors(outer):
+    if raised.cause not in ("listed", "io-like") and any(map(_is_in_broad_handler, raised.path)):
         return True
-    parameter = parameter_for(call)
-    uses = uses_of(parameter) if parameter else ()
-    is_started = any((start := receiving_call(use)) and registration(start) for use in uses)
-    return is_started or (parameter is not None and guards_parameter(parameter))
+    if raised.error.name == "UnicodeDecodeError":
+        calls = calls_behind(origin)
+        texts = [string(arg.value) or "" for call in calls for arg in call.args]
+        return any(argument(call, None, "errors") for call in calls) or project().catalogue[
+            "any-bytes"
+        ].has_any(texts)
+    if last_name(origin.func) in ("int", "float"):
+        return not origin.args or isinstance(origin.args[0].value, cst.BinaryOperation | cst.BaseNumber)
+    tests = (call.func for test, _ in facts_at(origin) for call in calls_in(test))
+    return is_spelt(origin.func, "settling-calls") and any(is_spelt(test, "liveness-tests") for test in tests)
 
 
-def risks_of_calling(callback: cst.BaseExpression | cst.FunctionDef, depth: int = 0) -> list[Risk]:
-    """What can go wrong when a callback, given as an expression, is called."""
-    return [
-        risk
-        for one in runs(callback)
-        for risk in (_summary(one, depth + 1) if isinstance(one, Function) else _of_callee(one, None, depth))
-    ]
+def _is_in_broad_handler(node: cst.CSTNode) -> bool:
+    handler = handler_around(node)
+    return handler is not None and is_broad(handler)
 
 
-def _of_callee(callee: cst.BaseExpression, call: cst.Call | None, depth: int) -> list[Risk]:
-    node, value = call or callee, value_of(callee)
-    found = function_behind(value)
-    if found:
-        if listed := listed_hazard([found[0].qualname]):
-            return [Risk(node, node, *listed)]
-        if found[0].qualname in project().catalogue["safe-calls"]:
-            return []
-        if is_readable(found[0]) and not is_abstract(found[0]):
-            # Layers of I/O, as from `ping` to `send` to `send_frame`, count as one call.
-            is_layer = depth == 1 and is_io_chain(callee)
-            return _moved(_summary(found[0], depth + (not is_layer)), node)
-    makers = [made for one in stores_of(callee) if type(made := assigned(one)) is cst.Call]
-    if makers and depth <= _DEPTH and all(partial_of(one) or is_guard(one.func) for one in makers):
-        return _moved(risks_of_calling(callee, depth + 1), node)
-    hazard = None if isinstance(value, Class) and value.module.is_own else library_hazard(callee, call)
-    return [Risk(node, node, rank_of_call(callee, hazard, depth), hazard.raises)] if hazard else []
+def _of_injected(raised: Raised) -> Iterator[Risk]:
+    """Yields the risks of the functions that the project hands in, and one for any that is not known."""
+    callee = _callee_at(raised.origin)
+    parameter = parameter_behind(callee) if isinstance(callee, cst.BaseExpression) else None
+    values = [*passed_to(parameter), *filter(None, [parameter.default])] if parameter else []
+    given = [work for value in values for work in work_of(value)]
+    known = [work for work in given if work.function or isinstance(value_of(work.node), External)]
+    if not given or known != given:
+        is_plain = raised.is_certain and not is_expected(raised.path) and _is_step(raised.origin)
+        yield Risk(raised.path, ANY_ERROR, "callback" if is_plain else "slight")
+    for risk in (risk for work in known for risk in risks_of_callee(work)):
+        if not any(guard_of(node, risk.error) for node in raised.path[1:]):
+            is_covered = risk.error is ANY_ERROR and is_expected(raised.path)
+            yield Risk((*raised.path, *risk.path), risk.error, "slight" if is_covered else risk.kind)
 
 
-def _moved(risks: Iterable[Risk], node: cst.CSTNode) -> list[Risk]:
-    return [risk._replace(node=node) for risk in risks]
+def _is_step(origin: cst.CSTNode) -> bool:
+    """Returns whether a call is made for what it does, rather than for a value."""
+    return type(origin) is not cst.Call or isinstance(parent(origin), cst.Expr | cst.Await)
 
 
-@memoised(())
-def _summary(function: Function, depth: int) -> list[Risk]:
-    """One risk for each kind of error that leaves a called function, up to a likely one of any kind."""
-    if depth > _DEPTH:
-        return [Risk(function.node, function.node, *DOUBTFUL)]
-    kept: dict[tuple[str, ...], Risk] = {}
-    for risk in escaping(function, depth):
-        if risk.raises not in kept or risk.rank > kept[risk.raises].rank:
-            kept[risk.raises] = risk
-        if risk.rank >= Rank.LIKELY and risk.raises == DOUBTFUL.raises:
-            break
-    return list(kept.values())
+def _kind(raised: Raised) -> Kind:
+    callee = _callee_at(raised.origin)
+    if raised.cause == "raise":
+        return _kind_of_raise(raised)
+    if raised.cause == "routine":
+        return "remote"
+    if raised.error is ANY_ERROR and is_expected(raised.path):
+        return "expected" if raised.cause == "io-like" else "slight"
+    if raised.cause == "listed":
+        return "slight" if is_listed(callee, "minor-calls") else _kind_of_listed(raised)
+    if raised.is_guess or is_spelt(callee, "closing-calls") or _has_harmless_namesakes(callee):
+        return "slight"
+    if raised.cause == "io-like":
+        if isinstance(parent(raised.origin), cst.Await | cst.Yield):
+            return "awaited"
+        return "file" if last_name(callee) in project().catalogue["file-methods"] else "io-like"
+    if _is_item(callee) and _is_step(raised.origin):
+        return "callback"
+    return "main work" if all(map(_is_main_work, raised.path)) else "slight"
 
 
-@memoised()
-def _checked(risk: Risk) -> Risk | None:
-    """Looks for what an unknown call may run: the functions that are injected, or methods of that name."""
-    callee = risk.origin.func if type(risk.origin) is cst.Call else risk.origin
-    if risk.rank not in (Rank.UNKNOWN, Rank.LIKELY) or not isinstance(callee, cst.Name | cst.Attribute):
-        return risk
-    if (parameter := parameter_behind(callee)) and callee is not risk.origin:
-        given = given_for(parameter)
-        is_safe = given and all(one.is_strict for arg in given for one in risks_of_calling(arg))
-        return None if is_safe else risk
-    if type(callee) is not cst.Attribute or parameter:
-        return risk
-    if risk.rank == Rank.LIKELY and (
-        "_" not in words_of(callee)[0] or type(parent(risk.origin)) is cst.Await
-    ):
-        return risk  # a namesake of `send` is no evidence
-    if value_of(callee) is not None and not is_opaque(callee):
-        return risk
-    methods = list(islice((one for one in namesakes(callee) if not is_abstract(one)), _NAMESAKES + 1))
-    can_fail = (any(not one.is_strict for one in _summary(method, 1)) for method in methods)
-    stands = risk.rank == Rank.LIKELY if len(methods) > _NAMESAKES else all(can_fail)
-    return risk if stands else risk._replace(rank=Rank.POSSIBLE)
+def _has_harmless_namesakes(callee: cst.CSTNode) -> bool:
+    """Returns whether an unknown receiver may be of a class of the project's, whose method does no I/O."""
+    if type(callee) is not cst.Attribute or (value_of(callee.value) is not None and not is_opaque(callee)):
+        return False
+    others = (
+        method for method in methods_named(callee.attr.value) if method.cls is not enclosing_class(callee)
+    )
+    methods = [method for method in islice(others, _MANY_NAMESAKES) if not is_abstract(method)]
+    is_harmless = (
+        not any(does_io(call) and not guard_of(call) for call in calls_in(method.node.body))
+        for method in methods
+    )
+    return 0 < len(methods) < _MANY_NAMESAKES and all(is_harmless)
+
+
+def _kind_of_raise(raised: Raised) -> Kind:
+    if project().catalogue["misuse-errors"].has_any(raised.error.aliases):
+        return "remote"
+    asked = (call for test, _ in islice(facts_at(raised.origin), 2) for call in calls_behind(test))
+    is_io_error = raised.error.derives_from("OSError") and not raised.error.derives_from("FileNotFoundError")
+    return "reply" if is_io_error or any(map(does_io, asked)) else "slight"
+
+
+def _kind_of_listed(raised: Raised) -> Kind:
+    callee, error = _callee_at(raised.origin), raised.error
+    if _is_parse_error(error):
+        return "parsing" if _parses_outside_data(raised) else "slight"
+    if error.name != "OSError" or not (is_listed(callee, "io-calls") or is_listed(callee, "local-calls")):
+        return "service"
+    # A test or a handler for the file's absence shows that its other errors were thought unlikely.
+    is_tested = any(
+        is_spelt(call.func, "file-tests") for test, _ in facts_at(callee) for call in calls_in(test)
+    )
+    return (
+        "slight"
+        if is_tested or any(overlaps(caught, error) for caught in expected_errors(raised.path))
+        else "file"
+    )
+
+
+def _parses_outside_data(raised: Raised) -> bool:
+    origin = raised.origin
+    if type(origin) is not cst.Call or is_listed(origin.func, "text-reads"):
+        return False
+    text = origin.func if raised.error.name == "UnicodeDecodeError" or not origin.args else origin.args[0]
+    sources = calls_behind(text)
+    if last_name(origin.func) in ("int", "float"):
+        # They parse only what is text, which is known of what a call has just read.
+        is_read = any(is_spelt(call.func, "text-sources") for call in sources)
+        return is_read or (
+            len(raised.path) == 1 and _guards_its_io(origin) and any(map(_is_item, executed(text)))
+        )
+    if len(raised.path) > 1 and raised.error.name != "UnicodeDecodeError":
+        sources = [
+            *sources,
+            *(call for arg in getattr(raised.path[-2], "args", ()) for call in calls_behind(arg)),
+        ]
+    return any(map(does_io, sources))
+
+
+def _guards_its_io(node: cst.CSTNode) -> bool:
+    """Returns whether a node's function has a handler for its I/O, and so is meant to go on."""
+    function = enclosing_function(node)
+    return any(
+        is_expected([call]) and does_io(call) for call in calls_in(function.node.body if function else node)
+    )
+
+
+def _is_item(node: cst.CSTNode) -> bool:
+    """Returns whether a value is one of many: taken from a queue, looped over, or looked up in a table."""
+    if type(node) is not cst.Name:
+        return type(node) is cst.Subscript and any(map(is_take, calls_behind(node)))
+    is_looped = any(isinstance(parent(store), cst.For | cst.CompFor) for store in stores_of(node))
+    return is_looped or (call_of(node) is not None and any(map(is_take, calls_behind(node))))
+
+
+def _is_main_work(node: cst.CSTNode) -> bool:
+    """Returns whether a call is one of the very few of its loop or function, bookkeeping aside."""
+    function = enclosing_function(node)
+    if type(node) is not cst.Call or function is None:
+        return type(node) is not cst.Call
+    receiver = node.func.value if type(node.func) is cst.Attribute else None
+    if receiver is not None and any(not is_take(call) for call in calls_behind(receiver)):
+        return False
+    calls = calls_in(enclosing(node, cst.While) or function.node.body)
+    work = [call for call in calls if not is_spelt(call.func, "safe-methods") and not only_reports(call)]
+    return sum(not is_listed(call.func, "safe-calls") for call in work) <= _FEW_CALLS
+
+
+def slips_in(block: cst.CSTNode) -> Iterator[Risk]:
+    """Yields what can raise in a block without a call: indexing, division, reading `self.peer.name`."""
+    for node in executed(block):
+        if type(node) is cst.Subscript and _deletes_while_walking(node):
+            yield Risk((node,), error_class("RuntimeError"), "service")
+        elif type(node) is cst.Subscript and _may_miss(node):
+            is_field = isinstance(subscripts(node)[0], STRINGS) and calls_behind(node.value)
+            is_table = type(constant_expression(node.value)) is cst.Dict
+            yield Risk((node,), error_class("KeyError"), "slight" if is_field or is_table else "remote")
+        elif type(node) is cst.BinaryOperation and isinstance(node.operator, _DIVISIONS):
+            if isinstance(node.right, cst.Name | cst.Attribute | cst.Call):
+                yield Risk((node,), error_class("ZeroDivisionError"), "remote")
+        elif type(node) is cst.Attribute and _reads_other_object(node):
+            yield Risk((node,), error_class("AttributeError"), "remote")
+
+
+def _may_miss(item: cst.Subscript) -> bool:
+    above = parent(item)
+    if type(above) is cst.Annotation or (is_target(item) and type(above) is not cst.Del):
+        return False
+    tests = (target for test, _ in facts_at(item) for target in find(test, cst.ComparisonTarget))
+    is_tested = any(isinstance(target.operator, cst.In | cst.NotIn) for target in tests)
+    return type(item.slice[0].slice) is cst.Index and not is_tested
+
+
+def _deletes_while_walking(item: cst.Subscript) -> bool:
+    """Returns whether the loop around a `del` goes on over that very dict, and not over a copy."""
+    loop, name = enclosing(item, cst.For), dotted(item.value)
+    if type(parent(item)) is not cst.Del or loop is None:
+        return False
+    if any(isinstance(node, cst.Break | cst.Return) for node in executed(loop)):
+        return False
+    return dotted(getattr(loop.iter, "func", None)) in (f"{name}.items", f"{name}.keys", f"{name}.values")
+
+
+def _reads_other_object(node: cst.Attribute) -> bool:
+    holder = node.value
+    is_read = not is_target(node) and not enclosing(node, (cst.Call, cst.WithItem))
+    return is_read and type(holder) is cst.Attribute and self_class(holder.value) is not None

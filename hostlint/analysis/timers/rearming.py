@@ -1,129 +1,197 @@
-"""Callbacks that arm their own next run, and retries that do so for ever."""
+"""Callbacks that arm their own next run: the errors that break such a chain, and retries without end."""
 
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.timers.callbacks import is_readable, parameter_behind, runs
-from hostlint.analysis.timers.loops import is_sleep
-from hostlint.analysis.timers.sketches import leads_to, sketches
-from hostlint.analysis.timers.spelling import is_bookkeeping
-from hostlint.analysis.timers.works import direct_works
-from hostlint.flow.scheduling import Registration, registration
-from hostlint.resolve.calls import callee_of, passed
-from hostlint.resolve.classes import self_class
-from hostlint.resolve.context import memoised
-from hostlint.resolve.pieces import module_of
-from hostlint.resolve.scopes import Function, enclosing_function
-from hostlint.source.syntax import conditions, dotted, is_name, last_name
-from hostlint.source.tree import contains, descendants, enclosing, find
+from hostlint.analysis.timers.confidence import Doubt
+from hostlint.analysis.timers.endings import Ending, most_harmful, risks_in
+from hostlint.analysis.timers.guards import acts, guard_of, is_broad
+from hostlint.analysis.timers.inputs import calls_behind
+from hostlint.analysis.timers.raising import Risk, does_io
+from hostlint.analysis.timers.works import named_works, with_tasks
+from hostlint.flow import (
+    ANY_ERROR,
+    Frame,
+    Registration,
+    after_catch,
+    calls_in,
+    can_follow,
+    facts_at,
+    frames,
+    handler_around,
+    is_own,
+    is_sleep,
+    registration,
+    runs_of_value,
+    work_of,
+)
+from hostlint.flow.summaries import Entry
+from hostlint.resolve.constants import constant_number
+from hostlint.semantic import Function, enclosing_function, memoised
+from hostlint.source.control import point_of
+from hostlint.source.syntax import conditions, dotted, last_name, leaves
+from hostlint.source.tree import contains, descendants, enclosing, find, parent
 
-_DEPTH = 2
+_HELPERS = 2
 _GROWTH = (cst.Multiply, cst.Power, cst.LeftShift)
-_COUNTS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
+_ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
 
 
 class Rearm(NamedTuple):
-    """`call` leads, directly or through helpers, to `timer`, which runs the callback again."""
+    """`path` leads from a callback, through helpers, to a call that has `start` run the callback again."""
 
-    call: cst.Call
-    timer: Registration
+    path: tuple[cst.CSTNode, ...]
+    start: Registration
+
+    @property
+    def call(self) -> cst.CSTNode:
+        """The call in the callback itself."""
+        return self.path[0]
+
+
+def _enters_helper(frame: Frame, entry: Entry) -> Hashable | None:
+    function = entry.callee.function
+    is_helper = function and is_own(function) and not entry.callee.is_guess and len(frame.stack) < _HELPERS
+    return frame.path_to(entry.call)[0] if is_helper else None
 
 
 @memoised(())
-def rearms(function: Function, callback: Function, depth: int = 0) -> list[Rearm]:
-    """The calls in `function` that arm a timer, or start a task, for `callback`."""
-    found = []
-    for call in find(function.node.body, cst.Call):
-        if timer := registration(call):
-            if not timer.timer.repeats and any(work.target is callback for work in direct_works(timer)):
-                found.append(Rearm(call, timer))
-        elif depth < _DEPTH and (helper := _helper(call, callback)):
-            timers = [arm.timer for arm in rearms(helper, callback, depth + 1)] or _timers_given(
-                call, callback
-            )
-            found += [Rearm(call, timer) for timer in timers[:1]]
-    return found
-
-
-def _helper(call: cst.Call, callback: Function) -> Function | None:
-    """A plain function or a method of `self` may arm the callback, and so may anything that is given it."""
-    callee, module = call.func, module_of(call)
-    name = last_name(callee)
-    is_given = any(is_name(node, callback.name) for arg in call.args for node in descendants(arg))
-    is_near = type(callee) is cst.Name or (type(callee) is cst.Attribute and self_class(callee.value))
-    is_elsewhere = name not in sketches(module) and not is_bookkeeping(call)
-    if not is_given and not (is_near and (is_elsewhere or leads_to(module, name, callback.name))):
-        return None
-    helper = callee_of(call)
-    if helper is None or helper is callback or not is_readable(helper):
-        return None
-    return helper if is_given or callback.name in helper.module.source.text else None
-
-
-def _timers_given(call: cst.Call, callback: Function) -> list[Registration]:
-    """The timers that a wrapper sets for a callback which is passed to it."""
-    parameters = [one.node for arg, one in passed(call) if callback in runs(arg.value)]
-    helper = callee_of(call)
-    timers = filter(
-        None, map(registration, find(helper.node.body, cst.Call) if helper and parameters else ())
-    )
+def rearms(callback: Function) -> list[Rearm]:
+    """Returns the ways in which a function arms a timer, or starts a task, for itself."""
     return [
-        timer
-        for timer in timers
-        for work in direct_works(timer)
-        if not isinstance(work.target, Function) and parameter_behind(work.target) in parameters
+        Rearm(frame.path_to(call), start)
+        for frame in frames(callback.node.body, _enters_helper)
+        for call in calls_in(frame.block)
+        for start in _starts_for(call, callback)
+        if not start.timer.repeats and start.timer.kind != "register"
     ]
+
+
+def _starts_for(call: cst.Call, callback: Function) -> Iterator[Registration]:
+    """Yields the timers with which a call, or the wrapper that it calls, has a function run."""
+    if start := registration(call):
+        if any(work.callee.function is callback for work in with_tasks(named_works(start))):
+            yield start
+        return
+    for arg in call.args:
+        may_name = isinstance(arg.value, cst.Lambda) or last_name(arg.value) == callback.name
+        if may_name and any(callee.function is callback for callee in work_of(arg.value)):
+            yield from (run.start for run in runs_of_value(arg.value) if run.start and run.via)
+
+
+@memoised()
+def chain_ending(callback: Function) -> Ending | None:
+    """Returns the error after which a callback that arms its own next run does not get to do so."""
+    return most_harmful(chain_endings(callback))
+
+
+def chain_endings(callback: Function) -> Iterator[Ending]:
+    """Yields each error that keeps a callback from arming its next run."""
+    arms = rearms(callback)
+    regular = [arm for arm in arms if not any(map(handler_around, arm.path))]
+    for risk in risks_in(callback.node.body) if regular else ():
+        skipped = [arm for arm in regular if _skips(risk, arm)]
+        if risk.kind == "remote" or not skipped or any(_is_armed_anyway(risk, arm) for arm in regular):
+            continue
+        guard = guard_of(risk.node, risk.error)
+        if guard is not None:
+            onward = after_catch(guard)
+            goes_on = any(point_of(arm.call) in onward for arm in arms)
+            if goes_on or not is_broad(guard) or acts(guard) or all(map(_is_deferral, skipped)):
+                continue
+        doubts: list[Doubt] = ["one result"] if all(map(_waits_for_result, skipped)) else []
+        yield Ending(risk, guard, frozenset(doubts))
+
+
+def _parting(risk: Risk, arm: Rearm) -> tuple[cst.CSTNode, cst.CSTNode] | None:
+    """Returns the nodes, in one function, at which the way to an error and that to the timer part."""
+    pair = next((pair for pair in zip(risk.path, arm.path, strict=False) if pair[0] is not pair[1]), None)
+    return pair if pair and enclosing_function(pair[0]) is enclosing_function(pair[1]) else None
+
+
+def _skips(risk: Risk, arm: Rearm) -> bool:
+    """Returns whether an error comes before the arming. Setting the timer up is taken to work."""
+    failing, arming = _parting(risk, arm) or (None, None)
+    if failing is None or arming is None or contains(arming, failing):
+        return False
+    if failing is not risk.node and risk.error is ANY_ERROR and risk.kind not in ("io-like", "awaited"):
+        return risk.kind != "slight" and isinstance(parent(failing), cst.Expr)
+    return isinstance(failing, cst.Raise) or can_follow(failing, arming)
+
+
+def _is_armed_anyway(risk: Risk, arm: Rearm) -> bool:
+    """Returns whether the next run is armed before an error, or in a `finally` around it."""
+    failing, arming = _parting(risk, arm) or (None, None)
+    if failing is None or arming is None:
+        return False
+    final = enclosing(arming, cst.Finally)
+    statement = final and parent(final)
+    return can_follow(arming, failing) or bool(statement and contains(statement, failing))
+
+
+def _is_deferral(arm: Rearm) -> bool:
+    """Returns whether the callback only puts off its one piece of work: it arms itself and returns."""
+    branch = enclosing(arm.call, (cst.If, cst.Else))
+    return isinstance(branch, cst.If | cst.Else) and leaves(branch.body)
+
+
+def _waits_for_result(arm: Rearm) -> bool:
+    """Returns whether the chain returns early once a call of its own has given some answer."""
+    early = (test for test, _ in conditions(arm.call) if not contains(parent(test) or test, arm.call))
+    asked = (call for test in early for call in calls_behind(test))
+    return _is_deferral(arm) or any(
+        not contains(enclosing(call, cst.If) or arm.call, arm.call) and does_io(call) for call in asked
+    )
 
 
 def endless_retries(callback: Function) -> list[Rearm]:
-    """The re-arms in a failure handler that have no limit and no growing delay."""
-    arms = rearms(callback, callback)
-    if not all(enclosing(arm.call, cst.ExceptHandler) for arm in arms):
+    """Returns the re-arms in a failure handler that have no limit and no growing delay."""
+    arms = rearms(callback)
+    if not all(handler_around(arm.call) for arm in arms):
         return []
-    return [arm for arm in arms if not _is_limited(arm, callback) and not _backs_off(arm, callback)]
+    return [arm for arm in arms if not _is_limited(arm) and not _backs_off(arm)]
 
 
-def _is_limited(arm: Rearm, callback: Function) -> bool:
-    tests = [test for node in (arm.call, arm.timer.call) for test, _ in conditions(node)]
-    counters = _changed(callback, arm)
-    for node in (node for test in tests for node in descendants(test)):
-        if isinstance(node, _COUNTS) or (dotted(node) or "") in counters:
-            return True
-    handler = enclosing(arm.call, cst.ExceptHandler)
-    return any(handler and contains(handler, test) and find(test, cst.Call) for test in tests)
+def _is_limited(arm: Rearm) -> bool:
+    tests = [test for node in (*arm.path, arm.start.call) for test, _ in facts_at(node)]
+    counters = _counters(arm)
+    if any(
+        isinstance(node, _ORDERINGS) or dotted(node) in counters
+        for test in tests
+        for node in descendants(test)
+    ):
+        return True
+    handler = handler_around(arm.call)
+    return any(handler and contains(handler, test) and calls_in(test) for test in tests)
 
 
-def _backs_off(arm: Rearm, callback: Function) -> bool:
-    timer = arm.timer
-    delays = [arg.value for arg in timer.call.args if arg.value is not timer.callback][:1]
-    delays += [
-        arg.value for call in find(callback.node.body, cst.Call) if is_sleep(call) for arg in call.args
-    ]
-    delays += [arg.value for arg in arm.call.args if arm.call is not timer.call]
-    counters = _changed(callback, arm)
+def _backs_off(arm: Rearm) -> bool:
+    start, callback = arm.start, enclosing_function(arm.call)
+    delays = [arg.value for arg in start.call.args if arg.value is not start.callback][:1]
+    sleeps = [call for call in calls_in(callback.node.body) if is_sleep(call)] if callback else []
+    helpers = [call for call in arm.path if type(call) is cst.Call and call is not start.call]
+    delays += [arg.value for call in (*sleeps, *helpers) for arg in call.args]
+    counters = _counters(arm)
     for node in (node for delay in delays for node in descendants(delay)):
-        if type(node) is cst.Call or (dotted(node) or "") in counters:
+        if type(node) is cst.Call or dotted(node) in counters:
             return True
         grows = type(node) is cst.BinaryOperation and isinstance(node.operator, _GROWTH)
-        if grows and any(not name.value.isupper() and name.value != "self" for name in find(node, cst.Name)):
+        if grows and any(constant_number(name) is None for name in find(node, cst.Name)):
             return True
     return False
 
 
-def _changed(callback: Function, arm: Rearm) -> set[str]:
-    """The variables that are counted up or down, or worked out anew, on the way to the next run."""
-    found: set[str | None] = set()
-    for function in filter(None, {callback, enclosing_function(arm.timer.call)}):
-        body = function.node.body
-        found |= {dotted(one.target) for one in find(body, cst.AugAssign)}
-        computed = (one for one in find(body, cst.Assign) if find(one.value, cst.BinaryOperation))
-        found |= {dotted(target.target) for one in computed for target in one.targets}
-    sums = (
-        one
-        for call in (arm.call, arm.timer.call)
-        for one in descendants(call)
-        if type(one) is cst.BinaryOperation
-    )
-    found |= {dotted(one.left) for one in sums}
-    return set(filter(None, found))
+def _counters(arm: Rearm) -> set[str]:
+    """Returns the variables that are counted up or down, or worked out anew, on the way to the next run."""
+    found: list[cst.CSTNode] = []
+    for call in (*arm.path, arm.start.call):
+        found += [node.left for node in descendants(call) if type(node) is cst.BinaryOperation]
+        if function := enclosing_function(call):
+            found += [step.target for step in find(function.node.body, cst.AugAssign)]
+            computed = (
+                step for step in find(function.node.body, cst.Assign) if find(step.value, cst.BinaryOperation)
+            )
+            found += [target.target for step in computed for target in step.targets]
+    return set(filter(None, map(dotted, found)))

@@ -35,53 +35,60 @@ class LoopDiesOnError(Rule):
     A poller, a heartbeat or a queue's consumer works for weeks, meets one time-out, and never runs again.
     The process stays up and looks healthy. It happens in these forms:
 
-    - a `while` loop with a sleep, in a thread, a task, or a function that is only passed on;
+    - a loop in a thread or task that sleeps, polls, or waits for the next message;
     - the same loop with its `try` outside, or with a handler that leaves it;
     - a loop around `run_pending()`, which lets every job's errors out;
     - a callback that arms its next run after the line that fails;
     - a timer that stops repeating at the first error: `LoopingCall`, discord's `tasks.loop`, GLib, Blender.
 
-    Loops that count, retry or wait for one result are left alone, as are those whose caller sees the error.
+    Loops that count or wait for one result are left alone, as are those whose caller sees the error. Work
+    that is started again, serves one request or ends with its connection is reported only with `strict`.
 
     ## Bad
 
     ```python
+    import io
     import threading
     import time
 
-    replies = ["20", "timeout", "21"]
+    sensor = io.StringIO("20\\ntimeout\\n21\\n")
+    stopped = threading.Event()
 
 
     def poll():
-        while replies:
-            print(float(replies.pop(0)))
-            time.sleep(0.01)
+        while not stopped.wait(0.01):
+            print(float(sensor.readline() or 0))
 
 
     threading.Thread(target=poll).start()
+    time.sleep(0.2)
+    stopped.set()
     ```
 
     ## Good
 
     ```python
+    import io
     import logging
     import threading
     import time
 
     log = logging.getLogger(__name__)
-    replies = ["20", "timeout", "21"]
+    sensor = io.StringIO("20\\ntimeout\\n21\\n")
+    stopped = threading.Event()
 
 
     def poll():
-        while replies:
+        while not stopped.wait(0.01):
             try:
-                print(float(replies.pop(0)))
+                print(float(sensor.readline() or 0))
             except Exception as error:
                 log.error("no reading: %s", error)
-            time.sleep(0.01)
 
 
     threading.Thread(target=poll).start()
+    time.sleep(0.2)
+    stopped.set()
     ```
 
     ## When to ignore it

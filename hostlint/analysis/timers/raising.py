@@ -224,10 +224,13 @@ def _has_harmless_namesakes(callee: cst.CSTNode) -> bool:
     """Returns whether an unknown receiver may be of a class of the project's, whose method does no I/O."""
     if type(callee) is not cst.Attribute or (value_of(callee.value) is not None and not is_opaque(callee)):
         return False
-    others = (
-        method for method in methods_named(callee.attr.value) if method.cls is not enclosing_class(callee)
-    )
-    methods = [method for method in islice(others, _MANY_NAMESAKES) if not is_abstract(method)]
+    methods = [
+        method
+        for method in islice(methods_named(callee.attr.value), _MANY_NAMESAKES)
+        if not is_abstract(method)
+    ]
+    if any(method.cls is enclosing_class(callee) for method in methods):
+        return False  # it delegates to some other object
     is_harmless = (
         not any(does_io(call) and not guard_of(call) for call in calls_in(method.node.body))
         for method in methods

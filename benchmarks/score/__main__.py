@@ -6,7 +6,7 @@
 
 cases      tests/fixtures/cases: bad/ is caught on a marked line, and good/ has no finding of that family
 releases   releases.toml: wheels with a reported bug, and the releases that fixed them
-upgrades   upgrades.toml: wheels with two versions of a host, for `hostlint compat`
+upgrades   upgrades.toml, harmless-upgrades.toml: wheels with two versions of a host, for `hostlint compat`
 labels     labels.tsv: findings labelled `fix` should be shown, and `meh` and `false` should not
 corpus     corpus.txt: large projects, whose findings are counted and compared
 
@@ -63,7 +63,10 @@ class Scorer:
                 yield f"{release['wheel']} (bug on line {release['lines'][0]})", judge
 
     def upgrades(self) -> Judges:
-        for upgrade in _entries("upgrades.toml", "upgrade"):
+        for upgrade in (
+            *_entries("upgrades.toml", "upgrade"),
+            *_entries("harmless-upgrades.toml", "upgrade"),
+        ):
             if self._selects(f"{upgrade['wheel']} {upgrade['kind']}"):
                 name = f"{upgrade['wheel']} ({upgrade['old']} to {upgrade['new']}, {upgrade['kind']})"
                 yield name, partial(judge_upgrade, upgrade, self._linter)

@@ -10,6 +10,7 @@ from hostlint.errors import HostlintError, nearest
 
 _HOMES = {
     "check": "hostlint.cli.check",
+    "compat": "hostlint.cli.compat",
     "rule": "hostlint.cli.rule",
     **dict.fromkeys(("init", "hosts", "lock"), "hostlint.cli.host_commands"),
     "server": "hostlint.lsp.command",

@@ -1,0 +1,1 @@
+"""`hostlint compat`: the project against several releases of one host."""

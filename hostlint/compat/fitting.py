@@ -1,0 +1,164 @@
+"""Whether code that has no finding against a release is known to fit it, or merely could not be checked."""
+
+from typing import NamedTuple
+
+import libcst as cst
+
+from hostlint.analysis.hosts import called_patch, host_contract, is_callback_known, is_guarded
+from hostlint.compat import uses
+from hostlint.compat.hooks import library_bases
+from hostlint.compat.triggers import Spelling
+from hostlint.engine.places import shown_range
+from hostlint.findings import Finding
+from hostlint.flow import uncalled
+from hostlint.resolve.annotations import origins
+from hostlint.resolve.bindings import binding_node, bindings_in
+from hostlint.resolve.calls import function_behind
+from hostlint.resolve.classes import attribute_sources, find_method
+from hostlint.resolve.context import project
+from hostlint.resolve.declared import is_compiled
+from hostlint.resolve.inference import value_of
+from hostlint.resolve.members import member
+from hostlint.resolve.modules import import_module
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.receivers import hook_spec
+from hostlint.resolve.scopes import Class, Function, Module, class_of, function_of, scope_of
+from hostlint.resolve.values import Instance, Method, Super, Value
+from hostlint.source.syntax import (
+    ImportStatement,
+    argument,
+    dotted,
+    is_target,
+    receiving_call,
+    statement_of,
+    string,
+)
+from hostlint.source.tree import ancestors, parent
+
+
+class Fit(NamedTuple):
+    """`declaration` is what the code uses in this release, where that can be shown."""
+
+    declaration: cst.CSTNode | None = None
+
+
+def node_of(finding: Finding) -> cst.CSTNode | None:
+    """Returns the node on which a finding, made against any release, is reported."""
+    module = project().module(finding.filename)
+    piece = module.piece_at(module.source.offset(finding.location))
+    place = finding.location, finding.end_location
+    kinds = (
+        cst.BaseExpression,
+        cst.Arg,
+        cst.Param,
+        cst.FunctionDef,
+        cst.ClassDef,
+        cst.Decorator,
+        cst.BaseSmallStatement,
+    )
+    nodes = (node for node in (piece.tree.nodes if piece else ()) if isinstance(node, kinds))
+    found = [node for node in nodes if shown_range(node) == place]
+    return next(
+        (node for node in found if not isinstance(node, cst.Expr | cst.Arg)), found[0] if found else None
+    )
+
+
+def _member(holder: Value | None, name: str, host: Spelling) -> Fit | None:
+    value = holder and member(holder, name)
+    definition = value.function if isinstance(value, Method) else value
+    if isinstance(definition, Function | Class):
+        return Fit(definition.node)
+    if isinstance(holder, Module):
+        found = origins(holder, name) or bindings_in(holder, name)
+        if found or value is not None:
+            return Fit(binding_node(found[0]) if found else None)
+        if holder.is_package and is_compiled(f"{holder.qualname}.{name}"):
+            return Fit()
+        modules = [holder]
+    elif isinstance(cls := holder.cls if isinstance(holder, Instance | Super) else holder, Class):
+        for source in attribute_sources(cls, name):
+            return Fit(source if isinstance(source, cst.CSTNode) else binding_node(source))
+        modules = [base.module for base in library_bases(cls)]
+    else:
+        return Fit() if isinstance(value, Module) else None
+    # Supplied at run time, as a deprecated alias often is.
+    for node in uses.spellings(name, host):
+        if module_of(node) in modules or type(node) is cst.SimpleString or is_target(parent(node) or node):
+            return Fit(node)
+    return None
+
+
+def _imported(node: cst.CSTNode, statement: cst.CSTNode, host: Spelling) -> Fit | None:
+    """Returns the fit of a module's name, or of a member's, in an import statement."""
+    importer, source = module_of(node), getattr(statement, "module", None)
+    if source is not None and node is not source:
+        return _member(import_module(importer, dotted(source) or "", 0), dotted(node) or "", host)
+    name = dotted(node) or ""
+    found = import_module(importer, name, 0)
+    return Fit() if isinstance(found, Module) or found.importer or is_compiled(name) else None
+
+
+def _missing_member(node: cst.CSTNode, host: Spelling) -> Fit | None:
+    above, call = parent(node), receiving_call(node)
+    if isinstance(statement := statement_of(node), ImportStatement):
+        return _imported(node, statement, host)
+    if type(above) is cst.Attribute and above.attr is node:
+        node = above
+    if type(node) is cst.Attribute:
+        return _member(value_of(node.value), node.attr.value, host)
+    holder = call and argument(call, 0)
+    return _member(value_of(holder), name, host) if holder and (name := string(node)) else None
+
+
+def _called(callee: cst.BaseExpression) -> Fit | None:
+    contract = host_contract(callee)
+    if found := function_behind(value_of(callee)):
+        return Fit(found[0].node)
+    return Fit(contract.node) if contract else None
+
+
+def _definition(function: Function, host: Spelling) -> Fit | None:
+    """Returns the fit of an override, a hook, or a function under one of the host's decorators."""
+    bases = library_bases(function.cls) if function.cls else []
+    inherited = filter(None, (find_method(base, function.name) for base in bases))
+    if model := hook_spec(function) or next(inherited, None):
+        return Fit(model.node)
+    for line in getattr(function.node, "decorators", ()):
+        if is_callback_known(line.decorator if type(line.decorator) is cst.Call else line, function.node):
+            return _called(uncalled(line.decorator)) or Fit()
+    modules = map(project().module, host.files_with(function.name))
+    specified = (node for module in modules for node in module.definitions(function.name) if node.decorators)
+    return next(map(Fit, specified), Fit() if bases else None)
+
+
+def _use(node: cst.CSTNode, is_callback: bool, host: Spelling) -> Fit | None:
+    """Returns the fit of the call, definition or assignment that a node is part of."""
+    for at in (node, *(above for above, _ in ancestors(node))):
+        if type(at) is cst.FunctionDef:
+            return _definition(function_of(at), host)
+        if type(at) is cst.Await and type(at.expression) is cst.Call and at is node:
+            return _called(at.expression.func)
+        if type(at) is cst.Call and not (is_callback and at is node):
+            is_known = not is_callback or is_callback_known(at, node)
+            if is_known and (fit := _called(at.func)):
+                return fit
+            if patch := called_patch(at):
+                return _member(patch.owner, patch.name, host)
+            if not is_callback:
+                return None
+        if type(at) is cst.Assign and type(target := at.targets[0].target) is cst.Attribute:
+            return None if is_callback else _missing_member(target, host)
+    cls = class_of(at) if type(at) is cst.ClassDef else scope_of(node)
+    return Fit() if isinstance(cls, Class) and library_bases(cls) else None
+
+
+def fit_of(finding: Finding, host: Spelling) -> Fit | None:
+    """Returns how the code of another release's finding fits the active one. None if that is not known."""
+    node = node_of(finding)
+    if node is None:
+        return None
+    is_callback = finding.code == "HL204" or (
+        finding.code == "HL208" and not isinstance(node, cst.Call | cst.Await)
+    )
+    found = _missing_member(node, host) if finding.code == "HL203" else _use(node, is_callback, host)
+    return found or (Fit() if is_guarded(node) else None)

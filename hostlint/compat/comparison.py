@@ -11,13 +11,12 @@ from hostlint.compat.dropped import Dropped
 from hostlint.compat.fitting import fit_of
 from hostlint.compat.sides import Side, asked
 from hostlint.compat.triggers import pieces_with
-from hostlint.compat.uses import deprecation_in
+from hostlint.compat.uses import advice_in
 from hostlint.engine.checker import Progress
 from hostlint.engine.merge import merge
 from hostlint.engine.outcome import UNREADABLE, Outcome, Report
 from hostlint.engine.places import identity, related_place, shown_range
 from hostlint.findings import Finding
-from hostlint.resolve.constants import constant_text
 from hostlint.resolve.context import project
 from hostlint.resolve.modules import all_imports
 from hostlint.resolve.scopes import Module, function_of
@@ -70,25 +69,15 @@ def _lost_imports(side: Side, other: Side) -> list[Finding]:
     return findings
 
 
-def _advice(declaration: cst.CSTNode | None) -> str | None:
-    """Returns the sentence with which a deprecated function warns."""
-    warning = deprecation_in(function_of(declaration)) if type(declaration) is cst.FunctionDef else None
-    texts = filter(None, (constant_text(arg.value) for arg in (warning.args if warning else ())))
-    return next((" ".join(text.split()) for text in texts if " " in text), None)
-
-
 def _explained(finding: Finding, side: Side, other: Side) -> Finding | None:
     """Returns a finding with both declarations, if its code is known to fit the other release."""
     if (fit := fit_of(finding, other.spelling)) is None:
         return None
-    related = [
-        place._replace(message=f"{place.message} ({side.release})") if side.holds(place.filename) else place
-        for place in finding.related
-    ]
-    if fit.declaration and (place := related_place(f"the code fits this ({other.release})", fit.declaration)):
-        related.append(place)
-    advice = _advice(fit.declaration)
-    help = f"{other.release} warned: {advice}" if advice else finding.help
+    related = [side.labelled(place) for place in finding.related]
+    if fit.declaration and (place := related_place("the code fits this", fit.declaration)):
+        related.append(other.labelled(place))
+    advice = advice_in(function_of(fit.declaration)) if type(fit.declaration) is cst.FunctionDef else None
+    help = f"The host warned: {advice}" if advice else finding.help
     message = f"With {side.release}: {finding.message}"
     return finding._replace(message=message, help=help, related=tuple(related), fix=None)
 

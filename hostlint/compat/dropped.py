@@ -8,21 +8,28 @@ import libcst as cst
 
 from hostlint.analysis.hosts import is_guarded
 from hostlint.compat import uses
-from hostlint.compat.hooks import Hook, holders, hooks_in, is_given_to_library, library_bases, own_uses
+from hostlint.compat.hooks import Hook, holders, hooks_in, is_event_or_key, keyed, library_bases, own_uses
 from hostlint.compat.sides import Side
 from hostlint.compat.triggers import Spelling
 from hostlint.engine.places import identity, related_place, shown_range
 from hostlint.findings import Finding, Related
 from hostlint.resolve.bindings import bindings_in, bound_names
-from hostlint.resolve.classes import attribute_sources, find_member, find_method, mro, self_class
+from hostlint.resolve.classes import (
+    attribute_sources,
+    decorator_names,
+    find_member,
+    find_method,
+    mro,
+    self_class,
+)
 from hostlint.resolve.context import project
 from hostlint.resolve.libraries import declaration
 from hostlint.resolve.modules import import_module
 from hostlint.resolve.pieces import module_of, piece_of
 from hostlint.resolve.scopes import Class, Function, Module, scope_of
 from hostlint.resolve.values import External
-from hostlint.source.syntax import assigned, call_of, is_target, one_line, receiving_call
-from hostlint.source.tree import descendants, parent
+from hostlint.source.syntax import assigned, call_of, is_target, last_name, one_line, receiving_call, string
+from hostlint.source.tree import descendants
 
 _ALIKE = 0.6
 """The least likeness of a successor: that of the names, from 0 to 1, plus that of the bodies."""
@@ -39,6 +46,7 @@ class OldUse(NamedTuple):
     """The names in the method that the hook overrode."""
     default: str | None
     """The value that the hook replaced."""
+    advice: str | None
 
 
 def _bases(hook: Hook) -> list[Class]:
@@ -82,12 +90,30 @@ def _place(node: cst.CSTNode) -> str:
     return scope.title if (scope := scope_of(node)) else module_of(node).qualname
 
 
+def _is_counterpart(text: cst.CSTNode, hook: Hook) -> bool:
+    """Returns whether the host looks up the key, or sends the event, that is the project's hook."""
+    call, own = receiving_call(text), receiving_call(hook.node)
+    if string(text) is None or call is None:
+        subscript = keyed(text)
+        return own is None and subscript is not None and not is_target(subscript)
+    return (
+        last_name(call.func) != last_name(own.func)
+        if own
+        else last_name(call.func) in project().catalogue["container-takers"]
+    )
+
+
 def _certain_use(hook: Hook, host: Spelling) -> cst.CSTNode | None:
     """Returns a place, other than a read on `self`, where a release certainly uses a hook."""
     name, cls = hook.name, next(holders(hook), None)
     if hook.is_text:
-        texts = (node for node in uses.spellings(name, host) if type(node) is cst.SimpleString)
-        return next((node for node in texts if receiving_call(node) or type(parent(node)) is cst.Index), None)
+        return next((node for node in uses.spellings(name, host) if _is_counterpart(node, hook)), None)
+    if (
+        type(hook.node) is cst.Attribute
+        and (setter := _inherited(hook, name))
+        and "setter" in decorator_names(setter)
+    ):
+        return setter.node
     outer = hook.cls and hook.cls.outer
     is_option = isinstance(outer, Class) and bool(library_bases(outer))  # as in a model's `Meta`
     is_declared = any(attribute_sources(base, name) for base in _bases(hook))
@@ -111,6 +137,7 @@ def _old_use(hook: Hook, node: cst.CSTNode, side: Side) -> OldUse:
         members={name for base in _bases(hook) for name in bound_names(base)},
         body=_names_in(_inherited(hook, hook.name)),
         default=one_line(default) if default else None,
+        advice=uses.advice_in(_inherited(hook, hook.name)),
     )
 
 
@@ -124,10 +151,12 @@ def _successor(hook: Hook, old: OldUse, host: Spelling) -> str | None:
             len(body | old.body) or 1
         )
 
-    fresh = (
-        name for name in sorted(members) if name not in old.members or name.strip("_") == hook.name.strip("_")
+    fresh = (name for name in sorted(members) if name not in old.members or hook.name.strip("_") in name)
+    best = max(
+        (name for name in fresh if _use_on_self(hook, host, name) or uses.reads(name, host)),
+        key=likeness,
+        default=None,
     )
-    best = max((name for name in fresh if _use_on_self(hook, host, name)), key=likeness, default=None)
     return best if best and likeness(best) >= _ALIKE else None
 
 
@@ -179,13 +208,13 @@ class Dropped:
     def _is_clearly_used(self, hook: Hook) -> bool:
         host = self.new.spelling
         if hook.is_text:
-            return not is_given_to_library(hook.node) or bool(uses.spellings(hook.name, host))
+            return not is_event_or_key(hook.node) or bool(uses.spellings(hook.name, host))
         if not any(holders(hook)) and uses.reads(hook.name, host):
             return True
         return bool(_use_on_self(hook, host) or _may_be_used_unseen(hook) or uses.dispatches(hook.name, host))
 
     def _may_have_moved(self, hook: Hook, caller: Function | None, twin: Hook) -> bool:
-        """Returns whether the new release may read from outside what the old one read on `self`."""
+        """Returns whether the new release, which does not read a member on `self`, may do so from outside."""
         host = self.new.spelling
         found = _other_uses(hook, host)
         if uses.is_ambiguous(next(holders(hook), None), hook.name, host):
@@ -205,7 +234,10 @@ class Dropped:
             read = _use_on_self(twin, old.spelling)
             method = read and uses.method_around(read)
         caller = _inherited(hook, method.name) if method else None
-        if self._may_have_moved(hook, caller, twin) if read else any(_other_uses(hook, host)):
+        is_removed = any(holders(hook)) and not any(
+            attribute_sources(base, hook.name) for base in _bases(hook)
+        )
+        if self._may_have_moved(hook, caller, twin) if read or is_removed else any(_other_uses(hook, host)):
             return None
         with old.active():
             node = read or _certain_use(twin, old.spelling)
@@ -229,7 +261,12 @@ class Dropped:
         user = f"`{caller.title}`" if caller else "The host"
         message = f"With {new}: {user} no longer {verb} `{hook.name}`, as it did in {old.version}"
         related = [before.place, related_place(f"{new} does not", caller.node) if caller else None]
-        help = f"Find what replaces it in the release notes of {new.name}"
+        advice = uses.advice_in(_inherited(hook, hook.name)) or before.advice
+        help = (
+            f"The host warns: {advice}"
+            if advice
+            else f"Find what replaces it in the release notes of {new.name}"
+        )
         if successor:
             help = f"`{successor}` probably replaces it: define that too"
             if method := _inherited(hook, successor):

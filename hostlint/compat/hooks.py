@@ -6,19 +6,19 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.compat.triggers import member_words, pieces_with
-from hostlint.flow import attribute_reads, holder_class
+from hostlint.flow import attribute_reads, holder_class, partial_of
 from hostlint.resolve.bindings import Imported, binding_node, bindings_in, bound_names, home_of, is_variable
-from hostlint.resolve.calls import function_behind
+from hostlint.resolve.calls import callee_of
 from hostlint.resolve.classes import find_member, mro
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.packages import strings_equal_to
 from hostlint.resolve.pieces import Recut, module_of, piece_of
 from hostlint.resolve.references import global_mentions, subclasses
-from hostlint.resolve.scopes import Class, Module, class_of, scope_of
-from hostlint.resolve.values import Instance
+from hostlint.resolve.scopes import Class, Function, Module, class_of, scope_of
+from hostlint.resolve.values import Instance, Method
 from hostlint.source.syntax import is_target, receiving_call
-from hostlint.source.tree import extent, parent
+from hostlint.source.tree import contains, extent, parent
 
 
 class Hook(NamedTuple):
@@ -64,16 +64,26 @@ def library_bases(cls: Class) -> list[Class]:
     return [base for base in mro(cls) if isinstance(base, Class) and not base.module.is_own]
 
 
-def is_given_to_library(text: cst.CSTNode) -> bool:
-    """Returns whether a string is an argument of a library's function, or a key of its object."""
-    if call := receiving_call(text):
-        callee = function_behind(value_of(call.func))
-        return callee is not None and not callee[0].module.is_own
+def keyed(text: cst.CSTNode) -> cst.Subscript | None:
+    """Returns the `x[text]` in which a string is the key."""
     index = parent(text)
     element = parent(index) if type(index) is cst.Index else None
     subscript = element and parent(element)
-    holder = value_of(subscript.value) if type(subscript) is cst.Subscript else None
-    return isinstance(holder, Instance) and bool(library_bases(holder.cls))
+    return subscript if type(subscript) is cst.Subscript else None
+
+
+def is_event_or_key(text: cst.CSTNode) -> bool:
+    """Returns whether a library is given a string with a callback, or has an item stored under it."""
+    if subscript := keyed(text):
+        holder = value_of(subscript.value) if is_target(subscript) else None
+        return isinstance(holder, Instance) and bool(library_bases(holder.cls))
+    call = receiving_call(text)
+    if call is None or not (function := callee_of(call)) or function.module.is_own:
+        return False
+    values = (value_of(partial_of(arg.value) or arg.value) for arg in call.args)
+    return type(parent(call)) is cst.Decorator or any(
+        isinstance(value, Function | Method) for value in values
+    )
 
 
 def hooks_in(module: Module, lost: set[str]) -> Iterator[Hook]:
@@ -118,4 +128,5 @@ def own_uses(hook: Hook) -> list[cst.CSTNode]:
     if not cls.module.is_own:
         return [node for node in module.attributes(name) if not is_target(node)]
     aliases = (node for node in cls.names(name) if is_variable(node) and home_of(node) is cls)
-    return [*(node for node in aliases if not is_target(node)), *attribute_reads(cls, name)]
+    reads = (node for node in attribute_reads(cls, name) if not contains(hook.node, node))
+    return [*(node for node in aliases if not is_target(node)), *reads]

@@ -14,6 +14,7 @@ from hostlint.config.settings import Settings
 from hostlint.engine.checker import Checker, Progress
 from hostlint.engine.loading import load_rules
 from hostlint.engine.outcome import HOST_RULES, UNREADABLE, Report
+from hostlint.findings import Related
 from hostlint.resolve.context import checking, viewing
 from hostlint.resolve.dependencies import top_packages
 from hostlint.resolve.environment import own_folders
@@ -89,9 +90,12 @@ class Side:
         folders = self.project.dependencies.folders if self.release.name == PYTHON else ()
         return any(self.project.descend(folder, name.split("."), False) for folder in folders)
 
-    def holds(self, path: str) -> bool:
-        """Returns whether a file is the release's."""
-        return path.startswith(os.path.join(self.release.folder or self.project.typeshed, ""))
+    def labelled(self, place: Related) -> Related:
+        """Returns a place whose message names the release in which it lies."""
+        for release in (self.release, *self.libraries):
+            if place.filename.startswith(os.path.join(release.folder or self.project.typeshed, "")):
+                return place._replace(message=f"{place.message} ({release})")
+        return place
 
     @property
     def project(self) -> Project:

@@ -12,12 +12,13 @@ from hostlint.source.words import Word
 
 _BLANKS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 _ATTRIBUTE = re.compile(r"\.[\s\\]*(\w+)")
+_SETTER = re.compile(r"@\s*(\w+)\s*\.")
 _QUOTED = re.compile(r"""['"](\w[\w.:/-]*)(?=['"])""")
 
 
 def member_words(text: str) -> set[str]:
-    """Returns the words that may name a member or an event: those after a dot, and those in quotes."""
-    return {*_ATTRIBUTE.findall(text), *_QUOTED.findall(text)}
+    """Returns the words that may name a member or an event: after a dot, in quotes, or with a setter."""
+    return {*_ATTRIBUTE.findall(text), *_QUOTED.findall(text), *_SETTER.findall(text)}
 
 
 def pieces_with(module: Module, word: str) -> list[Piece]:

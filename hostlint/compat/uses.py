@@ -11,6 +11,7 @@ from hostlint.compat.triggers import Spelling, pieces_quoting
 from hostlint.flow import is_listed
 from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.classes import attribute_sources, is_protocol, mro, self_class
+from hostlint.resolve.constants import constant_text
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.packages import strings_equal_to
@@ -42,7 +43,7 @@ def _is_warning(statement: cst.CSTNode) -> bool:
     return type(call) is cst.Call and is_listed(call.func, "warning-calls")
 
 
-def deprecation_in(function: Function) -> cst.Call | None:
+def _deprecation_in(function: Function) -> cst.Call | None:
     """Returns the warning that a function always gives, in its body or by a decorator."""
     for decorator in function.decorators:
         if type(decorator) is cst.Call and is_listed(decorator.func, "deprecating-decorators"):
@@ -50,6 +51,13 @@ def deprecation_in(function: Function) -> cst.Call | None:
     return next(
         (find(line, cst.Call)[0] for line in statements(function.node.body) if _is_warning(line)), None
     )
+
+
+def advice_in(function: Function | None) -> str | None:
+    """Returns the sentence with which a deprecated function warns."""
+    warning = _deprecation_in(function) if function else None
+    texts = filter(None, (constant_text(arg.value) for arg in (warning.args if warning else ())))
+    return next((" ".join(text.split()) for text in texts if " " in text), None)
 
 
 def _has_effect(node: cst.CSTNode) -> bool:
@@ -125,11 +133,11 @@ def method_around(node: cst.CSTNode) -> Function | None:
 def _can_run(method: Function | None, cls: Class, host: Spelling) -> bool:
     if method is None or _is_shadowed(method, cls):
         return method is None
-    if method.name.endswith("__") or not (method.name.startswith("_") or deprecation_in(method)):
+    if method.name.endswith("__") or not (method.name.startswith("_") or _deprecation_in(method)):
         return True
     is_used = use_on_self(cls, method.name, host) or other_uses(cls, method.name, host)
     return bool(
-        is_used or method.decorators and not deprecation_in(method) or _is_dispatched(method.name, host)
+        is_used or method.decorators and not _deprecation_in(method) or _is_dispatched(method.name, host)
     )
 
 

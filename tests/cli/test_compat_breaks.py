@@ -49,7 +49,7 @@ class Bot:
     def dispatch(self, event):
         getattr(self, "on_" + event)()
 
-    def listen(self, event): ...
+    def listen(self, event, handler): ...
 
     def read(self):
         self.dispatch("ready")
@@ -118,8 +118,29 @@ BREAKS = {
     "event": (
         BOT,
         BOT.replace("raw_packet", "raw"),
-        "import host\nhost.Bot().listen('raw_packet')\n",
+        "import host\nhost.Bot().listen('raw_packet', lambda: 1)\n",
         "listen",
+    ),
+    "key": (
+        "class Config: ...\nconfig = Config()\nsorts = config.get('SORT_KEYS')\n",
+        "class Config: ...\nconfig = Config()\n",
+        "import host\nhost.config['SORT_KEYS'] = False\n",
+        "SORT_KEYS",
+    ),
+    "property": (
+        (
+            "class App:\n    @property\n    def encoder(self): ...\n"
+            "    @encoder.setter\n    def encoder(self, new): ...\n"
+        ),
+        "class App: ...\n",
+        "import host\napp = host.App()\napp.encoder = 1\n",
+        "app.encoder",
+    ),
+    "goes on to the host's method": (
+        SERVER,
+        SERVER.replace("self.install_signals()", "pass"),
+        OVERRIDE.replace("...", "host.Server.install_signals(self)"),
+        "def install_signals",
     ),
     "alias made at run time": (
         "def __getattr__(name):\n    return {'Text': str}[name]\n",
@@ -161,6 +182,11 @@ HARMLESS = {
     "never used": (SERVER.replace("self.install_signals()", "pass"), RENAMED, OVERRIDE),
     "the host's own default": (FIELD.format("limit"), FIELD.format("size"), SHORT.replace("3", "10")),
     "a namesake": (SERVER, RENAMED, "class Mine:\n    def install_signals(self): ...\n"),
+    "a string that the host happened to use too": (
+        "def tag(template): ...\n@tag('page.html')\ndef page(): ...\n",
+        "def tag(template): ...\n",
+        "import host\n@host.tag('page.html')\ndef page(): ...\n",
+    ),
     "wrong in both": ("def f(): ...\n", "def f():\n    return 1\n", "import host\nhost.f(1)\nhost.g()\n"),
     "merely better annotated": (
         "class Job: ...\ndef job():\n    return eval('x')\n",

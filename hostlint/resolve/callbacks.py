@@ -169,7 +169,7 @@ def _literal_met(pairs: _Pairs) -> str | None:
     """The string by which a `Literal` parameter picks this overload; None if one rules the overload out."""
     for arg, parameter in pairs:
         annotation = parameter.node and annotations.annotation_of(parameter.node)
-        if type(annotation) is cst.Subscript and last_name(annotation.value) == "Literal":
+        if type(annotation) is cst.Subscript and annotations.typing_name(annotation) == "Literal":
             texts = [string(one) for one in subscripts(annotation)]
             if all(texts) and (text := text_of(arg.value)):
                 return text if text in texts else None
@@ -202,7 +202,7 @@ def _bound(annotation: cst.BaseExpression) -> cst.BaseExpression | None:
     call = assigned(target) if type(target) is cst.Name else None
     return (
         argument(call, None, "bound")
-        if type(call) is cst.Call and last_name(call.func) == "TypeVar"
+        if type(call) is cst.Call and annotations.typing_name(call.func) == "TypeVar"
         else None
     )
 
@@ -250,5 +250,5 @@ def _callable(
 
 
 def _is_spread(element: cst.BaseElement) -> bool:
-    is_unpack = type(element.value) is cst.Subscript and last_name(element.value.value) == "Unpack"
+    is_unpack = type(element.value) is cst.Subscript and annotations.typing_name(element.value) == "Unpack"
     return type(element) is cst.StarredElement or is_unpack

@@ -17,7 +17,6 @@ from hostlint.resolve.values import NONE, Coroutine, External, Instance, Method,
 from hostlint.source.syntax import (
     argument,
     assigned,
-    code,
     conditions,
     is_name,
     last_name,
@@ -72,7 +71,7 @@ def value_of(node: cst.CSTNode) -> Value | None:
     if type(node) is cst.NamedExpr:
         return value_of(node.value)
     if type(node) is cst.IfExp:
-        if last_name(node.test) == "TYPE_CHECKING":
+        if is_type_checking(node.test):
             return _at_run_time(value_of(node.body), value_of(node.orelse))
         return agreed(map(value_of, (node.body, node.orelse)))
     if type(node) is cst.BooleanOperation and type(node.operator) is cst.Or:
@@ -139,9 +138,7 @@ def _is_for_type_checkers(binding: Binding | cst.Attribute) -> bool:
         if whole_piece(binding)
         else binding_node(binding)
     )
-    return bool(
-        node and any(outcome and last_name(test) == "TYPE_CHECKING" for test, outcome in conditions(node))
-    )
+    return bool(node and any(outcome and is_type_checking(test) for test, outcome in conditions(node)))
 
 
 def _at_run_time(for_checkers: Value | None, real: Value | None) -> Value | None:
@@ -236,16 +233,23 @@ def _imported(binding: Imported) -> Value | None:
     return submodule(importer, what.module, what.level, what.member)
 
 
+def is_type_checking(test: cst.CSTNode) -> bool:
+    """Returns whether a test is `TYPE_CHECKING`, under any alias."""
+    bindings = bindings_of(test) if type(test) is cst.Name else ()
+    imported = (binding.what.member for binding in bindings if isinstance(binding, Imported))
+    return "TYPE_CHECKING" in (last_name(test), *imported)
+
+
 def _looked_up_by_class(call: cst.Call, function: Function) -> Value | None:
     """The result of `get(Mailer)` for a `def get(kind: type[T]) -> T`."""
     returns = getattr(function.node, "returns", None)
     if len(call.args) != 1 or returns is None or not (variable := last_name(returns.annotation)):
         return None
-    wanted = (f"type[{variable}]", f"Type[{variable}]")
-    if not any(
-        one.annotation and code(one.annotation.annotation) in wanted
-        for one in function.parameters[bool(function.cls) :]
-    ):
+    stated = (annotations.annotation_of(parameter) for parameter in function.parameters[bool(function.cls) :])
+    kinds = (
+        kind for kind in stated if type(kind) is cst.Subscript and annotations.typing_name(kind) == "type"
+    )
+    if not any(is_name(inner, variable) for kind in kinds for inner in subscripts(kind)):
         return None
     return Instance(cls) if isinstance(cls := value_of(call.args[0].value), Class) else None
 

@@ -126,10 +126,15 @@ def _where() -> Where:
     return Where.TESTS if is_test_code(current().path) else Where.PROJECT
 
 
+def spellings(module: Module, name: str) -> list[str]:
+    """Returns a name, and the aliases under which a module imports it."""
+    return sorted({name, *(imported.alias for imported in all_imports(module) if imported.member == name)})
+
+
 def _classes_naming(module: Module, name: str) -> Iterator[Class]:
     """Yields the classes whose header spells a name, or an alias under which it is imported."""
     source = module.source
-    for word in {name, *(imported.alias for imported in all_imports(module) if imported.member == name)}:
+    for word in spellings(module, name):
         lines = {at: source.joined[slice(*source.logical_line(at))] for at in module.word_offsets(word)}
         offsets = [at for at, line in lines.items() if line.lstrip().startswith("class")]
         for node in module.names_at(word, offsets):

@@ -7,11 +7,12 @@ from hostlint.analysis.hosts.decorators import keeps_class
 from hostlint.analysis.hosts.literals import assigned_once
 from hostlint.analysis.hosts.membership import class_behind, host_classes, is_host_code, known_classes
 from hostlint.flow import are_related, is_listed
-from hostlint.resolve.bindings import bindings_in, bound_names
+from hostlint.resolve.bindings import bound_names
 from hostlint.resolve.classes import find_member, is_protocol, self_class
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.declared import host_of
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.modules import all_imports, imported_file
 from hostlint.resolve.packages import attribute_targets, modules_spelling, strings_equal_to
 from hostlint.resolve.records import dataclass_decorator
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_function
@@ -102,7 +103,24 @@ def has_computed_globals(module: Module) -> bool:
     lookups = (parent(node) for node in module.attributes("modules"))
     if any(type(node) is cst.Subscript and is_name(subscripts(node)[0], "__name__") for node in lookups):
         return True
-    return any(owner(node) is None for node in module.names("exec")) or bool(bindings_in(module, "__path__"))
+    if any(owner(node) is None for node in module.names("exec")):
+        return True
+    return any(map(_is_changed, module.names("__path__"))) or _has_an_import_hook(module)
+
+
+def _is_changed(path: cst.Name) -> bool:
+    return is_target(path) or type(parent(path)) is cst.Attribute
+
+
+def _has_an_import_hook(package: Module) -> bool:
+    """Returns whether a package, or a module of its own that it imports, adds to `sys.meta_path`."""
+    imports = all_imports(package) if package.is_package else []
+    inner = (line for line in imports if line.level or line.module.startswith(package.qualname))
+    paths = (imported_file(package, line) for line in inner)
+    modules = [package, *(project().module(path) for path in dict.fromkeys(paths) if path)]
+    return any(
+        type(parent(node)) is cst.Attribute for module in modules for node in module.attributes("meta_path")
+    )
 
 
 def may_supply(getter: object, name: str) -> bool:

@@ -10,19 +10,20 @@ from hostlint.analysis.hosts.contracts import (
     Refusal,
     contract_of,
     is_host_contract,
+    is_interface,
     must_be_overridden,
     names_a_class,
 )
 from hostlint.analysis.hosts.literals import assigned_once, passed_arguments
-from hostlint.analysis.hosts.membership import class_behind, function_in, is_host_code
+from hostlint.analysis.hosts.membership import class_behind, function_in, is_handwritten_stub, is_host_code
 from hostlint.flow import are_related, partial_of
-from hostlint.resolve.classes import method_kind, mro
+from hostlint.resolve.classes import is_protocol, method_kind, mro
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.members import member
 from hostlint.resolve.names import names_of
 from hostlint.resolve.packages import all_subclasses, modules_spelling, package_modules
-from hostlint.resolve.scopes import Class, Function, Module, enclosing_class
+from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, function_of
 from hostlint.resolve.search import search
 from hostlint.resolve.signatures import Arguments, mismatch
 from hostlint.resolve.unions import possible_types
@@ -46,7 +47,12 @@ class HostCall(NamedTuple):
     def refusal(self) -> Refusal | None:
         """Returns why the call is a TypeError, whichever subclass the receiver is of."""
         found = self.contract.refusal(self.arguments)
-        if found is None or self._lacks_instance() or self._fits_an_override():
+        if (
+            found is None
+            or self._lacks_instance()
+            or self._may_name_a_positional()
+            or self._fits_an_override()
+        ):
             return None
         return found
 
@@ -60,6 +66,17 @@ class HostCall(NamedTuple):
             return False
         given = self.arguments
         return self.contract.refusal(given._replace(positional=given.positional + 1)) is None
+
+    def _may_name_a_positional(self) -> bool:
+        """Returns whether a keyword may be for a parameter that a stub puts before `/`."""
+        function, given = self.contract.function, self.arguments
+        if function is None or not given.keywords or not is_handwritten_stub(function.module):
+            return False
+        unfilled = (
+            parameter for signature in self.contract.signatures for parameter in signature[given.positional :]
+        )
+        is_exact = project().is_in_typeshed(function.module.path)
+        return not is_exact and any(parameter.kind == "positional" for parameter in unfilled)
 
     def _fits_an_override(self) -> bool:
         """Returns whether a subclass has named parameters for these very arguments."""
@@ -117,6 +134,10 @@ def overrides_behind(callee: cst.BaseExpression) -> Iterator[Value | None]:
     if isinstance(value_of(made), Super) or (isinstance(value_of(maker), Class) and names_a_class(maker)):
         return
     cls = class_behind(method.receiver)
+    if cls and (is_interface(cls) or is_protocol(cls)):  # its implementations need not derive from it
+        for module in host_modules(callee.attr.value, cls.module):
+            others = (function_of(node) for node in module.definitions(callee.attr.value))
+            yield from (Method(other, Instance(other.cls)) for other in others if other.cls)
     for derived in all_subclasses(cls) if cls else ():
         override = member(Instance(derived), callee.attr.value)
         if function_in(override) is not method.function:

@@ -13,7 +13,7 @@ from hostlint.analysis.hosts.feature_tests import (
 )
 from hostlint.flow import catchers, caught_classes, is_listed, uncalled, uses
 from hostlint.resolve.context import memoised, project
-from hostlint.resolve.inference import value_of
+from hostlint.resolve.inference import is_type_checking, value_of
 from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.names import names_of
 from hostlint.resolve.packages import import_statements
@@ -41,7 +41,7 @@ def is_for_type_checkers(node: cst.CSTNode) -> bool:
     """Returns whether a node is part of an annotation, or stands under `if TYPE_CHECKING`."""
     if enclosing(node, cst.Annotation):
         return True
-    return any(taken and last_name(test) == "TYPE_CHECKING" for test, taken in conditions(node))
+    return any(taken and is_type_checking(test) for test, taken in conditions(node))
 
 
 @memoised(False)

@@ -14,17 +14,17 @@ from hostlint.flow import uncalled, uses
 from hostlint.resolve.bindings import bound_names
 from hostlint.resolve.classes import decorator_names, method_kind
 from hostlint.resolve.constants import constant_expression, constant_text, constant_truth
-from hostlint.resolve.context import project
-from hostlint.resolve.declared import hook_homes
+from hostlint.resolve.context import memoised, project
+from hostlint.resolve.declared import hook_homes, package_of
 from hostlint.resolve.names import names_of
-from hostlint.resolve.packages import installed_plugins, modules_spelling
+from hostlint.resolve.packages import installed_plugins, modules_spelling, package_modules, spellings
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.receivers import hook_spec
 from hostlint.resolve.records import option
 from hostlint.resolve.references import Where
 from hostlint.resolve.scopes import Class, Function, Module, function_of
 from hostlint.resolve.signatures import parameters_of
-from hostlint.source.syntax import argument
+from hostlint.source.syntax import argument, last_name, targets
 from hostlint.source.tree import enclosing
 
 _OVERRIDE = {"typing.override", "typing_extensions.override"}
@@ -45,8 +45,7 @@ def _hook_name(function: Function) -> str:
 
 
 def _may_be_a_hook(function: Function) -> bool:
-    is_spec = "hookspec" in decorator_names(function)
-    return not isinstance(function.outer, Function) and not is_spec
+    return not isinstance(function.outer, Function) and not _is_spec(function)
 
 
 def unoffered_parameters(function: Function) -> tuple[Function, list[cst.Param]] | None:
@@ -79,17 +78,17 @@ def unknown_hook(function: Function) -> UnknownHook | None:
     return UnknownHook(name, host, known, evidence)
 
 
-def _marker_of(decorator: cst.BaseExpression) -> cst.Call | None:
+def _marker_of(decorator: cst.BaseExpression, kind: str = "HookimplMarker") -> cst.Call | None:
     """Returns the `HookimplMarker("name")` that a decorator is."""
     made = constant_expression(uncalled(decorator))
-    if type(made) is not cst.Call:
-        return None
-    names = names_of(made.func)
-    return (
-        made
-        if any(name.startswith("pluggy.") and name.endswith(".HookimplMarker") for name in names)
-        else None
-    )
+    names = names_of(made.func) if type(made) is cst.Call else []
+    is_marker = any(name.startswith("pluggy.") and name.endswith(f".{kind}") for name in names)
+    return made if is_marker and type(made) is cst.Call else None
+
+
+def _is_spec(function: Function) -> bool:
+    is_marked = any(_marker_of(decorator, "HookspecMarker") for decorator in function.decorators)
+    return is_marked or "hookspec" in decorator_names(function)
 
 
 def _specifier(decorator: cst.BaseExpression) -> tuple[str, list[Module | Class]]:
@@ -98,20 +97,27 @@ def _specifier(decorator: cst.BaseExpression) -> tuple[str, list[Module | Class]
     host = constant_text(argument(marker, 0, "project_name")) if marker else None
     if marker is None or host is None:
         return "", []
-    declared = [
-        home for home in hook_homes() if _module_of(home).qualname.partition(".")[0].strip("_") == host
-    ]
-    homes: dict[Module | Class, None] = dict.fromkeys(declared)
-    for module in modules_spelling("hookspec", module_of(marker)) if not declared else ():
-        is_beside = module.qualname.partition(".")[0] == module_of(marker).qualname.partition(".")[0]
-        for name in module.names("hookspec") if is_beside else ():
-            if (definition := enclosing(name, cst.FunctionDef)) and enclosing(name, cst.Decorator):
-                homes[function_of(definition).cls or module] = None
-    return host, list(homes)
+    modules = {home: home if isinstance(home, Module) else home.module for home in hook_homes()}
+    declared = [home for home, module in modules.items() if package_of(module).strip("_") == host]
+    return host, declared or _marked_homes(module_of(marker))
 
 
-def _module_of(home: Module | Class) -> Module:
-    return home if isinstance(home, Module) else home.module
+@memoised(())
+def _marked_homes(beside: Module) -> list[Module | Class]:
+    """Returns the modules and classes with functions marked as specs, in the package around a module."""
+    markers: set[str] = set()
+    for module in package_modules("HookspecMarker", beside):
+        names = (name for word in spellings(module, "HookspecMarker") for name in module.names(word))
+        calls = filter(None, (enclosing(name, cst.Call) for name in names))
+        markers.update(last_name(target) for call in calls for target in targets(call))
+    homes: dict[Module | Class, None] = {}
+    for marker in sorted(markers):
+        for module in package_modules(marker, beside):
+            for name in (name for word in spellings(module, marker) for name in module.names(word)):
+                definition = enclosing(name, cst.FunctionDef)
+                if definition and _is_spec(spec := function_of(definition)):
+                    homes[spec.cls or module] = None
+    return list(homes)
 
 
 def _collector(function: Function) -> tuple[str, list[Module | Class]]:
@@ -133,7 +139,7 @@ def _is_specified_elsewhere(function: Function, name: str, host: str) -> bool:
         if module.attributes(name):
             return True
         others = [other for other in map(function_of, module.definitions(name)) if other is not function]
-        if any(not module.is_own or "hookspec" in decorator_names(other) for other in others):
+        if any(not module.is_own or _is_spec(other) for other in others):
             return True
     return False
 

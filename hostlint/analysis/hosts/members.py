@@ -6,19 +6,24 @@ import libcst as cst
 
 from hostlint.analysis.hosts.additions import has_computed_globals, is_added, is_open, may_supply
 from hostlint.analysis.hosts.contracts import metaclasses
-from hostlint.analysis.hosts.membership import class_behind, is_host_code, known_classes
+from hostlint.analysis.hosts.membership import (
+    class_behind,
+    host_classes,
+    is_handwritten_stub,
+    is_host_code,
+    known_classes,
+)
 from hostlint.config.names import Names
 from hostlint.errors import nearest
 from hostlint.resolve.bindings import bindings_in, bound_names
 from hostlint.resolve.classes import attribute_stores, find_member, find_method, lineage, mro, self_class
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.declared import by_hand, host_of, is_compiled, named
-from hostlint.resolve.environment import is_locked
 from hostlint.resolve.libraries import declaration
 from hostlint.resolve.members import member
 from hostlint.resolve.modules import import_module, star_imports
-from hostlint.resolve.packages import all_subclasses, is_in_broken_code, strings_equal_to
-from hostlint.resolve.scopes import Class, Module
+from hostlint.resolve.packages import all_subclasses, is_in_broken_code, modules_spelling, strings_equal_to
+from hostlint.resolve.scopes import Class, Module, function_of, scope_of
 from hostlint.resolve.values import External, Super, Value
 from hostlint.source.syntax import is_target
 from hostlint.source.tree import find
@@ -38,7 +43,19 @@ def lacks(receiver: Value, name: str, is_called: bool) -> bool:
             return False
         if is_own and (declares(derived, name) or find_member(derived, "__getattr__")):
             return False
-    return True
+    return is_own or not _is_on_a_sibling(target, name)
+
+
+def _is_on_a_sibling(cls: Class, name: str) -> bool:
+    """Returns whether a class of the project's has a method, and a base in common with a host's class."""
+    definers = (
+        function_of(node).cls for module in modules_spelling(name) for node in module.definitions(name)
+    )
+    return any(
+        not set(host_classes(other)).isdisjoint(mro(cls))
+        for other in definers
+        if other and not is_host_code(other)
+    )
 
 
 def is_undeclared(receiver: Value, name: str, is_called: bool) -> bool:
@@ -83,18 +100,28 @@ def _may_hide(cls: Class, name: str) -> bool:
     """Returns whether a class may have a member that it does not bind in plain sight."""
     if is_in_broken_code(cls, name) or _is_left_out(cls.module, name):
         return True
+    if is_handwritten_stub(cls.module) and _is_in_a_nested_class(cls, name):
+        return True
     private = name.removeprefix(f"_{cls.name.lstrip('_')}")
     if private.startswith("__") and cls.names(private):
         return True
     return bool(bindings_in(cls, "__slots__") and strings_equal_to(cls.module, name))
 
 
+def _is_in_a_nested_class(cls: Class, name: str) -> bool:
+    """Returns whether a name is in a nested class, whose members compiled code also puts on the outer one."""
+    if cls.qualname in project().catalogue["scoped-enums"]:
+        return False
+    scopes = (scope_of(node) for node in cls.names(name))
+    return any(isinstance(scope, Class) and scope.outer is cls for scope in scopes)
+
+
 def _is_left_out(module: Module, name: str) -> bool:
     """Returns whether a handwritten stub may leave a name out: a private one, or one in its own source."""
-    if not module.is_stub or is_locked(project().settings, module.path):
+    if not is_handwritten_stub(module):
         return False
     folder, file = os.path.split(source := module.path.removesuffix("i"))
-    has_source = not module.is_synthetic and file in project().workspace.listing(folder)
+    has_source = file in project().workspace.listing(folder)
     return name.startswith("_") or (has_source and bool(project().module(source).word_offsets(name)))
 
 

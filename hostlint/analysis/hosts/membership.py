@@ -3,6 +3,7 @@
 from hostlint.resolve.classes import mro
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.declared import host_of, package_of
+from hostlint.resolve.environment import is_locked
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.services import is_service
 from hostlint.resolve.values import Instance, Method, Super, Value
@@ -24,6 +25,11 @@ def function_in(value: Value | None) -> Function | None:
 def known_classes(cls: Class) -> list[Class]:
     """Returns a class and those of its ancestors that can be read."""
     return [base for base in mro(cls) if isinstance(base, Class)]
+
+
+def is_handwritten_stub(module: Module) -> bool:
+    """Returns whether a module is a stub that may say less than the code does: any but a lock's."""
+    return module.is_stub and not module.is_synthetic and not is_locked(project().settings, module.path)
 
 
 @memoised(False)

@@ -22,7 +22,7 @@ from hostlint.resolve.members import member
 from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.packages import strings_equal_to
 from hostlint.resolve.pieces import module_of
-from hostlint.resolve.scopes import Class, Function, enclosing_function, scope_of
+from hostlint.resolve.scopes import Class, Function, enclosing_function, function_of, scope_of
 from hostlint.resolve.services import is_service
 from hostlint.resolve.signatures import Signature, mismatch
 from hostlint.resolve.values import Instance
@@ -143,7 +143,9 @@ def _calls(host: Contract, cls: Class | None) -> Iterator[cst.Call]:
 def _reaches(call: cst.Call, cls: Class) -> bool:
     receiver = call.func.value if type(call.func) is cst.Attribute else call.func
     holder, caller = class_behind(value_of(receiver)), enclosing_function(call)
-    if holder and not are_related(holder, cls):
+    if holder is None:
+        return not _is_refused_within_the_host(call, cls)
+    if not are_related(holder, cls):
         return False
     if caller is None or not self_class(receiver) or caller.cls is None:
         return True
@@ -152,6 +154,19 @@ def _reaches(call: cst.Call, cls: Class) -> bool:
     if replacement is None or replacement is caller or is_host_code(replacement):
         return True
     return any(node.attr.value == caller.name for node in find(replacement.node.body, cst.Attribute))
+
+
+def _is_refused_within_the_host(call: cst.Call, cls: Class) -> bool:
+    """Returns whether one of the host's own overrides refuses a call, so that it is meant for a namesake."""
+    name, given = last_name(call.func), passed_arguments(call.args)
+    bases = [base for base in host_classes(cls) if bindings_in(base, name)]
+    for module in host_modules(name, bases[0].module) if bases else ():
+        for method in map(function_of, module.definitions(name)):
+            if method.cls and is_host_code(method) and bases[0] in mro(method.cls):
+                contract = contract_of(member(Instance(method.cls), name))
+                if contract and contract.refusal(given):
+                    return True
+    return False
 
 
 def _other_evidence(host: Contract) -> Evidence:

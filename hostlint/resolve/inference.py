@@ -8,7 +8,7 @@ import libcst as cst
 from hostlint.resolve import annotations, classes, elements, members, queries, receivers, unions
 from hostlint.resolve.bindings import Binding, Imported, binding_node, bindings_of, whole_piece
 from hostlint.resolve.context import memoised, project
-from hostlint.resolve.modules import import_module, star_imports, submodule
+from hostlint.resolve.modules import import_module, may_be_starred_from, star_imports, submodule
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, function_of
@@ -103,8 +103,9 @@ def _name(node: cst.Name) -> Value | None:
         return starred
     if node.value in _BUILTINS:
         return External(node.value)
-    unread = next((star for star in star_imports(module) if isinstance(star, External)), None)
-    return unread and External(f"{unread.name}.{node.value}")
+    unread = [star for star in star_imports(module) if isinstance(star, External)]
+    likely = [star for star in unread if may_be_starred_from(star, node.value)] if len(unread) > 1 else unread
+    return External(f"{likely[0].name}.{node.value}") if likely else None
 
 
 def bound_value(found: Sequence[Binding | cst.Attribute], every: Sequence[Binding] = ()) -> Value | None:

@@ -1,6 +1,7 @@
 """Follows imports from one module to another."""
 
 import os
+import sys
 
 import libcst as cst
 
@@ -78,6 +79,21 @@ def may_export(path: str, name: str) -> bool:
         if not source.endswith((".py", ".pyi")) or may_export(source, name):
             return True
     return False
+
+
+@memoised(True)
+def may_be_starred_from(source: External, name: str) -> bool:
+    """Returns False if a module is of the standard library, and typeshed does not give it a name."""
+    is_standard = source.name.partition(".")[0] in sys.stdlib_module_names
+    path = project().descend(project().typeshed, source.name.split("."), False) if is_standard else ""
+    if not path.endswith(".pyi"):
+        return True
+    module = project().module(path)
+    stars = star_imports(module)
+    return bool(bindings_in(module, name)) or any(
+        may_be_starred_from(star if isinstance(star, External) else External(star.qualname), name)
+        for star in stars
+    )
 
 
 def all_imports(module: Module) -> list[Import]:

@@ -34,8 +34,8 @@ class CallbackSignature(Rule):
     followed through attributes, lists and tables of events, and is reported if it takes none of the calls
     that are found. A host that inspects the callback, or hands it to unread code, is left alone.
 
-    Two slips of the same kind are reported too: `args=(x)` for `args=(x,)`, and
-    `Timer(5, tick())` for `Timer(5, tick)`.
+    Two slips of the same kind are reported too: `args=(x)` for `args=(x,)`, and `Timer(5, tick())` for
+    `Timer(5, tick)`.
 
     ## Bad
 

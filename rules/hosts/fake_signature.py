@@ -24,10 +24,12 @@ class FakeSignature(Rule):
     that belief, the tests pass and the real call fails.
 
     A class counts as a double when it is put where a host goes (a `receivers` name, a typed parameter,
-    `patch`) or is named `Fake`, `Stub` or `Mock` plus the host's name. A method disagrees when it refuses
-    the host's required arguments, names a parameter that the host would refuse, differs in being `async`,
-    or is gone from the host while the project still calls it. Leaving out optional parameters, taking
-    `*args, **kwargs` and having helper methods are fine.
+    `patch`) or is named `Fake`, `Stub` or `Mock` plus the host's name. A `Protocol` counts when it
+    annotates a host, or has the host's name, also with `Protocol` or `Like` added.
+
+    A method disagrees when it refuses the host's required arguments, names a parameter that the host would
+    refuse, differs in being `async`, or is gone from the host while the project still calls it. Leaving out
+    optional parameters, taking `*args, **kwargs` and having helper methods are fine.
 
     ## Setup
 

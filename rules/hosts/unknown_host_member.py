@@ -32,8 +32,9 @@ class UnknownHostMember(Rule):
 
     Left alone: the branch of a version test, a `hasattr` test or a tried import that the installed host does
     not take, `getattr` with a default, code under `except AttributeError`, hosts with `__getattr__` or a
-    base that cannot be read, hosts declared only by `methods`, and members that a subclass has or that the
-    project or the host sets from outside the class. On a union, a member is reported if all lack it.
+    base that cannot be read, classes with `Mixin` in their name, interfaces, hosts declared only by
+    `methods`, and members that a subclass has or that the project or the host sets from outside the class.
+    On a union, a member is reported if all lack it.
 
     ## Setup
 

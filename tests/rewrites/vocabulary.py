@@ -15,7 +15,9 @@ _WHOLE_NAMES = (
     # docs/configuration.md: the default of `services`
     *("service", "*_service", "svc", "*_svc", "services", "*Service", "*Host", "*Runtime"),
     # docs/rules/HL206-fake-signature.md: test doubles
-    *("Fake*", "Stub*", "Mock*"),
+    *("Fake*", "Stub*", "Mock*", "*Like"),
+    # docs/rules/HL203-unknown-host-member.md
+    "*Mixin*",
     # What pytest, Sphinx and Python itself look up
     *("test_*", "Test*", "pytest_*", "setup", "__*__"),
 )

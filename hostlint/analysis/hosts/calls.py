@@ -47,14 +47,9 @@ class HostCall(NamedTuple):
     def refusal(self) -> Refusal | None:
         """Returns why the call is a TypeError, whichever subclass the receiver is of."""
         found = self.contract.refusal(self.arguments)
-        if (
-            found is None
-            or self._lacks_instance()
-            or self._may_name_a_positional()
-            or self._fits_an_override()
-        ):
+        if found is None or _mixes_overloads(found) or self._may_name_a_positional():
             return None
-        return found
+        return None if self._lacks_instance() or self._fits_an_override() else found
 
     def _lacks_instance(self) -> bool:
         """Returns whether an instance method is taken from its class and given no instance, as in HL102."""
@@ -87,6 +82,18 @@ class HostCall(NamedTuple):
                 if not is_vague and mismatch(named, self.arguments) is None:
                     return True
         return False
+
+
+def _mixes_overloads(refusal: Refusal) -> bool:
+    """Returns whether each keyword is some overload's. Their implementation takes them all at once."""
+    signatures = refusal.contract.signatures
+    names = {
+        parameter.name
+        for signature in signatures
+        for parameter in signature
+        if parameter.kind in ("either", "keyword")
+    }
+    return refusal.problem.kind == "unknown" and names.issuperset(refusal.given.keywords)
 
 
 @memoised()

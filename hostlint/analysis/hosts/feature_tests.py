@@ -184,7 +184,7 @@ def _is_taken(node: cst.CSTNode) -> bool | None:
     found: list[bool | None] = []
     for above, child in ancestors(node):
         if isinstance(above, TRIES) and child is not above.finalbody:
-            succeeds = _imports_succeed(above)
+            succeeds = imports_succeed(above)
             found.append(None if succeeds is None else succeeds != (child in above.handlers))
     for test, taken in conditions(node):
         found.append(taken in outcomes(test) if len(outcomes(test)) == 1 else None)
@@ -212,12 +212,13 @@ def imports_a_host(attempt: Try) -> bool:
     return False
 
 
-def only_imports(attempt: Try) -> bool:
+def _only_imports(attempt: Try) -> bool:
     return all(isinstance(line, ImportStatement | cst.Assign) for line in statements(attempt.body))
 
 
 @memoised()
-def _imports_succeed(attempt: Try) -> bool | None:
+def imports_succeed(attempt: Try) -> bool | None:
+    """Returns whether the body of a `try` gets through with this host, as far as its imports show."""
     importer, imports = module_of(attempt), _imports_in(attempt)
     if any(missing_import(importer, module, name) for module, name in imports):
         return False
@@ -227,7 +228,7 @@ def _imports_succeed(attempt: Try) -> bool | None:
             name and not (bindings_in(source, name) or member(source, name))
         ):
             return None
-    return True if imports and only_imports(attempt) else None
+    return True if imports and _only_imports(attempt) else None
 
 
 def _caught(handlers: list[Handler]) -> set[str]:
@@ -251,7 +252,7 @@ def _attempts_around(node: cst.CSTNode) -> Iterator[tuple[Try, bool]]:
 
 def follows_an_attempt(node: cst.CSTNode) -> bool:
     """Returns whether a node is in a handler or `else` that may be meant for another version of the host."""
-    return any(_imports_succeed(attempt) is not is_else for attempt, is_else in _attempts_around(node))
+    return any(imports_succeed(attempt) is not is_else for attempt, is_else in _attempts_around(node))
 
 
 def _may_be_a_hosts(node: cst.CSTNode) -> bool:

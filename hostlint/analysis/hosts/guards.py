@@ -7,8 +7,8 @@ from hostlint.analysis.hosts.feature_tests import (
     decided,
     follows_an_attempt,
     imports_a_host,
+    imports_succeed,
     is_feature_test,
-    only_imports,
     outcomes,
 )
 from hostlint.flow import catchers, caught_classes, is_listed, uncalled, uses
@@ -73,9 +73,10 @@ def _is_expected(node: cst.CSTNode, exceptions: tuple[str, ...]) -> bool:
         if any(error.name in exceptions for error in caught_classes(catcher)):
             return True
     attempts = (above for above, child in ancestors(node) if isinstance(above, TRIES) and child is above.body)
-    return "ImportError" in exceptions and any(
-        attempt.handlers and imports_a_host(attempt) and only_imports(attempt) for attempt in attempts
-    )
+    for attempt in (attempt for attempt in attempts if attempt.handlers and imports_a_host(attempt)):
+        if imports_succeed(attempt) is False:
+            return True
+    return False
 
 
 @memoised(False)

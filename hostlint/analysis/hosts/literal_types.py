@@ -7,6 +7,7 @@ import libcst as cst
 
 from hostlint.analysis.hosts.calls import HostCall
 from hostlint.analysis.hosts.literals import assigned_once, dict_keys, untouched
+from hostlint.analysis.hosts.membership import is_host_code
 from hostlint.resolve.annotations import alternatives, annotation_of, instance_of, typing_name, unquoted
 from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.classes import is_protocol, mro
@@ -56,11 +57,22 @@ def wrong_literal(call: HostCall) -> WrongLiteral | None:
     for signature in call.contract.signatures:
         if mismatch(signature, given) is None:
             pairs = matched(signature, call.args)
-            wrong = (_wrong_kind(arg.value, landing) for arg, landing in pairs if landing.kind != "keywords")
+            wrong = (
+                _wrong_kind(arg.value, landing) for arg, landing in pairs if _is_the_hosts(landing, call)
+            )
             if (first := next(filter(None, wrong), None) or _wrong_keywords(call, signature)) is None:
                 return None
             found.append(first._replace(signature=signature))
     return found[0] if found else None
+
+
+def _is_the_hosts(parameter: Parameter, call: HostCall) -> bool:
+    """Returns False for `**kwargs`, and for a parameter that a forwarder of the project's declares."""
+    function = call.contract.function
+    is_own = call.contract.forwards_to_host and function is not None and not is_host_code(function)
+    return parameter.kind != "keywords" and not (
+        is_own and function and parameter.node in function.parameters
+    )
 
 
 def _kind_of(node: cst.BaseExpression) -> str:

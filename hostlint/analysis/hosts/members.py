@@ -1,6 +1,7 @@
 """Whether a host certainly lacks a member. Every way in which one can be added has to be ruled out."""
 
 import os
+from collections.abc import Iterator
 
 import libcst as cst
 
@@ -16,12 +17,20 @@ from hostlint.analysis.hosts.membership import (
 from hostlint.config.names import Names
 from hostlint.errors import nearest
 from hostlint.resolve.bindings import bindings_in, bound_names
-from hostlint.resolve.classes import attribute_stores, find_member, find_method, lineage, mro, self_class
+from hostlint.resolve.classes import (
+    UNKNOWN_BASE,
+    attribute_stores,
+    find_member,
+    find_method,
+    lineage,
+    mro,
+    self_class,
+)
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.declared import by_hand, host_of, is_compiled, named
 from hostlint.resolve.libraries import declaration
 from hostlint.resolve.members import member
-from hostlint.resolve.modules import import_module, star_imports
+from hostlint.resolve.modules import import_module, may_be_starred_from, star_imports
 from hostlint.resolve.packages import all_subclasses, is_in_broken_code, modules_spelling, strings_equal_to
 from hostlint.resolve.scopes import Class, Module, function_of, scope_of
 from hostlint.resolve.values import External, Super, Value
@@ -43,19 +52,20 @@ def lacks(receiver: Value, name: str, is_called: bool) -> bool:
             return False
         if is_own and (declares(derived, name) or find_member(derived, "__getattr__")):
             return False
-    return is_own or not _is_on_a_sibling(target, name)
+    return not any(_may_take_the_place(other, target) for other in _own_classes_defining(name))
 
 
-def _is_on_a_sibling(cls: Class, name: str) -> bool:
-    """Returns whether a class of the project's has a method, and a base in common with a host's class."""
-    definers = (
-        function_of(node).cls for module in modules_spelling(name) for node in module.definitions(name)
-    )
-    return any(
-        not set(host_classes(other)).isdisjoint(mro(cls))
-        for other in definers
-        if other and not is_host_code(other)
-    )
+def _own_classes_defining(name: str) -> Iterator[Class]:
+    for module in modules_spelling(name):
+        classes = (function_of(node).cls for node in module.definitions(name))
+        yield from (cls for cls in classes if cls and not is_host_code(cls))
+
+
+def _may_take_the_place(other: Class, cls: Class) -> bool:
+    """Returns whether a class has a base that is not known or, for a host's class, one in common with it."""
+    if not is_host_code(cls):
+        return UNKNOWN_BASE in mro(other)
+    return not set(host_classes(other)).isdisjoint(mro(cls))
 
 
 def is_undeclared(receiver: Value, name: str, is_called: bool) -> bool:
@@ -170,7 +180,10 @@ def _module_may_have(module: Module, name: str) -> bool:
         return True
     if is_in_broken_code(module, name) or _is_left_out(module, name) or has_computed_globals(module):
         return True
-    return any(isinstance(star, External) or _module_may_have(star, name) for star in star_imports(module))
+    return any(
+        may_be_starred_from(star, name) if isinstance(star, External) else _module_may_have(star, name)
+        for star in star_imports(module)
+    )
 
 
 def missing_import(importer: Module, source: str, name: str = "") -> tuple[Module, str] | None:

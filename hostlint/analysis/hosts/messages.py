@@ -50,9 +50,9 @@ def _parameters_text(signature: Signature, typed: bool, hidden: Collection[Param
     for before, parameter in zip([None, *signature], signature, strict=False):
         if before and before.kind == "positional" and parameter.kind != "positional":
             parts.append("/")
-        if parameter.kind == "keyword" and (before is None or before.kind in ("positional", "either")):
-            parts.append("*")
         if parameter not in hidden:
+            if parameter.kind == "keyword" and not any(part.startswith("*") for part in parts):
+                parts.append("*")
             parts.append(_parameter_text(parameter, typed))
         elif parts[-1:] != ["..."]:
             parts.append("...")
@@ -64,7 +64,9 @@ def _parameters_text(signature: Signature, typed: bool, hidden: Collection[Param
 def signature_text(title: str, signature: Signature, matter: Collection[str] = (), typed: bool = True) -> str:
     """Returns `Site.build(target: str)`. A long one loses its types, then options that do not `matter`."""
     optional = [
-        parameter for parameter in signature if not parameter.required and parameter.name not in matter
+        parameter
+        for parameter in signature
+        if not parameter.required and parameter.kind not in _STARS and parameter.name not in matter
     ]
     for with_types, hidden in ((typed, []), (False, []), (False, optional)):
         text = f"{title}({_parameters_text(signature, with_types, hidden)})"

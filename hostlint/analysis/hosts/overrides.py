@@ -8,7 +8,7 @@ import libcst as cst
 from hostlint.analysis.hosts.awaiting import gives_a_coroutine, gives_no_awaitable
 from hostlint.analysis.hosts.calls import host_calls_of, host_mentions, host_modules
 from hostlint.analysis.hosts.confidence import Evidence
-from hostlint.analysis.hosts.contracts import Contract, contract_of
+from hostlint.analysis.hosts.contracts import Contract, contract_of, must_be_overridden
 from hostlint.analysis.hosts.literals import passed_arguments
 from hostlint.analysis.hosts.membership import class_behind, function_in, host_classes, is_host, is_host_code
 from hostlint.analysis.hosts.patches import Patch
@@ -96,8 +96,7 @@ def unawaited_override(function: Function) -> cst.Call | None:
         return None
     calls = list(_calls(found[1], function.cls))
     is_dropped = all(type(parent(call)) is cst.Expr for call in calls)
-    typed = (call for call in calls if type(call.func) is cst.Attribute and value_of(call.func.value))
-    return next(typed, None) if is_dropped else None
+    return next(filter(_is_on_self, calls), None) if is_dropped else None
 
 
 def _compared(
@@ -108,7 +107,7 @@ def _compared(
     differences = [cannot_take(signature, host) for signature in signatures]
     difference = differences[0] if all(differences) else None
     is_certain = difference is not None and difference.is_certain
-    spreading = None
+    spreading = []
     for call in _calls(host, cls):
         given = passed_arguments(call.args)
         problems = [mismatch(signature, given) for signature in signatures]
@@ -116,11 +115,11 @@ def _compared(
             found = difference_for(signatures[0], given, problems[0])._replace(is_certain=is_certain)
             return Override(own, host, found, Evidence.HOST_MAKES_THE_CALL, call)
         if given.more or given.more_keywords:
-            spreading = call
-    if difference is None or (spreading and is_certain and _passes_own_arguments(spreading, host)):
+            spreading.append(call)
+    if difference is None or (is_certain and any(_passes_own_arguments(call, host) for call in spreading)):
         return None
     if spreading and is_certain:
-        return Override(own, host, difference, Evidence.HOST_MAKES_THE_CALL, spreading)
+        return Override(own, host, difference, Evidence.HOST_MAKES_THE_CALL, spreading[0])
     is_declared = host.function is not None and host.function.module.is_synthetic
     evidence = _other_evidence(host) if is_certain or is_declared else Evidence.NO_CALL_SEEN
     return Override(own, host, difference, evidence)
@@ -128,9 +127,11 @@ def _compared(
 
 def _passes_own_arguments(call: cst.Call, host: Contract) -> bool:
     """Returns whether a call with `*` or `**` passes on what the subclass was given, as to `initialize`."""
-    return not any(host.signatures) or (
-        type(call.func) is cst.Attribute and bool(self_class(call.func.value))
-    )
+    return not any(host.signatures) or _is_on_self(call)
+
+
+def _is_on_self(call: cst.Call) -> bool:
+    return type(call.func) is cst.Attribute and self_class(call.func.value) is not None
 
 
 def _calls(host: Contract, cls: Class | None) -> Iterator[cst.Call]:
@@ -151,7 +152,7 @@ def _reaches(call: cst.Call, cls: Class) -> bool:
         return True
     # A caller that the subclass replaces runs only if the replacement calls it.
     replacement = find_method(cls, caller.name)
-    if replacement is None or replacement is caller or is_host_code(replacement):
+    if replacement is None or replacement is caller:
         return True
     return any(node.attr.value == caller.name for node in find(replacement.node.body, cst.Attribute))
 
@@ -175,6 +176,8 @@ def _other_evidence(host: Contract) -> Evidence:
     if function is None or function.module.is_stub:
         is_automatic = (home := host_of(function and function.module)) and home.automatic and not home.pack
         return Evidence.NO_CALL_SEEN if is_automatic else Evidence.DECLARED_WITHOUT_SOURCE
+    if function.name == "__call__":  # its calls do not spell its name
+        return Evidence.HOST_TAKES_IT_BY_NAME if must_be_overridden(function) else Evidence.NO_CALL_SEEN
     is_handed_on = any(not call_of(node) and not is_target(node) for node in host_mentions(function))
     prefix = function.name[: function.name.find("_", 1) + 1]
     is_named = bool(prefix and strings_equal_to(function.module, prefix)) or any(

@@ -38,4 +38,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except subprocess.CalledProcessError:
+        print("::error::hostlint could not be installed; the reason is above")
+        sys.exit(2)

@@ -60,6 +60,7 @@ def action(tmp_path_factory, offline_pip, source_copy):
             "GITHUB_ACTION_PATH": str(source_copy),
             "GITHUB_WORKSPACE": os.getcwd(),
         }
+        env["PIP_NO_DEPS"] = "1"  # they come from the tests' own environment
         env["PATH"] = f"{job_python / 'bin'}{os.pathsep}{env['PATH']}"
         command, folder = (
             ["bash", "-eo", "pipefail", "-c", SCRIPT["run"]],
@@ -96,3 +97,12 @@ def test_the_documented_step_for_code_scanning_leaves_its_report(project, action
     arguments = re.search(r"args: (.*sarif.*)", (ROOT / "docs/adopting.md").read_text())[1]
     assert action(args=arguments).returncode == 0
     assert b'"ruleId": "HL002"' in project.read("hostlint.sarif")
+
+
+def test_it_runs_compat(project, action):
+    project.write("old/mailer/__init__.py", "def send(topic): ...\n")
+    project.write("new/mailer/__init__.py", "def send(topic, body): ...\n")
+    project.write("app/pyproject.toml", "")
+    project.write("app/a.py", "import mailer\n\nmailer.send('topic')\n")
+    result = action(command="compat", args="mailer --from ../old --to ../new", **{"working-directory": "app"})
+    assert result.returncode == 1 and "file=app/a.py,line=3" in result.stdout, result.stderr

@@ -24,6 +24,9 @@ _MISSING = object()
 
 
 class Context:
+    is_shared = False
+    """It works out an answer for `shared`."""
+
     def __init__(self, project: "Project", path: str) -> None:
         self.project = project
         self.path = path
@@ -89,6 +92,31 @@ def per_project(function: Callable[["Project"], R]) -> Callable[["Project"], R]:
         return answer
 
     return remembered
+
+
+def shared(key: tuple[object, ...], work: Callable[[], R], path: str = "") -> R:
+    """Returns plain data that follows from the files alone, worked out once for all checks until one changes.
+
+    The work is done in a check of its own, on behalf of `path`. Each asker gets its record.
+    """
+    context = _stack[-1]
+    answers, key = context.project.workspace.answers, (context.project.sees_dependencies, *key)
+    if key not in answers:
+        _stack.append(inner := Context(context.project, path))
+        inner.is_shared = True
+        try:
+            answers[key] = work(), inner
+        finally:
+            _stack.pop().memo.clear()
+    answer: R
+    answer, inner = answers[key]
+    context.files |= inner.files
+    context.probes |= inner.probes
+    context.searches |= inner.searches
+    context.cut_searches |= inner.cut_searches
+    context.unreadable |= inner.unreadable
+    context.damaged += [path for path in inner.damaged if path not in context.damaged]
+    return answer
 
 
 def memoised(fallback: Any = None) -> Callable[[Callable[P, R]], Callable[P, R]]:

@@ -1,6 +1,7 @@
 """What an untyped parameter is handed: by the project's calls, or by the host that calls its function."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import libcst as cst
 
@@ -9,7 +10,7 @@ from hostlint.resolve.bindings import bindings_of
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.host_calls import calls_by_hosts, calls_of_parameter
 from hostlint.resolve.modules import all_imports
-from hostlint.resolve.references import constructions, resolved_references
+from hostlint.resolve.references import Where, constructions, resolved_references
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.search import Gap
 from hostlint.resolve.services import is_service, services
@@ -31,19 +32,27 @@ def is_host_value(value: Value | None) -> bool:
 
 def handed(parameter: cst.Param, function: Function) -> Iterator[Value | None]:
     """Yields the values that reach a parameter, the nearest first, with None for each that is not known."""
-    if parameter.star or not function.module.is_own or not _may_get_a_host(parameter, function.module):
+    if not is_searched(parameter, function):
         return
-    values = (value for use in _uses(function) for value in _given(parameter, function, use))
-    yield from (value for value in values if value != NONE)
-    for call in calls_by_hosts(function):
-        if (value := _passed(parameter, function, function.cls is not None, call.args)) != NONE:
+    is_bound = function.cls is not None
+    by_hosts = (_passed(parameter, function, is_bound, call.args) for call in calls_by_hosts(function))
+    near = (value for use in _uses(function, Where.NEAR) for value in _given(parameter, function, use))
+    has_host = False
+    for value in chain(by_hosts, near):
+        if value != NONE:
+            has_host = has_host or is_host_value(value)
             yield value
+    if has_host and function.cls and function.name != "__init__":  # the other callers may contradict it
+        far = (value for use in _uses(function, Where.PROJECT) for value in _given(parameter, function, use))
+        yield from (value for value in far if value != NONE)
 
 
-def _may_get_a_host(parameter: cst.Param, module: Module) -> bool:
+def is_searched(parameter: cst.Param, function: Function) -> bool:
     """Without hosts, callers are searched only where the parameter or its module names a service."""
+    if parameter.star or not function.module.is_own:
+        return False
     is_holder = parameter.name.value.lstrip("_") in services(project()).holders
-    return project().has_hosts or is_holder or _binds_a_service(module)
+    return project().has_hosts or is_holder or _binds_a_service(function.module)
 
 
 @memoised(False)
@@ -53,13 +62,15 @@ def _binds_a_service(module: Module) -> bool:
     return services(project()).classes.has_any((*imported, *defined))
 
 
-def _uses(function: Function) -> Iterator[cst.CSTNode | Gap]:
+def _uses(function: Function, where: Where) -> Iterator[cst.CSTNode | Gap]:
     """Yields a function's decorators, and the expressions that name it."""
     if type(function.node) is cst.Lambda:
         yield function.node
         return
     yield from getattr(function.node, "decorators", ())
-    yield from (constructions if function.name == "__init__" else resolved_references)(function).with_gaps()
+    yield from (constructions if function.name == "__init__" else resolved_references)(
+        function, where
+    ).with_gaps()
 
 
 def _given(parameter: cst.Param, function: Function, use: cst.CSTNode | Gap) -> list[Value | None]:

@@ -6,7 +6,7 @@ import sys
 import libcst as cst
 
 from hostlint.resolve.bindings import Imported, bindings_in
-from hostlint.resolve.context import current, memoised, project
+from hostlint.resolve.context import current, memoised, project, shared
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Module
 from hostlint.resolve.values import External
@@ -114,6 +114,11 @@ def imports_named(module: Module, alias: str) -> list[Import]:
 @memoised(frozenset())
 def neighbours(module: Module) -> frozenset[str]:
     """The project's files that a module imports from, directly or through a package's re-exports."""
+    current().files.add(module.path)
+    return shared((neighbours, module.path), lambda: _neighbours(module))
+
+
+def _neighbours(module: Module) -> frozenset[str]:
     found: set[str] = set()
     steps = [(module, one) for one in all_imports(module)]
     seen = set(steps)

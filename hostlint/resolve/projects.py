@@ -13,7 +13,7 @@ import libcst as cst
 
 from hostlint.config.catalogue import Catalogue
 from hostlint.resolve.bindings import bound_names
-from hostlint.resolve.context import current
+from hostlint.resolve.context import current, shared
 from hostlint.resolve.dependencies import Dependencies
 from hostlint.resolve.environment import host_folders, python_version, search_folders
 from hostlint.resolve.importers import module_stem
@@ -48,9 +48,8 @@ class Project:
         self.spare_nodes: dict[tuple[str, bool], cst.CSTNode] = {}
         self._modules: dict[str, Module] = {}
         self._inside = os.path.join(settings.root, "")
-        self._outside_folders = [
-            *dict.fromkeys((*self.search_folders, *self.host_folders, *self.dependencies.folders))
-        ]
+        outside = (*self.search_folders, *self.host_folders, *self.dependencies.folders)
+        self._outside_folders = {folder: os.path.join(folder, "") for folder in outside}
         self._rule_folders = rule_folders
         self._base = self
         """The project that keeps the modules, for its view too."""
@@ -98,7 +97,7 @@ class Project:
         return str(find_typeshed()) if self._base is self else self._base.typeshed
 
     def is_in_typeshed(self, path: str) -> bool:
-        return "typeshed" in vars(self._base) and path.startswith(os.path.join(self.typeshed, ""))
+        return "typeshed" in vars(self._base) and path.startswith(self.typeshed + os.sep)
 
     @cached_property
     def python_version(self) -> tuple[int, int]:
@@ -160,8 +159,8 @@ class Project:
         """The search path or environment folder that holds a file which is not the project's own."""
         if self.is_in_typeshed(path):
             return self.typeshed
-        for folder in self._outside_folders:
-            if path.startswith(prefix := os.path.join(folder, "")):
+        for folder, prefix in self._outside_folders.items():
+            if path.startswith(prefix):
                 holds_project = self._inside.startswith(prefix)
                 is_member = folder in self.own_folders and not self._inside.startswith(prefix)
                 if not (is_member or (holds_project and path.startswith(self._inside))):
@@ -218,6 +217,12 @@ class Project:
 
     def locate(self, name: str, importer: Module | None = None) -> str:
         """What an absolute import finds: a file, a namespace package's folder, or nothing."""
+        origin = importer and (
+            importer.import_root if importer.is_own else self.is_in_typeshed(importer.path)
+        )
+        return shared(("locate", name, origin), lambda: self._locate(name, importer))
+
+    def _locate(self, name: str, importer: Module | None) -> str:
         namespace = ""
         for found in self.copies(name, importer):
             if not found.endswith(os.sep):

@@ -7,8 +7,8 @@ import libcst as cst
 from hostlint.config.hosts import Host
 from hostlint.config.names import Names
 from hostlint.resolve import annotations, classes, declared, handing, queries
-from hostlint.resolve.bindings import bindings_in
-from hostlint.resolve.context import memoised, project
+from hostlint.resolve.bindings import bindings_in, position_of
+from hostlint.resolve.context import current, memoised, project, shared
 from hostlint.resolve.fixtures import fixture_value
 from hostlint.resolve.reaching import reaching
 from hostlint.resolve.scopes import Class, Function, scope_of
@@ -118,7 +118,18 @@ def parameter_value(parameter: cst.Param) -> Value | None:
         values = [*dict.fromkeys(filter(None, handing.handed(parameter, function)))]
         if not values or any(declared.belongs_to(value, host) for value in values):
             return values[0] if len(values) == 1 else named
-    return _agreed_by_callers(parameter, function)
+    return _agreed_by_callers(parameter, function) if _may_be_agreed(parameter, function) else None
+
+
+def _may_be_agreed(parameter: cst.Param, function: Function) -> bool:
+    """Spares each of the many files that use a definition the search which finds nothing."""
+    path = function.module.path
+    if not handing.is_searched(parameter, function):
+        return False
+    if path == current().path or current().is_shared:
+        return True
+    key = _may_be_agreed, path, function.title, parameter.name.value, position_of(parameter)
+    return shared(key, lambda: _agreed_by_callers(parameter, function) is not None, path)
 
 
 def _agreed_by_callers(parameter: cst.Param, function: Function) -> Value | None:

@@ -31,6 +31,8 @@ class Where(Flag):
     TESTS = auto()
     REPORTED = auto()
     """For a search that only looks for places to report: it may skip files whose findings are not wanted."""
+    NEAR = auto()
+    """Of a member's mentions, only those in the files that name its class."""
 
 
 def _focus(home: Module, where: Where) -> tuple[str, ...]:
@@ -106,7 +108,7 @@ def member_mentions(cls: Class, name: str, where: Where = Where.PROJECT) -> Iter
     for path in near:
         if path not in seen and _may_spell(path, name):
             yield from project().module(path).attributes(name)
-    if not name.startswith("_") and cls.module.is_own:
+    if not name.startswith("_") and cls.module.is_own and Where.NEAR not in where:
         seen.update(near)
         far = [path for path in _far_files(declaring, list(seen), name, where) if path not in seen]
         yield from _far_mentions(cls, name, far)

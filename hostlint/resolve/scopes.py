@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
-from hostlint.resolve.context import current, memoised
+from hostlint.resolve.context import current, memoised, shared
 from hostlint.resolve.pieces import Piece, piece_of, span_of
 from hostlint.source.damage import looks_damaged
 from hostlint.source.outline import body_start, cut, has_closed_brackets, outline
@@ -67,7 +67,7 @@ class Module:
     @property
     @memoised("")
     def import_root(self) -> str:
-        return self.project.import_root(self.path)
+        return shared(("import root", self.path), lambda: self.project.import_root(self.path))
 
     @property
     @memoised("")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from hashlib import sha1
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hostlint.config.settings import Locator, Settings
 from hostlint.resolve.importers import ImportIndex
@@ -56,6 +56,8 @@ class Workspace:
         """Gives the index of imports from the cache or another process, or nothing if that has failed."""
         self._imports: dict[str, list[Import]] = {}
         self._spelling: dict[tuple[str, object], set[str]] = {}
+        self.answers: dict[object, Any] = {}
+        """What checks share; see `context.shared`."""
         self._edited: set[str] = set()
         self._digests: dict[str, str] = {}
         self._listings: dict[str, frozenset[str]] = {}
@@ -106,6 +108,7 @@ class Workspace:
     def forget(self, paths: Iterable[str]) -> None:
         """Drops what was read from files that may have changed."""
         for path in paths:
+            self.answers.clear()
             self._data.pop(path, None)
             self._edited.add(path)
             self._digests.pop(path, None)
@@ -123,6 +126,7 @@ class Workspace:
 
     def forget_listings(self) -> None:
         """Files may have come or gone."""
+        self.answers.clear()
         self._listings.clear()
         self._probes.clear()
         before = vars(self).pop("files", None)

@@ -8,7 +8,7 @@ from hostlint.analysis.detached import (
     lost_receivers,
     lost_triggers,
 )
-from hostlint.semantic import Class, Project, function_of, is_variable, reportable
+from hostlint.semantic import Class, Project, function_of, is_variable, method_kind, reportable
 from hostlint.source.syntax import brief, is_target
 from hostlint.source.tree import contains
 
@@ -26,6 +26,7 @@ class LostReceiver(Rule):
 
     - A decorator returns an object that has `__call__` and no `__get__` or, before Python 3.14, a `partial`.
     - A function outside a class body declares `self`, and is handed on as a callback.
+    - A static method declares `self`, or a `partial` of a method stands in a class body.
     - A class is stored where its instance is used: `self.client = Client`.
 
     A method is known by its first parameter, `self` or `this`, and a class by the capital letter of its name.
@@ -117,6 +118,8 @@ class LostReceiver(Rule):
                 return
             if lost := lost_by_registration(decorator.decorator, function):
                 help = f"Register `self.{function.name}` in `__init__`, or make it a static method"
+                if method_kind(function) == "static":
+                    help = "Remove `@staticmethod`, or the first parameter"
                 self.lose(
                     decorator.decorator,
                     decorator,

@@ -6,8 +6,15 @@ from typing import Literal, NamedTuple
 import libcst as cst
 
 from hostlint.analysis.detached.confidence import Evidence
-from hostlint.analysis.detached.held import Taken, calls_named, is_alias, is_builtin_container, is_local
-from hostlint.flow import calls_in, is_listed, partial_of, possible_values, reads_of, uncalled
+from hostlint.analysis.detached.held import (
+    Taken,
+    calls_named,
+    is_alias,
+    is_builtin_container,
+    is_local,
+    makes_wrapper,
+)
+from hostlint.flow import calls_in, partial_of, possible_values, reads_of
 from hostlint.flow.backward import operands
 from hostlint.resolve.classes import attribute_sources
 from hostlint.resolve.modules import is_test_code
@@ -18,7 +25,6 @@ from hostlint.semantic import (
     Instance,
     Method,
     Module,
-    callee_of,
     enclosing_function,
     find_method,
     module_of,
@@ -50,7 +56,7 @@ def _broken_by(value: cst.BaseExpression) -> set[Depth]:
         inner = argument(value, 0)
         depths = _broken_by(inner) if inner else set()
         if depths and partial_of(value) is None:
-            return {"shallow", "deep"} if _makes_wrapper(value) else set()
+            return {"shallow", "deep"} if makes_wrapper(value) else set()
         return depths
     if type(value) is cst.Attribute and self_class(value.value):
         method = value_of(value)
@@ -72,14 +78,6 @@ def _uses_its_instance(method: object, mention: cst.Attribute) -> bool:
     if function is None or function.module is not module_of(mention) or function.name != mention.attr.value:
         return False
     return any(map(self_class, descendants(function.node.body)))
-
-
-def _makes_wrapper(call: cst.Call) -> bool:
-    """Returns whether a call gives a cache or a closure around its argument."""
-    maker = callee_of(call)
-    closures = (value_of(result) for result in maker.returned) if maker else ()
-    is_closure = any(isinstance(made, Function) and made.outer is maker for made in closures)
-    return is_closure or is_listed(uncalled(call.func), "function-wrappers")
 
 
 def _modules_near(cls: Class) -> Iterator[Module]:

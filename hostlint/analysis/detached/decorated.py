@@ -2,8 +2,16 @@
 
 import libcst as cst
 
-from hostlint.analysis.detached.unbound import Lost, lacks_instance, lost_at, takes_instance
+from hostlint.analysis.detached.unbound import (
+    Lost,
+    declares_instance,
+    lacks_instance,
+    lost_at,
+    partial_binds,
+    takes_instance,
+)
 from hostlint.flow import (
+    attribute_reads,
     calls_in,
     decorated_parameters,
     is_listed,
@@ -12,7 +20,7 @@ from hostlint.flow import (
     uncalled,
 )
 from hostlint.flow.decorators import functions_applied_by
-from hostlint.resolve.references import local_reads, member_mentions, resolved_references
+from hostlint.resolve.references import local_reads, resolved_references
 from hostlint.resolve.signatures import arguments_of, parameters_of, slots
 from hostlint.semantic import (
     Class,
@@ -30,8 +38,6 @@ from hostlint.semantic import (
 )
 from hostlint.source.syntax import argument, call_of, is_name, last_name, receiving_call
 from hostlint.source.tree import parent
-
-_PARTIAL_BINDS_SINCE = (3, 14)
 
 
 def _is_handed_on(read: cst.Name) -> bool:
@@ -58,7 +64,7 @@ def _only_forwards(cls: Class) -> bool:
         return False
     call = find_method(cls, "__call__")
     if call is None:
-        return "functools.partial" in lineage(cls) and project().python_version < _PARTIAL_BINDS_SINCE
+        return "functools.partial" in lineage(cls) and not partial_binds()
     rest = call.node.params.star_arg
     if type(rest) is not cst.Param or not all(isinstance(base, Class) for base in mro(cls)):
         return False
@@ -80,7 +86,7 @@ def unbinding_result(decorator: Value | None, has_arguments: bool) -> Class | cs
         value = value_of(result)
         if type(result) is cst.Call and partial_of(result) and all(arg.keyword for arg in result.args[1:]):
             is_factory = value_of(result.args[0].value) is not None  # `partial(decorator, option=...)`
-            if not is_factory and project().python_version < _PARTIAL_BINDS_SINCE:
+            if not is_factory and not partial_binds():
                 unbinding.append(result)
         elif isinstance(value, Instance) and _only_forwards(value.cls):
             unbinding.append(value.cls)
@@ -99,6 +105,14 @@ def _may_rebind(cls: Class) -> bool:
     return has_metaclass or has_decorator
 
 
+def _call_without_instance(cls: Class, method: Function) -> cst.Call | None:
+    """Returns a call on a class or its instance that passes no instance itself."""
+    calls = (call for node in attribute_reads(cls, method.name) if (call := call_of(node)))
+    return next(
+        (call for call in calls if lacks_instance(method, arguments_of(call.args), argument(call, 0))), None
+    )
+
+
 def lost_by_result(decorator: cst.BaseExpression, method: Function) -> Class | cst.Call | None:
     """Returns what a method's outermost decorator gives, if calling that passes no instance."""
     cls = method.cls
@@ -107,19 +121,14 @@ def lost_by_result(decorator: cst.BaseExpression, method: Function) -> Class | c
     result = unbinding_result(value_of(uncalled(decorator)), type(decorator) is cst.Call)
     if result is None or _may_rebind(cls):
         return None
-    calls = [call for node in member_mentions(cls, method.name) if (call := call_of(node))]
-    if calls:
-        return (
-            result
-            if any(lacks_instance(method, arguments_of(call.args), argument(call, 0)) for call in calls)
-            else None
-        )
-    # Without a call to go by, the object may be a marker that some code finds and binds.
+    # The object may be a marker that some code finds and binds.
     tests = (
         (receiving_call(node) for node in resolved_references(result)) if isinstance(result, Class) else ()
     )
-    is_sought = any(test and is_name(test.func, "isinstance") for test in tests)
-    return None if is_sought or not all(isinstance(base, Class) for base in mro(cls)) else result
+    if any(test and is_name(test.func, "isinstance") for test in tests):
+        return None
+    is_offered = not attribute_reads(cls, method.name) and all(isinstance(base, Class) for base in mro(cls))
+    return result if is_offered or _call_without_instance(cls, method) else None
 
 
 def _fills_self(decorator: cst.BaseExpression) -> bool:
@@ -129,8 +138,12 @@ def _fills_self(decorator: cst.BaseExpression) -> bool:
 
 
 def lost_by_registration(decorator: cst.BaseExpression, function: Function) -> Lost | None:
-    """Returns where a function that a decorator has kept is called with no instance."""
-    callee = uncalled(decorator)
+    """Returns where a function that a decorator has kept, or made static, is called with no instance."""
+    callee, cls = uncalled(decorator), function.cls
+    if cls and is_name(callee, "staticmethod") and declares_instance(function):
+        call = _call_without_instance(cls, function)
+        return Lost(function, call) if call else None
+
     if (
         not takes_instance(function)
         or is_plain_decorator(decorator)

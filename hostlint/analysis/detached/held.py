@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.flow import Run, definitions, facts_at, is_listed, partial_of, reads_of, runs_of_value
+from hostlint.flow import (
+    Run,
+    applied_functions,
+    definitions,
+    facts_at,
+    is_listed,
+    partial_of,
+    reads_of,
+    runs_of_value,
+    uncalled,
+)
 from hostlint.flow.backward import operands
 from hostlint.resolve.classes import attribute_sources
 from hostlint.resolve.constants import constant_text
@@ -92,7 +102,17 @@ def holder_of(node: cst.CSTNode) -> cst.CSTNode | None:
     is_part = holder and (
         node in (partial_of(call), *operands(call)) or is_listed(call.func, "record-makers")
     )
-    return holder if is_part else None
+    is_wrapped = type(holder) is cst.Attribute and node is argument(call, 0) and is_called(holder)
+    return holder if is_part or (is_wrapped and makes_wrapper(call)) else None
+
+
+def makes_wrapper(call: cst.Call) -> bool:
+    """Returns whether a call gives a cache or a closure around its argument."""
+    makers = [function for function, _ in applied_functions(call.func)]
+    is_closure = any(
+        getattr(value_of(made), "outer", None) is maker for maker in makers for made in maker.returned
+    )
+    return is_closure or is_listed(uncalled(call.func), "function-wrappers")
 
 
 def _is_item_of(node: cst.CSTNode, above: cst.BaseExpression) -> bool:
@@ -130,7 +150,7 @@ def is_alias(method: Taken) -> bool:
     """
     holder = holder_of(method.node)
     if not isinstance(holder, cst.Name | cst.Attribute) or not is_target(holder):
-        return False
+        return type(holder) is type(method.node) is cst.Call  # setattr(self, name, getattr(other, name))
     if type(holder) is cst.Name and isinstance(scope_of(holder), Function):
         return False
     is_named = type(method.node) is cst.Attribute and method.name in project().catalogue["method-names"]
@@ -149,7 +169,9 @@ def _call_by_name(name: cst.Name) -> cst.Call | None:
 
 def calls_of(method: Taken) -> Iterator[Run]:
     """Yields the places where a held member is called, directly or by a timer."""
-    return (run for run in runs_of_value(method.node, False) if run.kind != "handed on")
+    call = receiving_call(method.node)
+    held = call if call and is_listed(uncalled(call.func), "function-wrappers") else method.node
+    return (run for run in runs_of_value(held, False) if run.kind != "handed on")
 
 
 def _is_declared_method(method: Taken) -> bool | None:

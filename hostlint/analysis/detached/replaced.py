@@ -38,6 +38,7 @@ from hostlint.semantic import (
     bindings_of,
     enclosing_class,
     enclosing_function,
+    find_method,
     home_of,
     memoised,
     module_of,
@@ -63,6 +64,9 @@ def _slots(method: Taken) -> Iterator[cst.CSTNode]:
     receiver = method.receiver
     while type(receiver) is cst.Attribute:
         yield receiver
+        cls = self_class(receiver.value) if is_alias(method) else None
+        getter = cls and find_method(cls, receiver.attr.value)
+        yield from (result for result in (getter.returned if getter else ()) if type(result) is cst.Attribute)
         receiver = receiver.value
     if type(receiver) is not cst.Name or self_class(receiver):
         return
@@ -234,7 +238,7 @@ def staleness(method: Taken) -> Stale | None:
     """Returns a way in which a held method is called after its receiver has been given another object."""
     holder, call = holder_of(method.node), receiving_call(method.node)
     is_local_name = type(holder) is cst.Name and is_local(holder)
-    if holder and is_local_name and not is_called(holder):
+    if holder and is_local_name and method.name and not is_called(holder):
         return None
     is_renamed = (
         type(holder) is cst.Attribute and assigned(holder) is method.node and last_name(holder) != method.name
@@ -245,7 +249,6 @@ def staleness(method: Taken) -> Stale | None:
     is_handed_on = call and type(call.func) is cst.Attribute and self_class(call.func.value)
     if not (lasting or is_local_name or (is_handed_on and parameter_for(method.node))):
         return None
-    if not _replacements(method):
+    if not _replacements(method) or not is_method(method):
         return None
-    found = _across_calls(method, lasting) if lasting else _within_one_call(method)
-    return found if found and is_method(method) else None
+    return _across_calls(method, lasting) if lasting else _within_one_call(method)

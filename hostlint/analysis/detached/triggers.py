@@ -40,7 +40,7 @@ _UNCALLED = r"(?= *+(?:[,)\]}\n]|(?:if|else|or|and|for|async)\b))"
 _DOT = r"[ )]*+\. *+"
 _CALLED = r"[ )]*+\("
 _LOWER_WORD = r"(?![A-Z\d_]++\b)(\w++)"
-_CLASS_NAME = r"[A-Z](?<![^\W_].)\w*+"
+_CLASS_NAME = r"[A-Z](?<![^\W_].)(?!(?<=N)one\b|(?<=T)rue\b|(?<=F)alse\b)\w*+"
 _TAKEN = rf"(?:{_DOT}\w++)*?(?:{_DOT}{_LOWER_WORD}{_UNCALLED}|[ )]*+,)"
 """What follows a receiver: an uncalled member or, in `getattr`, a comma."""
 _MEMBER = re.compile(rf"\. *+{_LOWER_WORD}{_UNCALLED}|getattr")
@@ -114,6 +114,7 @@ def _passing_words(module: Module) -> frozenset[str]:
     return frozenset([*spellings(module, listed), "getattr", "setattr", *_KEYWORDS])
 
 
+@memoised("")
 def _kept_part(module: Module, statement: str) -> str:
     """Returns a statement without the arguments and subscripts that are only used on the spot."""
     at = statement.find("(") + 1 if statement.lstrip().startswith(("def ", "async ")) else 0
@@ -134,30 +135,20 @@ def _is_kept(module: Module, offset: int) -> bool:
 
 
 @memoised(())
-def _assignments(module: Module) -> list[tuple[int, str]]:
-    """Returns the statements that have a `=`, and after it a member that is not called."""
-    code = _code(module)
-    return [_statement(code, found.start()) for found in _MAY_HOLD.finditer(code)]
-
-
-@memoised(())
 def _aliases(module: Module) -> list[int]:
     """Returns where `is_alias` may hold."""
     code, method_names, found = _code(module), project().catalogue["method-names"].words, []
-    for start, statement in _assignments(module):
-        at = start + len(statement) - len(statement.lstrip())
-        if (
-            "." not in statement[: statement.rfind("=")]
-            and statement[0] == " "
-            and _is_in_function(module, at)
-        ):
-            continue
+    for start, statement in dict.fromkeys(_statement(code, at.start()) for at in _MAY_HOLD.finditer(code)):
         head, _, value = _kept_part(module, statement).replace("==", "  ").rpartition("=")
-        names = (name for dot, name in _TARGET.findall(f"{head}=") if dot or not _is_in_function(module, at))
         members = _MEMBER.findall(f"{head.partition('=')[2]}={value}")
-        if members and any(_is_called(code, name) or not method_names.isdisjoint(members) for name in names):
-            found.append(at)
-    return found
+        at = start + len(head)
+        for dot, name in _TARGET.findall(f"{head}="):
+            is_named = not method_names.isdisjoint(members)
+            if (is_named or ((members or dot) and _is_called(code, name))) and (
+                dot or not _is_in_function(module, at)
+            ):
+                found.append(at)
+    return found + [call.start() for call in Word("setattr", r"[^\n]*getattr").finditer(code)]
 
 
 def _takings(code: str, pattern: Word | re.Pattern[str]) -> Iterator[int]:
@@ -233,7 +224,7 @@ def _may_outlive_receiver(module: Module, offset: int) -> bool:
         is_local = (
             bool(targets) and "." not in before[: before.rfind("=")] and _is_in_function(module, offset)
         )
-        return not is_local or any(_is_called(code, name) for _, name in targets)
+        return not is_local or "getattr" in before or any(_is_called(code, name) for _, name in targets)
     root = _CHAIN_BEFORE.match(before[::-1])
     owner = re.findall(r"\w+", root[0][::-1] if root else "")[:1]
     is_keeper = any(dot for dot, _ in targets) and re.search(
@@ -337,7 +328,7 @@ def _methods_called_on_holder(module: Module, stored: re.Match[str]) -> Iterator
         return
     head = _kept_part(module, statement)[: stored.end(1) - start]
     for holder in dict.fromkeys(name for _, name in _TARGET.findall(head)):
-        if holder[0].islower() and not _is_indented(module, stored.start()):
+        if holder[0].islower() and (statement[0] != " " or not _is_indented(module, stored.start())):
             yield ""
         for word in (holder.lstrip("_"), f"_{holder.lstrip('_')}"):
             yield from Word(word, rf"{_DOT}(\w++){_CALLED}").findall(code)
@@ -355,8 +346,9 @@ def _function_spots(module: Module) -> Iterator[int]:
     headers = [found for found in _headers(module) if found[2] == "def"]
     outermost = {found[3] for found in headers if found[4] in instances and not found[1]}
     for name in {found[3] for found in headers if found[4] in instances}:
-        for found in Word(name, r" *+[,)\]}]").finditer(code):
-            piece = None if code[found.start() - 1] == "." else module.piece_at(found.start() - 1)
+        for found in Word(name, r" *+[,)\]}\n]").finditer(code):
+            is_passed = not code.endswith((".", "return "), 0, found.start())
+            piece = module.piece_at(found.start() - 1) if is_passed else None
             if piece and piece.cut.kind != "import":
                 is_nested = piece.cut.kind == "def" and _is_own_callable(module, found.start(), name, False)
                 if piece.cut.kind != "def" or is_nested or name in outermost:
@@ -405,7 +397,7 @@ def _decorator_spots(module: Module) -> Iterator[int]:
 
 
 def _may_lose_instance(module: Module, parts: list[str], has_arguments: bool) -> bool:
-    if parts[-1] in ("property", "staticmethod", "classmethod", "setter", "getter", "deleter"):
+    if parts[-1] in ("property", "classmethod", "setter", "getter", "deleter"):
         return False
     imports, rest = imports_named(module, parts[0]), parts[1:]
     if not imports and (parts[0] in _inner_definitions(module, "def") or not bindings_in(module, parts[0])):
@@ -470,7 +462,7 @@ def weak_triggers(checked: Project) -> list[Trigger]:
         "weakref.WeakMethod",
         *(name for kind in KINDS[:-1] for name in checked.catalogue[kind].patterns),
     ]
-    after = r"(?:[\s)]*+(?:\[|\((?!self\)))|\s*[,)])"
+    after = r"(?!\(self\)|\[[^()=\n]*\](?: \| None)?(?: =|:|,?\n))"
     found = [words(name.rpartition(".")[2], needs=name.partition(".")[0], after=after) for name in names]
     signals = "|".join(sorted(checked.catalogue["weak-receivers"].words))
     return [

@@ -18,6 +18,7 @@ from hostlint.flow import (
     handling_here,
     is_listed,
     is_plain_decorator,
+    partial_of,
     passed_to,
     registration,
     stores_of,
@@ -73,11 +74,20 @@ class Lost(NamedTuple):
     caller: cst.CSTNode | None = None
 
 
+def partial_binds() -> bool:
+    """Returns whether a `partial` in a class body gets the instance, in the project's version of Python."""
+    return project().python_version >= (3, 14)
+
+
+def declares_instance(function: Function) -> bool:
+    """Returns whether a function's first parameter is `self`."""
+    places = slots(parameters_of(function.node.params))
+    return bool(places) and places[0].name in project().catalogue["instance-parameters"]
+
+
 def takes_instance(function: Function) -> bool:
     """Returns whether a function is an instance method, or declares `self` as if it were one."""
-    places = slots(parameters_of(function.node.params))
-    is_named = bool(places) and places[0].name in project().catalogue["instance-parameters"]
-    return is_named and method_kind(function) in ("instance", "function")
+    return method_kind(function) in ("instance", "function") and declares_instance(function)
 
 
 def _is_plain(value: object) -> bool:
@@ -148,7 +158,7 @@ def _taken_unbound(node: cst.Name | cst.Attribute | cst.Call) -> tuple[list[obje
     if isinstance(node, cst.Name):
         found = bindings_of(node)
         function = found[0] if len(found) == 1 and isinstance(found[0], Function) else None
-        is_handed_on = isinstance(parent(node), cst.Arg | cst.Element | cst.DictElement)
+        is_handed_on = isinstance(parent(node), cst.Arg | cst.Element | cst.DictElement | cst.Assign)
         is_bare = function and function.cls in (None, scope_of(node)) and is_handed_on
         return [function] if is_bare else [], ()
     holder = node.value if isinstance(node, cst.Attribute) else argument(node, 0)
@@ -239,12 +249,11 @@ def _through_stored_class(node: cst.Name | cst.Attribute, holder: str) -> Iterat
 
 
 def _is_bound_again(value: Destination) -> bool:
-    """Returns whether a function becomes a method again: as a class's attribute."""
-    if value.inside:
-        return False
-    for target in targets(value.node):
-        home = value_of(target.value) if type(target) is cst.Attribute else None
-        if isinstance(home_of(target) if type(target) is cst.Name else home, Class):
+    """Returns whether a function may become a method again, as an attribute of what is not an instance."""
+    for target in () if value.inside else targets(value.node):
+        if type(target) is cst.Attribute and not isinstance(value_of(target.value), Instance):
+            return True
+        if type(target) is cst.Name and isinstance(home_of(target), Class):
             return True
     return False
 
@@ -291,16 +300,33 @@ def _given_by(call: cst.Call, callback: cst.CSTNode) -> Arguments | None:
     )
 
 
-def lost_at(origin: cst.CSTNode, function: Function, inside: tuple[Key, ...] = ()) -> Lost | None:
-    """Returns the first place where the function that `origin` has, at `inside`, gets no instance."""
+def lost_at(
+    origin: cst.CSTNode, function: Function, inside: tuple[Key, ...] = (), bound: tuple[cst.Arg, ...] = ()
+) -> Lost | None:
+    """Returns the first place where the function that `origin` has, at `inside`, gets no instance.
+
+    `bound` are the arguments that `origin`, if it is a `partial`, has passed already.
+    """
     until = _is_bound_again_or_returned if type(origin) is cst.Param else _is_bound_again
-    for value in flow_from(origin, None, inside, until):
-        call, taker = call_of(value.node), receiving_call(value.node)
-        if value.inside:
+    never_binds = partial_of(origin) and not partial_binds()
+    for place, keys, _ in flow_from(origin, None, inside, None if never_binds else until):
+        call, taker, lost = call_of(place), receiving_call(place), None
+        if keys:
             continue
-        if call and lacks_instance(function, arguments_of(call.args), argument(call, 0)):
-            if not _is_told_apart(call):
-                return Lost(function, call)
-        elif taker and (given := _given_by(taker, value.node)) and lacks_instance(function, given):
-            return Lost(function, value.node, taker.func)
+        if call:
+            arguments = (*bound, *call.args)
+            first = (
+                arguments[0].value
+                if arguments and not arguments[0].keyword and not arguments[0].star
+                else None
+            )
+            if lacks_instance(function, arguments_of(arguments), first) and not _is_told_apart(call):
+                lost = Lost(function, call)
+        elif taker and partial_of(taker) is place and not partial_of(origin):
+            lost = lost_at(taker, function, (), tuple(taker.args[1:]))
+        elif taker and all(arg.keyword for arg in bound) and (given := _given_by(taker, place)):
+            given = given._replace(keywords=(*given.keywords, *arguments_of(bound).keywords))
+            lost = Lost(function, place, taker.func) if lacks_instance(function, given) else None
+        if lost:
+            return lost
     return None

@@ -26,6 +26,7 @@ from hostlint.flow import (
     stores_of,
     uncalled,
 )
+from hostlint.flow.backward import operands
 from hostlint.resolve.constants import constant_truth
 from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.references import Where, local_reads, member_mentions, mentions
@@ -62,6 +63,9 @@ Kind = Literal["weak-references", "weak-sets", "weak-keys", "weak-values", "weak
 KINDS: tuple[Kind, ...] = ("weak-references", "weak-sets", "weak-keys", "weak-values", "weak-receivers")
 
 
+_WEAK_METHOD = External("weakref.WeakMethod")
+
+
 class Dying(NamedTuple):
     """A callable that nothing keeps alive, and what it is: "bound method", "lambda" and so on."""
 
@@ -81,15 +85,31 @@ def _is_weak_signal(call: cst.Call) -> bool:
     return not any(arg.star for arg in call.args) and (weak is None or constant_truth(weak) is True)
 
 
+def _choices(callee: cst.BaseExpression) -> list[cst.BaseExpression]:
+    """Returns a callee and, for a local variable, what it may be set to."""
+    is_variable = type(callee) is cst.Name and isinstance(home_of(callee), Function)
+    values = (
+        [source for source in definitions(callee) if not isinstance(source, cst.Param)] if is_variable else []
+    )
+    return [callee, *(part for value in values for part in operands(value) or [value])]
+
+
 def weakly_held(call: cst.Call) -> Iterator[tuple[cst.BaseExpression, Kind]]:
     """Yields the expressions that a weak reference, a signal or the container that a call makes will hold."""
     first = argument(call, 0, "receiver")
     is_table = first is not None and value_of(call.func) == External("collections.defaultdict")
     maker = first if is_table and first else call.func
     maker = maker.value if type(maker) is cst.Subscript else maker
-    kind = next((kind for kind in KINDS[:-1] if is_listed(maker, kind)), None)
+    kind = next((kind for kind in KINDS[:-1] for choice in _choices(maker) if is_listed(choice, kind)), None)
     if kind is None:
-        if first and type(parent(call)) is not cst.Decorator and _is_weak_signal(call):
+        if (
+            first
+            and type(parent(call)) is not cst.Decorator
+            and _is_weak_signal(call)
+            or first
+            and value_of(call.func) == _WEAK_METHOD
+            and type(first) is cst.Attribute
+        ):
             yield first, "weak-receivers"
     elif kind == "weak-references":
         yield from [(first, kind)] if first and not is_table else ()
@@ -193,6 +213,23 @@ def _dying_local(held: cst.Name, function: Function, kind: Kind) -> Dying | None
     return _until_return(node, noun, held, function) if noun and is_unkept else None
 
 
+def _dying_owner(method: cst.Attribute) -> Dying | None:
+    """Returns a method of a new object whose variable is used for nothing but weak holds."""
+    home = home_of(method.value) if type(method.value) is cst.Name else None
+    stores = stores_of(method.value) if isinstance(home, Function) else []
+    made = assigned(stores[0]) if len(stores) == 1 else None
+    if (
+        not isinstance(home, Function)
+        or not made
+        or not isinstance(value_of(method), Method)
+        or not _is_unshared(made)
+    ):
+        return None
+    uses = (parent(read) for read in reads_of(stores[0]))
+    is_unkept = all(type(use) is cst.Attribute and _is_registration(receiving_call(use)) for use in uses)
+    return _until_return(method, "method of a local object", method, home) if is_unkept else None
+
+
 def dying_receiver(decorator: cst.BaseExpression, function: Function) -> Dying | None:
     """Returns a local function that a decorator connects to a signal, and that nothing else uses."""
     outer = function.outer
@@ -214,6 +251,8 @@ def dying_callables(
     noun = _temporary(held, kind) or ("bound method" if _is_called_through(held, kind) else None)
     if noun:
         yield Dying(held, noun)
+    elif kind == "weak-receivers" and type(held) is cst.Attribute and (local := _dying_owner(held)):
+        yield local
     if not isinstance(home, Function) or type(held) is not cst.Name:
         return
     if local := _dying_local(held, home, kind):
@@ -293,7 +332,7 @@ def _is_kept(parameter: cst.Param, held: cst.BaseExpression) -> bool:
 
 def misuse_of_weak_method(call: cst.Call) -> cst.CSTNode | None:
     """Returns where the `WeakMethod` that a call makes is registered or called as if it were the method."""
-    if value_of(call.func) != External("weakref.WeakMethod"):
+    if value_of(call.func) != _WEAK_METHOD:
         return None
     for node, _, _ in destinations(call):
         called, taker = call_of(node), receiving_call(node)

@@ -12,7 +12,8 @@ class JsonValueAsPath(JsonRule):
     return `False`, so the usual guard is the line that fails, often in a helper far from the parse.
 
     It is shown by default for a state file, a language model's reply, and another file whose parse has a
-    handler for bad data. The rest is strict.
+    handler for bad data, if the field comes from `.get` without a default or only its presence was tested.
+    The rest is strict.
 
     ## Bad
 

@@ -1,9 +1,10 @@
 from collections.abc import Iterable
+from functools import partial
 
 import libcst as cst
 
 from hostlint import Rule, Trigger
-from hostlint.analysis.state import in_place_writes, write_triggers
+from hostlint.analysis.state import in_place_writes, replacing_fix, write_triggers
 from hostlint.semantic import Project
 
 _EMPTIED = (
@@ -68,6 +69,15 @@ class NonAtomicStateWrite(Rule):
     assert Path("state.json").read_text() == '{"done": [1]}'
     ```
 
+    ## Fix
+
+    The unsafe fix adds a small context manager to the module, which writes a draft beside the file and then
+    replaces it. It keeps the file's mode and follows a symbolic link. The file gets a new inode and belongs
+    to whoever runs the program, and its folder must be writable.
+
+    It is not offered for a file that is locked, also open for reading or used inside the block,
+    for a stream that other code is given, or for a path that may not be a local one.
+
     ## When to ignore it
 
     When losing the content costs nothing and every reader takes a damaged file for a missing one, or when the
@@ -100,4 +110,5 @@ class NonAtomicStateWrite(Rule):
                     *role.evidence,
                 ],
                 strict=strict,
+                fix=partial(replacing_fix, write),
             )

@@ -14,8 +14,9 @@ class UncheckedJsonUse(JsonRule):
     not used when the key holds `null`.
 
     It is shown by default where a language model's reply, a peer's message or an error reply gets past a
-    handler for bad data, where null defeats a default in an API's reply under such a handler, and where bad
-    data makes the document `None`. The rest is strict: see [who produced it](../state.md#who-produced-it).
+    handler for bad data, where null defeats a default in an API's reply under a handler, and
+    where bad data makes the document `None`. The rest is strict: see
+    [who produced it](../state.md#who-produced-it).
 
     ## Bad
 

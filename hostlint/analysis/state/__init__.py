@@ -3,6 +3,7 @@
 from hostlint.analysis.state.damage import FailingRead, InPlaceWrite, failing_read, in_place_writes
 from hostlint.analysis.state.facts import describe, listed, subject
 from hostlint.analysis.state.files import Role, role_of
+from hostlint.analysis.state.fixes import replacing_fix
 from hostlint.analysis.state.following import steps_of, unsafe_steps
 from hostlint.analysis.state.routes import route_of
 from hostlint.analysis.state.rule import JsonRule
@@ -32,6 +33,7 @@ __all__ = [
     "is_writer",
     "listed",
     "read_triggers",
+    "replacing_fix",
     "role_of",
     "route_of",
     "source_of",

@@ -32,8 +32,10 @@ class Evidence(Flag):
     NULL_DOCUMENT = auto()
     NULL_BEATS_DEFAULT = auto()
     """Null gets past the default of `.get(key, default)`."""
-    NULL_FOR_OBJECT = auto()
-    """That default is `{}`."""
+    NULL_PAST_HANDLER = auto()
+    """That default is `{}`, and a handler around the use shows that failures were to be survived."""
+    LETS_NONE_THROUGH = auto()
+    """The field comes from `.get` without a default, or only its presence has been tested."""
     ENDS_LOOP = auto()
 
     # About a file
@@ -45,11 +47,12 @@ class Evidence(Flag):
     NO_WRITER = auto()
     TORN = auto()
     """A kill or a full disk while it is written leaves a part of it."""
+    EMPTY_RAISES = auto()
     EMPTY_IS_NULL = auto()
     READ_BACK = auto()
     READER_FAILS = auto()
     ACCUMULATED = auto()
-    """It holds more than a few values that are made afresh, and is not named as disposable."""
+    """It holds settings or what was gathered over several runs, and is not named as disposable."""
     OLD_TAIL = auto()
 
 
@@ -74,13 +77,14 @@ _TABLE = (
     Row("unpack", ("model",), Evidence.ENDS_LOOP, 3),
     Row("use", _NO_CONTRACT, Evidence.EXPECTED | Evidence.NEAR_THE_TOP, 3),
     Row("use", ("model",), Evidence.ENDS_LOOP | Evidence.NEAR_THE_TOP, 1),
-    Row("use", ("reply",), Evidence.EXPECTED | Evidence.NULL_FOR_OBJECT),
+    Row("use", ("reply",), Evidence.NULL_PAST_HANDLER),
     Row("use", _ANYONE, Evidence.GIVES_NONE | Evidence.NULL_DOCUMENT, 1),
     Row("use", ("state",), Evidence.EMPTY_IS_NULL | Evidence.TORN | Evidence.NULL_DOCUMENT, 3),
-    Row("path", ("state", "model"), Evidence.NONE, 4),
-    Row("path", ("file",), Evidence.EXPECTED, 2),
-    Row("read", ("state",), Evidence.TORN),
-    Row("read", ("state",), Evidence.NO_WRITER),
+    Row("path", ("state", "model"), Evidence.LETS_NONE_THROUGH, 4),
+    Row("path", ("file",), Evidence.EXPECTED | Evidence.LETS_NONE_THROUGH, 2),
+    Row("read", ("state",), Evidence.TORN | Evidence.EMPTY_RAISES),
+    Row("read", ("state",), Evidence.TORN | Evidence.NAMED_STATE),
+    Row("read", ("state",), Evidence.NO_WRITER | Evidence.EMPTY_RAISES),
     Row("read", _ANYONE, Evidence.WRONG_HANDLER),
     Row("write", ("state",), Evidence.KEPT | Evidence.READER_FAILS),
     Row("write", ("state",), Evidence.KEPT | Evidence.ACCUMULATED),

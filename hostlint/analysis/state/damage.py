@@ -1,5 +1,6 @@
 """The reads that fail on a damaged file, and the writes that can damage one."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 import libcst as cst
@@ -9,12 +10,13 @@ from hostlint.analysis.state.confidence import Evidence, is_default
 from hostlint.analysis.state.facts import listed
 from hostlint.analysis.state.files import Place, Role, role_in
 from hostlint.analysis.state.guards import Escape, escape_of, is_caught_along, mistaken_handlers
-from hostlint.analysis.state.sources import source_of
-from hostlint.analysis.state.streams import file_parsed
+from hostlint.analysis.state.sources import parsed_argument, source_of
+from hostlint.analysis.state.streams import content_sources, file_parsed, opened_by
 from hostlint.analysis.state.writes import Write, damage_to, writes_at
 from hostlint.config.state import JsonSource
 from hostlint.flow import error_class
 from hostlint.semantic import module_of
+from hostlint.source.tree import parent
 
 
 class FailingRead(NamedTuple):
@@ -22,17 +24,14 @@ class FailingRead(NamedTuple):
 
     source: JsonSource
     what: str
+    damage: str
+    """What makes the parser raise."""
     error: str
     is_uncaught: bool
     """Whether it has been shown that nothing catches it on some way up."""
     has_wrong_handler: bool
     related: list[Place]
     strict: bool
-
-    @property
-    def damage(self) -> str:
-        """What makes this parser raise."""
-        return "empty or cut short" if self.source.empty == "raises" else "cut short"
 
     @property
     def to_catch(self) -> str:
@@ -58,6 +57,14 @@ def _misdecodes(read: Access, source: JsonSource) -> bool:
     return can_raise and all(escape_of(way, "UnicodeDecodeError") > Escape.UNKNOWN for way in ways)
 
 
+def _parses_lines(parse: cst.Call) -> bool:
+    """Returns whether the text is one of those that a loop takes from the file, as in JSON Lines."""
+    given = parsed_argument(parse)
+    sources = (source.node for source in content_sources(given)) if given else ()
+    before_file = takewhile(lambda node: type(node) is not cst.Call or not opened_by(node), sources)
+    return any(isinstance(parent(node), cst.For | cst.CompFor) for node in before_file)
+
+
 def _failing(parse: cst.Call, source: JsonSource, read: Access | None) -> FailingRead | None:
     wants_strict = module_of(parse).wants_strict
     way = read.way if read else (parse,)
@@ -67,18 +74,23 @@ def _failing(parse: cst.Call, source: JsonSource, read: Access | None) -> Failin
         return None
     role = role_in(read) if read else Role("other")
     signs = role.signs | (Evidence.WRONG_HANDLER if mistaken else Evidence.NONE)
+    if source.empty == "raises":
+        signs |= Evidence.EMPTY_RAISES
     is_shown = is_default("read", role.producer, signs)
     if role.kind == "shipped" or not (is_shown or wants_strict):
         return None
     what = "text" if read is None else "state file" if role.kind == "state" else "file"
+    damage = "empty or cut short" if source.empty == "raises" and not _parses_lines(parse) else "cut short"
     related: list[Place] = [("the file is read here", read.file.call), *role.evidence] if read else []
     related += [("this catches another parser's error", catcher) for catcher in mistaken]
     for error in errors:
         if escape := escape_of(way, error):
             strict = not is_shown or escape is Escape.UNKNOWN
-            return FailingRead(source, what, error, escape is Escape.CERTAIN, bool(mistaken), related, strict)
+            return FailingRead(
+                source, what, damage, error, escape is Escape.CERTAIN, bool(mistaken), related, strict
+            )
     if read and wants_strict and role.kind == "state" and _misdecodes(read, source):
-        return FailingRead(source, what, "UnicodeDecodeError", False, False, related, True)
+        return FailingRead(source, what, damage, "UnicodeDecodeError", False, False, related, True)
     return None
 
 
@@ -97,8 +109,7 @@ def failing_read(parse: cst.Call) -> FailingRead | None:
 
 def _in_place(write: Write, access: Access) -> InPlaceWrite | None:
     damage = damage_to(write.file, access.named_by)
-    is_empty = isinstance(write.value, cst.Dict | cst.List) and not write.value.elements
-    if damage not in ("emptied", "old tail") or is_empty:
+    if damage not in ("emptied", "old tail") or write.is_empty:
         return None
     role = role_in(access)
     if role.kind != "state" and Evidence.READ_BACK not in role.signs:

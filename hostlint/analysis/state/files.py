@@ -1,6 +1,7 @@
 """Decides what a file is to the program: state that it keeps, its own data, a scratch file, or input."""
 
 import os
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import libcst as cst
@@ -9,14 +10,36 @@ from hostlint.analysis.state.accesses import Access, accesses_of, counterparts
 from hostlint.analysis.state.confidence import Evidence, Producer, file_producer
 from hostlint.analysis.state.guards import Escape, carries_on, escape_of
 from hostlint.analysis.state.paths import says, words_in
-from hostlint.analysis.state.sources import is_call_to, source_of
+from hostlint.analysis.state.sources import is_call_to, is_method_call, source_of
 from hostlint.analysis.state.streams import Opened
 from hostlint.analysis.state.writes import Write, calls_beside, damage_to, tested_path
-from hostlint.flow import Catcher, callers, can_follow, definitions, error_class, handling_here, is_dead_end
-from hostlint.semantic import enclosing_class, enclosing_function, memoised, module_of, project
+from hostlint.flow import (
+    Catcher,
+    callers,
+    can_follow,
+    definitions,
+    error_class,
+    facts_at,
+    handling_here,
+    ingredients,
+    is_dead_end,
+)
+from hostlint.resolve.classes import receiver_class
+from hostlint.semantic import (
+    Function,
+    Module,
+    callee_of,
+    enclosing_class,
+    enclosing_function,
+    function_with,
+    memoised,
+    module_of,
+    project,
+)
 from hostlint.source.syntax import COMPREHENSIONS, SEQUENCES, last_name, statement_of, statements
 from hostlint.source.tree import find
 
+_CALLER_LEVELS = 2
 Place = tuple[str, cst.CSTNode]
 
 
@@ -86,45 +109,99 @@ def _is_named_state(access: Access) -> bool:
     return says(access.parts.words | _words_around(access), "state-words")
 
 
+def _is_first_run_only(function: Function) -> bool:
+    """Returns whether a function is called only where some file has been found not to exist."""
+    absent = [
+        any(tested_path(test) and not outcome for test, outcome in facts_at(call))
+        for call in callers(function)
+    ]
+    return bool(absent) and all(absent)
+
+
 def _is_routine(write: Access) -> bool:
     """Returns whether a write saves data, rather than export it or set up an empty or default file."""
-    value = write.write.value if write.write else None
+    if write.is_exchange or (write.write and write.write.is_empty):
+        return False
     function = enclosing_function(write.way[0])
-    is_empty = isinstance(value, cst.Dict | cst.List) and not value.elements
-    is_set_up = (
-        function is not None and function.name != "__init__" and says(words_in(function.name), "set-up-words")
-    )
-    return not (is_empty or is_set_up or write.is_exchange)
+    if function is None or function.name == "__init__":
+        return True
+    return not says(words_in(function.name), "set-up-words") and not _is_first_run_only(function)
+
+
+def _is_fixed(read: Access) -> bool:
+    """Returns whether the same file is read each time: not one of many, nor one that a user names."""
+    parts = read.parts
+    if parts.is_computed:
+        return _is_named_state(read) or any(
+            is_method_call(call, "folder-listers") for call in calls_beside(read.site)
+        )
+    is_spelling = (isinstance(found, tuple) and isinstance(found[0], Module) for found in parts.identities)
+    return bool(parts.parameters) or not all(is_spelling)
 
 
 def _is_kept(read: Access, write: Access) -> bool:
+    if read.parts.is_shipped and not write.parts.is_shipped:  # it is made when the package is built
+        return False
     if read.is_exchange or not _is_routine(write) or says(map(str, write.parts.identities), "foreign-files"):
         return False
-    is_named = says(read.parts.own_words, "state-words") and not says(_words_around(read), "artifact-words")
-    return is_named or _allows_absence(read) is not None or _writes_back(read, write)
+    if says(read.parts.own_words, "state-words") and not says(_words_around(read), "artifact-words"):
+        return True
+    if _allows_absence(read) and (_is_fixed(read) or _age_test(read.site)):
+        return True
+    return _writes_back(read, write)
 
 
-def _holds_a_collection(value: cst.BaseExpression) -> bool:
-    sources = [value, *definitions(value)] if isinstance(value, cst.Name | cst.Attribute) else [value]
-    for source in sources:
-        if isinstance(source, (*COMPREHENSIONS, *SEQUENCES, cst.Dict)):
+def _held_in(node: cst.BaseExpression) -> Sequence[cst.BaseExpression] | None:
+    """Returns the expressions whose data a value to be saved is built from."""
+    if isinstance(node, (cst.Dict, *SEQUENCES)):
+        return [element.value for element in node.elements]
+    if isinstance(node, COMPREHENSIONS):
+        return [node.for_in.iter]
+    if isinstance(node, cst.BinaryOperation):
+        return [node.left, node.right]
+    if isinstance(node, cst.Subscript):
+        return [node.value]
+    if type(node) is not cst.Call or callee_of(node):
+        return None
+    receiver = [node.func.value] if type(node.func) is cst.Attribute else []
+    return () if source_of(node) else [*receiver, *(arg.value for arg in node.args)]
+
+
+def _gathers(source: cst.CSTNode) -> bool:
+    """Returns whether a value outlives its saving: an object's collection, or a library user's data."""
+    if isinstance(source, cst.Param):
+        function = function_with(source)
+        is_setter = "setter" in map(last_name, function.decorators)
+        return not (is_setter or receiver_class(source) or callers(function))
+    values = definitions(source) if type(source) is cst.Attribute else []
+    return any(
+        (isinstance(value, cst.Dict | cst.List) and not value.elements)
+        or (type(value) is cst.Call and not value.args and is_call_to(value, "container-copiers"))
+        for value in values
+    )
+
+
+def _is_accumulated(write: Access, readers: list[Access]) -> bool:
+    """Returns whether a write saves settings, what was read before, or what an object has gathered."""
+    words = write.parts.own_words | _words_around(write)
+    value = write.write and write.write.value
+    if value is None or says(words | write.parts.words, "disposable-words"):
+        return False
+    sites = {read.site for read in readers}
+    is_literal = any(type(source) is cst.Dict for source in (value, *definitions(value)))
+    for source, _, passed_by in ingredients(value, _held_in, _CALLER_LEVELS):
+        if (
+            write.named_by
+            and passed_by[:1] not in ((), write.named_by[-1:])
+            and callee_of(passed_by[0]) is callee_of(write.named_by[-1])
+        ):
+            continue
+        is_passed = isinstance(source, cst.Param)
+        if source in sites or (not (is_passed and is_literal) and _gathers(source)):
             return True
-        if type(source) is cst.Call and is_call_to(source, "container-copiers"):
+        if is_passed and not is_literal and says(words, "settings-words"):
             return True
     return False
-
-
-def _is_accumulated(write: Access) -> bool:
-    """Returns False for a record of a few plain values that is made afresh, and for a disposable file."""
-    if says(write.parts.words | _words_around(write), "disposable-words"):
-        return False
-    value = write.write.value if write.write else None
-    sources = definitions(value) if type(value) is cst.Name else [value]
-    if len(sources) != 1 or type(record := sources[0]) is not cst.Dict:
-        return True
-    return any(
-        type(entry) is not cst.DictElement or _holds_a_collection(entry.value) for entry in record.elements
-    )
 
 
 def _fails_on_damage(read: Access) -> bool:
@@ -157,7 +234,7 @@ def _write_signs(write: Access) -> tuple[Evidence, tuple[Place, ...]]:
     failing = next(filter(_fails_on_damage, kept), None)
     signs = Evidence.READ_BACK if readers else Evidence.NONE
     if kept:
-        signs |= Evidence.KEPT | (Evidence.ACCUMULATED if _is_accumulated(write) else Evidence.NONE)
+        signs |= Evidence.KEPT | (Evidence.ACCUMULATED if _is_accumulated(write, kept) else Evidence.NONE)
     if failing:
         return signs | Evidence.READER_FAILS, (("a damaged file makes this read fail", failing.site),)
     return signs, tuple(("the file is read back here", read.site) for read in (kept or readers)[:1])

@@ -24,7 +24,7 @@ from hostlint.analysis.state.facts import (
     kinds_at,
     likely,
 )
-from hostlint.analysis.state.guards import is_caught_along
+from hostlint.analysis.state.guards import is_caught_along, is_under_narrow_handler
 from hostlint.analysis.state.shapes import is_detailed, shape_of, unchecked_in
 from hostlint.analysis.state.steps import Claim, PathUse, Route, Step, Use
 from hostlint.analysis.state.values import UNREACHED, Operand, Pack, Raw, State, Value, joined, raws, verdict
@@ -185,7 +185,8 @@ class Frame:
                 evidence |= Evidence.NULL_DOCUMENT
             if wrong & NULL and raw.fetched and not raw.optional:
                 evidence |= Evidence.NULL_BEATS_DEFAULT
-                evidence |= Evidence.NULL_FOR_OBJECT if needs == OBJECT else Evidence.NONE
+                if needs == OBJECT and is_under_narrow_handler(node):
+                    evidence |= Evidence.NULL_PAST_HANDLER
             self._fail(Use(node, raw.path, self.route, action, wrong, needs, error=error, evidence=evidence))
         self.learn(raw.being(needs))
 
@@ -214,7 +215,12 @@ class Frame:
         wrong, known = self.kinds(raw) & (NULL | MISSING), self.known(raw)
         may_be_key = raw.path[-1:] == (EVERY,) and kinds_at(known, raw.path[:-1]) & OBJECT
         if wrong and raw.path and not may_be_key:
-            self.record(PathUse(node, raw.path, self.route, action, wrong, error="TypeError"))
+            was_indexed = any(step.path == raw.path and step.error == "KeyError" for step in self.trace.steps)
+            is_tested = isinstance(raw.path[-1], str) and not raw.fetched and not was_indexed
+            evidence = Evidence.LETS_NONE_THROUGH if wrong & MISSING or is_tested else Evidence.NONE
+            self.record(
+                PathUse(node, raw.path, self.route, action, wrong, error="TypeError", evidence=evidence)
+            )
         self.trust(raw)
 
     def open_claim(

@@ -112,6 +112,14 @@ def parse_handler(node: cst.CSTNode, source: JsonSource, is_file: bool) -> Catch
     return next((catcher for catcher in found if _is_for_bad_data(catcher, source, is_file)), None)
 
 
+def is_under_narrow_handler(node: cst.CSTNode) -> bool:
+    """Returns whether a node stands under a handler that names its errors, and goes on after them."""
+    return any(
+        caught_classes(catcher) and not _is_broad(catcher) and carries_on(catcher)
+        for catcher in catchers(node)
+    )
+
+
 def mistaken_handlers(parse: cst.Call, source: JsonSource) -> list[Catcher]:
     """Returns the clauses around a parse that name only another parser's error."""
     others = [other for other in project().catalogue.json_sources if other.format == source.format]

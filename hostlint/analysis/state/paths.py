@@ -24,7 +24,7 @@ from hostlint.semantic import (
     value_of,
 )
 from hostlint.source.syntax import STRINGS, is_name, last_name, one_line, string, subscripts
-from hostlint.source.tree import children, find
+from hostlint.source.tree import children, executed, find
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -53,6 +53,8 @@ class PathParts(NamedTuple):
     """The module-level names under which other modules may know the file."""
     is_shipped: bool = False
     is_temporary: bool = False
+    is_computed: bool = False
+    """Its name has a variable part, so it is one of many."""
 
     def as_folder(self) -> "PathParts":
         return PathParts(self.words, is_shipped=self.is_shipped, is_temporary=self.is_temporary)
@@ -69,6 +71,7 @@ def combined(every: Iterable[PathParts]) -> PathParts:
         tuple(dict.fromkeys(symbol for part in parts for symbol in part.symbols)),
         any(part.is_shipped for part in parts),
         any(part.is_temporary for part in parts),
+        any(part.is_computed for part in parts),
     )
 
 
@@ -86,9 +89,15 @@ def _member_of(folder: PathParts) -> PathParts:
     return folder.as_folder()._replace(identities=identities, symbols=folder.symbols)
 
 
+def _is_in_folder(identity: object) -> bool:
+    return isinstance(identity, tuple) and identity[0] == "in"
+
+
 def _joined(node: cst.BaseExpression, parts: list[cst.BaseExpression]) -> PathParts:
     *folders, last = map(parts_of, parts)
     is_named = any(isinstance(identity, str) for identity in last.identities)
+    if last.is_computed and not is_named:  # `{key}.json` is another file in each folder
+        last = last._replace(identities=frozenset())
     member = [] if is_named or not folders else [_member_of(folders[-1])]
     return combined(
         [*(folder.as_folder() for folder in folders), last, _named("", _same_code(node)), *member]
@@ -97,11 +106,16 @@ def _joined(node: cst.BaseExpression, parts: list[cst.BaseExpression]) -> PathPa
 
 def _text(node: cst.BaseExpression) -> PathParts:
     fields = [field.expression for field in find(node, cst.FormattedStringExpression)]
-    text = string(node) or "*".join(part.value for part in find(node, cst.FormattedStringText))
+    pieces = (part for part in executed(node) if isinstance(part, cst.BaseFormattedStringContent))
+    text = string(node) or "".join(
+        getattr(part, "value", None) or constant_text(getattr(part, "expression", None)) or "*"
+        for part in pieces
+    )
     name = text.replace("\\", "/").rpartition("/")[2]
     stem = name.rpartition(".")[0] or name
     is_file_name = any(map(str.isalnum, stem)) and ("." in name or not fields)
     own = _named(name, *([name] if is_file_name else []), *([_same_code(node)] if fields else []))
+    own = own._replace(is_computed=bool(fields) and "*" in name)
     return combined([_named(text).as_folder(), own, *(parts_of(field).as_folder() for field in fields)])
 
 
@@ -136,9 +150,17 @@ def _helper_call(node: cst.Call, args: list[cst.BaseExpression]) -> PathParts | 
     if helper is None or not is_own(helper) or helper.name == "__init__":
         return None
     returned = combined(map(parts_of, helper.returned))
-    named = [parts_of(arg) if returned.parameters else parts_of(arg).as_folder() for arg in args]
+    has_own_name = any(isinstance(identity, str) for identity in returned.identities)
+    named = [
+        parts_of(arg)
+        if returned.parameters or (constant_text(arg) and not has_own_name)
+        else parts_of(arg).as_folder()
+        for arg in args
+    ]
     if any(isinstance(identity, str) for part in named for identity in part.identities):
         return combined([_named(helper.name), returned.as_folder(), *named])
+    if returned.parameters and not any(map(_is_in_folder, returned.identities)):  # it only tidies a path
+        return combined([returned._replace(parameters=()), *named])
     own = _named(helper.name, helper)._replace(symbols=((helper.module, (helper.cls or helper).name),))
     return combined([own, returned._replace(parameters=()), *named])
 

@@ -19,8 +19,8 @@ from hostlint.semantic import (
     project,
     unquoted,
 )
-from hostlint.source.syntax import STRINGS, argument, dotted, is_name, last_name, subscripts
-from hostlint.source.tree import find
+from hostlint.source.syntax import STRINGS, argument, dotted, is_name, last_name, receiving_call, subscripts
+from hostlint.source.tree import find, parent
 
 _BY_PRIORITY: tuple[Producer, ...] = ("model", "request", "peer", "own", "reply")
 _FIRST_BAD_STATUS = 300
@@ -67,14 +67,25 @@ def _listed_producer(node: cst.CSTNode) -> Producer | None:
 @memoised(False)
 def _strips_model_marks(function: Function) -> bool:
     """Returns whether a function looks for what a language model puts around JSON, such as a code fence."""
-    marks = project().catalogue["model-marks"].patterns
-    return any(mark in text.value for text in find(function.node.body, cst.SimpleString) for mark in marks)
+    marks, cutters = project().catalogue["model-marks"].patterns, project().catalogue["text-searches"]
+    texts = (
+        text
+        for text in find(function.node.body, cst.SimpleString)
+        if any(mark in text.value for mark in marks)
+    )
+    return any(
+        isinstance(parent(text), cst.Comparison)
+        or last_name(getattr(receiving_call(text), "func", None)) in cutters
+        for text in texts
+    )
 
 
 def _producer_of_text(sources: list[Ingredient]) -> Producer:
-    functions = {enclosing_function(source.node) for source in sources if not source.passed_by or source.via}
     found = {_listed_producer(source.node) for source in sources}
-    if any(function and _strips_model_marks(function) for function in functions):
+    is_told_here = any(_listed_producer(source.node) for source in sources if not source.via)
+    cleaners = (source for source in sources if source.via or not (source.passed_by or is_told_here))
+    functions = filter(None, (enclosing_function(source.node) for source in cleaners))
+    if any(map(_strips_model_marks, functions)):
         return "model"
     return next((producer for producer in _BY_PRIORITY if producer in found), "unknown")
 

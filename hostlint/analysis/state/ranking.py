@@ -58,6 +58,8 @@ def _covers(earlier: Step, step: Step) -> bool:
         return isinstance(earlier, Claim) and is_upstream and is_within(step.path, earlier.path)
     if not isinstance(step, Use):
         return False
+    if not step.strict and step.landing is earlier.landing:
+        return True
     if not isinstance(earlier, Claim) and statement_of(step.node) is statement_of(earlier.node):
         return True
     if step.strict or not isinstance(earlier, Claim | Use):
@@ -68,7 +70,7 @@ def _covers(earlier: Step, step: Step) -> bool:
 
 def _order(step: Step) -> tuple[bool, int]:
     """Uses come last. Of defaults that null defeats, the innermost is the likeliest to meet one."""
-    is_defeated = Evidence.NULL_FOR_OBJECT in step.evidence and step.route.producer == "reply"
+    is_defeated = Evidence.NULL_PAST_HANDLER in step.evidence and step.route.producer == "reply"
     return isinstance(step, Use), -len(step.path) if is_defeated else 0
 
 

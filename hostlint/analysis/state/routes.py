@@ -24,11 +24,6 @@ from hostlint.source.syntax import dotted, is_name, leaves, statements, targets
 from hostlint.source.tree import parent
 
 
-def _returns_none(handler: Catcher | None) -> bool:
-    last = None if handler is None or isinstance(handler, cst.WithItem) else statements(handler.body)[-1]
-    return type(last) is cst.Return and (last.value is None or is_name(last.value, "None"))
-
-
 def _assigns_none(handler: Catcher, parse: cst.Call) -> bool:
     """Returns whether a handler sets the parse's own target to None, and goes on."""
     above = parent(parse)
@@ -79,8 +74,6 @@ def route_to(user: cst.CSTNode, route: Route) -> Route | None:
         route = route._replace(producer=producer_of(parse, route.source, user))
     if route.handler is None and (handler := parse_handler(user, route.source, False)):
         route = route._replace(handler=handler, evidence=route.evidence | Evidence.EXPECTED)
-    elif not route.hops and _returns_none(route.handler):
-        route = route._replace(evidence=route.evidence | Evidence.GIVES_NONE)
     return None if route.role.kind == "shipped" else route.through("returned to this caller", user)
 
 

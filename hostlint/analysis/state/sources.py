@@ -5,6 +5,7 @@ import libcst as cst
 from hostlint.config.names import Names
 from hostlint.config.state import JsonSource
 from hostlint.flow import call_names, calls_in
+from hostlint.resolve.constants import constant_expression
 from hostlint.semantic import (
     External,
     Imported,
@@ -83,6 +84,9 @@ def parsed_argument(call: cst.Call) -> cst.BaseExpression | None:
 def is_checked(call: cst.Call, source: JsonSource) -> bool:
     """Returns whether the parser itself checks the shape."""
     model = argument(call, None, *source.checked_by)
+    if source.checked_by and type(call.func) is cst.Attribute:  # a decoder object that was given the type
+        decoder = constant_expression(call.func.value)
+        model = model or (argument(decoder, 0, *source.checked_by) if type(decoder) is cst.Call else None)
     return source.returns == "checked" or (model is not None and last_name(model) not in ("Any", "object"))
 
 

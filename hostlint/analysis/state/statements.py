@@ -43,7 +43,7 @@ def _branch(frame: Frame, state: State, block: cst.CSTNode | None) -> State:
     """As `_after`, for a block that may be a way out, such as one that ends in `sys.exit()`."""
     end = _after(frame, state, block)
     last = statements(block.body if type(block) is cst.Else else block)[-1] if block else None
-    return UNREACHED if last and end.facts and _never_returns(last) else end
+    return UNREACHED if last and end.names and _never_returns(last) else end
 
 
 def _assign(frame: Frame, node: cst.Assign | cst.AnnAssign) -> None:

@@ -9,14 +9,14 @@ from hostlint.semantic import Module, Project
 
 _CALLED = r"[\s)]*\("
 _CALLED_IN_BYTES = r"(?:[\s)\\]|#.*\n)*\("
-_METHODS_OF_TEXT = ("decode", "encode")
+_COMMON_WORDS = ("decode", "encode", "parse")
 
 
 def _functions(names: Iterable[str]) -> Iterator[Trigger]:
-    """Yields a trigger for each last word. A word that every string has needs its library's name too."""
+    """Yields a trigger for each last word. A very common word needs its library's name too."""
     for name in names:
         word = name.rpartition(".")[2]
-        needs = rf"\b{re.escape(name.partition('.')[0])}\b" if word in _METHODS_OF_TEXT else ""
+        needs = rf"\b{re.escape(name.partition('.')[0])}\b" if word in _COMMON_WORDS else ""
         yield from words(word, needs=needs, after=_CALLED)
 
 

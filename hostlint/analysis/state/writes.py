@@ -7,7 +7,7 @@ import libcst as cst
 
 from hostlint.analysis.state.sources import is_call_to, is_method_call, is_writer
 from hostlint.analysis.state.streams import Opened, content_sources, file_behind, method_run_by
-from hostlint.flow import calls_in, can_follow, destinations, facts_at, is_own
+from hostlint.flow import calls_in, can_follow, definitions, destinations, facts_at, is_own, taken_from
 from hostlint.semantic import callee_of, enclosing_function, memoised, module_of, project
 from hostlint.source.syntax import argument, call_of, is_name, last_name, one_line, receiving_call
 from hostlint.source.tree import parent, tree_of
@@ -24,8 +24,14 @@ class Write(NamedTuple):
 
     @property
     def value(self) -> cst.BaseExpression | None:
-        """What is saved, unless that is the receiver of the serialiser."""
-        return argument(self.serialiser, 0)
+        """What is saved."""
+        method = self.serialiser.func
+        return argument(self.serialiser, 0) or (method.value if type(method) is cst.Attribute else None)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it writes an empty container, which saves nothing."""
+        return isinstance(self.value, cst.Dict | cst.List) and not self.value.elements
 
     @property
     def node(self) -> cst.Call:
@@ -105,8 +111,18 @@ def _moves(call: cst.Call, path: cst.BaseExpression) -> bool:
     return helper is not None and is_own(helper) and any(map(_is_rename, calls_in(helper.node.body)))
 
 
+def _replacing_manager(path: cst.BaseExpression) -> cst.Call | None:
+    """Returns the `replacing(target)` of `with replacing(target) as path`, if that renames a file."""
+    for manager in map(taken_from, definitions(path)) if type(path) is cst.Name else ():
+        if type(manager) is cst.Call and manager.args and _moves(manager, manager.args[0].value):
+            return manager
+    return None
+
+
 def final_file(opened: Opened) -> Opened:
     """Returns the file that is meant: for a draft that is then moved, its destination."""
+    if manager := _replacing_manager(opened.path):
+        return opened._replace(path=manager.args[0].value)
     moves = (call for call in calls_beside(opened.call) if call.args and _is_rename(call))
     move = next((call for call in moves if can_follow(opened.call, call)), None)
     return opened._replace(call=move, path=move.args[-1].value) if move else opened
@@ -132,7 +148,7 @@ def damage_to(opened: Opened, named_by: tuple[cst.Call, ...] = ()) -> Damage:
     if not ("w" in mode or mode == "o" or ("r" in mode and "+" in mode)) or _is_new(opened):
         return "none"
     calls = [call for site in (opened.call, opened.through, *named_by) if site for call in calls_beside(site)]
-    if any(_moves(call, opened.path) for call in calls):
+    if _replacing_manager(opened.path) or any(_moves(call, opened.path) for call in calls):
         return "none"
     is_cut = any(last_name(call.func) in ("truncate", "ftruncate") for call in calls)
     return "old tail" if mode == "o" and not is_cut else "emptied"

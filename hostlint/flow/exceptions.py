@@ -12,7 +12,7 @@ from hostlint.resolve.classes import UNKNOWN_BASE, mro
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.libraries import declaration
-from hostlint.resolve.names import names_of
+from hostlint.resolve.names import names_of, spelled_names
 from hostlint.resolve.scopes import Class
 from hostlint.resolve.values import External, Instance
 from hostlint.source.syntax import SEQUENCES
@@ -115,6 +115,8 @@ def error_classes(node: cst.BaseExpression) -> list[ErrorClass]:
     if constants and len(constants) == len(sources):
         return [found for source in constants for found in error_classes(source)]
     name = value.name.removesuffix("()") if isinstance(value, External) else ""
+    if name and len(imported := spelled_names(node)) > 1:  # `try: import a as b`, else another module
+        return list(map(error_class, imported))
     return [error_class(name) if name and "(" not in name else UNRESOLVED]
 
 

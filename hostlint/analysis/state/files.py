@@ -69,7 +69,7 @@ def _allows_absence_at(site: cst.Call) -> cst.CSTNode | None:
     for call in calls_beside(site):
         is_listing = last_name(call.func) in project().catalogue["folder-listers"]
         allows = is_listing or (tested_path(call) and not _refuses_absence(call))
-        if allows and can_follow(call, site):
+        if allows and (statement_of(call) is statement_of(site) or can_follow(call, site)):
             return call
     catcher = handling_here(site, error_class("FileNotFoundError")).by
     return catcher if isinstance(catcher, Catcher) and carries_on(catcher) else None

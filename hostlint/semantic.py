@@ -19,15 +19,10 @@ from hostlint.resolve.bindings import (
     is_variable,
 )
 from hostlint.resolve.calls import (
-    arguments_for,
     callee_of,
-    calls_to,
     function_behind,
-    mentions_of,
     parameter_for,
     passed,
-    references,
-    uses_of,
 )
 from hostlint.resolve.classes import (
     attribute_stores,
@@ -50,6 +45,8 @@ from hostlint.resolve.names import names_of, value_names
 from hostlint.resolve.pieces import module_of, span_of
 from hostlint.resolve.projects import Project
 from hostlint.resolve.reaching import reaching
+from hostlint.resolve.references import calls_to, references
+from hostlint.resolve.references import local_reads as uses_of
 from hostlint.resolve.scopes import (
     Class,
     Function,
@@ -81,7 +78,6 @@ __all__ = [
     "all_imports",
     "alternatives",
     "annotation_of",
-    "arguments_for",
     "attribute_stores",
     "attribute_uses",
     "binding_node",
@@ -107,7 +103,6 @@ __all__ = [
     "lineage",
     "member",
     "memoised",
-    "mentions_of",
     "method_kind",
     "module_of",
     "mro",

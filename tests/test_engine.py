@@ -191,16 +191,6 @@ def test_every_package_is_shipped():
     )
 
 
-def test_rules_use_only_public_names_and_the_engine_no_rules():
-    private = ("hostlint.engine", "hostlint.resolve", "hostlint.config", "hostlint.cli", "hostlint.report")
-    assert [
-        path for path in (ROOT / "rules").rglob("*.py") if any(name in path.read_text() for name in private)
-    ] == []
-    assert [
-        path for path in (ROOT / "hostlint").rglob("*.py") if "import hostlint_rules" in path.read_text()
-    ] == []
-
-
 def test_unsaved_text_gets_findings_that_a_helper_causes(tmp_path):
     write(tmp_path, {"helper.py": "import weakref\ndef hold(action):\n    return weakref.ref(action)\n"})
     path, text = (

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from glob import escape, glob
 from typing import Any
 
@@ -84,11 +84,20 @@ class Catalogue:
                 for name, table in layer.get("hosts", {}).items()
             }.values()
         )
-        self.timers = [Timer(key, table) for key, table in self._tables("timers").items()]
-        self.json_sources = [JsonSource(key, table) for key, table in self._tables("json-sources").items()]
-        self.exceptions: dict[str, list[str]] = self._tables("exceptions")
         self._lists: dict[str, Names] = {}
         self._keyed_lists: dict[str, dict[str, Names]] = {}
+
+    @cached_property
+    def timers(self) -> list[Timer]:
+        return [Timer(key, table) for key, table in self._tables("timers").items()]
+
+    @cached_property
+    def json_sources(self) -> list[JsonSource]:
+        return [JsonSource(key, table) for key, table in self._tables("json-sources").items()]
+
+    @cached_property
+    def exceptions(self) -> dict[str, list[str]]:
+        return self._tables("exceptions")
 
     def _tables(self, key: str) -> dict[str, Any]:
         """Later layers come first, and replace earlier entries of the same name."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from hostlint.config.checks import STRINGS
@@ -10,8 +10,13 @@ from hostlint.config.checks import STRINGS
 CALL_KEYS = {"names": STRINGS, "methods": STRINGS, "imports": STRINGS}
 
 
+@cache
 def glob_pattern(pattern: str, star: str = ".*") -> str:
     return star.join(map(re.escape, pattern.split("*")))
+
+
+_compiled = cache(re.compile)
+"""There are more of these than `re` itself keeps."""
 
 
 class Names:
@@ -24,7 +29,7 @@ class Names:
     @cached_property
     def _globs(self) -> re.Pattern[str] | None:
         globs = [glob_pattern(pattern) for pattern in self.patterns if "*" in pattern]
-        return re.compile("|".join(globs)) if globs else None
+        return _compiled("|".join(globs)) if globs else None
 
     def __contains__(self, name: str) -> bool:
         return name in self._exact or bool(self._globs and self._globs.fullmatch(name))
@@ -43,7 +48,7 @@ class Names:
             glob_pattern(home + dot) + glob_pattern(word, ".*" if word == "*" else r"\w*")
             for home, dot, word in parts
         ]
-        return re.compile("|".join(globs) or "(?!)")
+        return _compiled("|".join(globs) or "(?!)")
 
     def has_method(self, words: Sequence[str]) -> bool:
         """`words` are `method` and perhaps `receiver.method`, for which only patterns with a dot count."""

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import ClassVar
 
 import libcst as cst
@@ -15,6 +16,8 @@ from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Module
 from hostlint.source.discover import is_test_file
 from hostlint.source.tree import is_placed
+
+_page = cache(inspect.cleandoc)
 
 
 def _require(holds: bool, need: str) -> None:
@@ -51,9 +54,7 @@ class Rule(cst.CSTVisitor):
 
     @classmethod
     def info(cls) -> RuleInfo:
-        return RuleInfo(
-            cls.code, cls.name, cls.severity, inspect.cleandoc(vars(cls).get("__doc__") or cls.name)
-        )
+        return RuleInfo(cls.code, cls.name, cls.severity, _page(vars(cls).get("__doc__") or cls.name))
 
     def report(
         self,

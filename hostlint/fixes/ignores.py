@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from hostlint.engine.outcome import UNREADABLE, UNUSED_SUPPRESSION, Report
 from hostlint.findings import Edit, Finding, Fix, Location
 from hostlint.fixes.passes import Repairs
+from hostlint.source.contents import python_in
 from hostlint.source.suppressions import MARK, read_suppressions
-from hostlint.source.text import Source, decode, python_in
+from hostlint.source.text import Source, decode
 
 
 def is_ignorable(finding: Finding) -> bool:

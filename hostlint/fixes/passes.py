@@ -10,8 +10,9 @@ from hostlint.engine.outcome import Report
 from hostlint.files import write_atomically
 from hostlint.findings import Finding
 from hostlint.report.escapes import relative
+from hostlint.source.contents import python_in
 from hostlint.source.discover import folders_up
-from hostlint.source.text import NOTEBOOK, Unreadable, decode, python_in, read
+from hostlint.source.text import NOTEBOOK, Unreadable, decode, read
 
 MAX_PASSES = 30
 

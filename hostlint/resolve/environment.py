@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from glob import escape, glob
 from typing import Any
 
@@ -31,7 +32,7 @@ _NOT_AN_ENVIRONMENT = "is not a Python environment: give a folder such as .venv,
 
 
 def _matches(folder: str, pattern: str) -> list[str]:
-    return sorted(glob(os.path.join(escape(folder), pattern)))
+    return [os.path.join(folder, found) for found in sorted(glob(pattern, root_dir=folder))]
 
 
 def _text(path: str) -> str:
@@ -52,7 +53,12 @@ def _mapped(site: str) -> Iterator[tuple[str, str]]:
 
 
 def _editable(site: str) -> list[str]:
-    """The source folders that editable installs point to."""
+    """Returns the source folders that editable installs point to."""
+    return _editable_at(site, os.stat(site).st_mtime_ns)
+
+
+@cache
+def _editable_at(site: str, modified: int) -> list[str]:
     lines = (line.rstrip() for path in _matches(site, "*.pth") for line in _text(path).splitlines())
     folders = [os.path.join(site, line) for line in lines if line and not line.startswith(("#", "import "))]
     for name, path in _mapped(site):
@@ -171,7 +177,8 @@ def own_folders(settings: Settings) -> list[str]:
 
 
 def _venv_in(folder: str) -> list[str]:
-    return package_folders(os.path.join(folder, ".venv")) or package_folders(os.path.join(folder, "venv"))
+    present = filter(os.path.exists, (os.path.join(folder, name) for name in (".venv", "venv")))
+    return next(filter(None, map(package_folders, present)), [])
 
 
 def _project_environment(settings: Settings) -> list[str]:

@@ -16,7 +16,7 @@ from hostlint.resolve.search import Gap, cut_short, search
 from hostlint.resolve.searches import files_defining, files_downstream, files_naming
 from hostlint.resolve.values import Instance, Method, Value
 from hostlint.source.suppressions import MARK
-from hostlint.source.syntax import is_target
+from hostlint.source.syntax import call_of, is_target
 from hostlint.source.tree import parent
 
 Mention = cst.Name | cst.Attribute
@@ -234,3 +234,14 @@ def methods_named(name: str) -> Iterator[Function]:
             for node in project().module(path).definitions(name):
                 if type(node) is cst.FunctionDef and (function := function_of(node)).cls:
                     yield function
+
+
+def references(definition: Function | Class) -> list[Mention]:
+    """Returns the expressions that are known to name a function, method or class, in tests too."""
+    return list(resolved_references(definition, Where.TESTS))
+
+
+def calls_to(function: Function) -> list[cst.Call]:
+    """Returns the plain calls of a function, in tests too; for `__init__`, those that construct its class."""
+    find = constructions if function.name == "__init__" and function.cls else resolved_references
+    return [call for node in find(function, Where.TESTS) if (call := call_of(node))]

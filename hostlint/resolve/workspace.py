@@ -4,25 +4,21 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from hashlib import sha1
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hostlint.config.settings import Locator, Settings
 from hostlint.resolve.importers import ImportIndex
 from hostlint.resolve.reach import Reach
+from hostlint.source.contents import python_in
 from hostlint.source.imports import Import, imports_in_file
-from hostlint.source.text import Unreadable, python_in, read
-
-if TYPE_CHECKING:
-    import re2
+from hostlint.source.text import Unreadable, read
 
 _MOST_KEPT = 200
 _REACH = "reach"
-PASSED_ON = "passed on: "
-"""Starts a search for the files that re-export a name."""
 
 
 def search_key(text: str, scope: str = "") -> str:
-    """`scope` is a folder with its separator, or a module whose importers are searched."""
+    """Returns the record of a search for a text. `scope` is a module, if only its importers are searched."""
     return f"{text}\0{scope}"
 
 
@@ -55,7 +51,7 @@ class Workspace:
         self.stored_index: Callable[[], bytes] | None = None
         """Gives the index of imports from the cache or another process, or nothing if that has failed."""
         self._imports: dict[str, list[Import]] = {}
-        self._spelling: dict[tuple[str, object], set[str]] = {}
+        self._spelling: dict[str, set[str]] = {}
         self.answers: dict[object, Any] = {}
         """What checks share; see `context.shared`."""
         self._edited: set[str] = set()
@@ -204,14 +200,6 @@ class Workspace:
         """Returns the files that seem to import a module, or `name` from it."""
         return sorted(self.import_index.importers(path, name))
 
-    def may_pass_on(self, path: str, name: str) -> bool:
-        """Whether a file may import a name only so that others can import it from there."""
-        data = self.data(path)
-        if path.endswith("__init__.py"):
-            return name.encode() in data or any(found.member == "*" for found in self.imports_of(path))
-        count = data.count(name.encode())
-        return count == 1 or (count > 0 and b"__all__" in data)
-
     def out_of_date(self, searches: Iterable[str], changed: set[str], has_new_imports: bool) -> Iterator[str]:
         """Yields the recorded searches that may find something else, now that some files have changed."""
         for search in searches:
@@ -228,30 +216,20 @@ class Workspace:
 
     def _is_found_by(self, path: str, search: str) -> bool:
         text, _, scope = search.rpartition("\0")
-        name = text.removeprefix(PASSED_ON)
-        if not (self.mentions(path, text) if name == text else self.may_pass_on(path, name)):
-            return False
-        if not scope or scope.endswith(os.sep):
-            return scope in ("", os.path.join(os.path.dirname(path), ""))
-        return self.imports(path, scope)
+        return self.mentions(path, text) and (not scope or self.imports(path, scope))
 
     def imports(self, path: str, module: str) -> bool:
         """Whether one file is among the `importers` of another."""
         return bool(_index_of_one(path, self.data(path)).importers(module))
 
-    def spelling(self, text: str, pattern: "re2._Regexp | None" = None) -> list[str]:
-        """The files that may spell a text, and match a pattern. Only edited ones are searched twice."""
-
-        def search(paths: Iterable[str]) -> set[str]:
-            spelt = (path for path in paths if self.mentions(path, text))
-            return {path for path in spelt if pattern is None or pattern.search(self.data(path))}
-
+    def spelling(self, text: str) -> list[str]:
+        """Returns the files that may spell a text. Only edited ones are searched twice."""
         if len(self._edited) > _MOST_KEPT or len(self._spelling) > _MOST_KEPT:
             self._spelling, self._edited = {}, set()
-        key = text, pattern and pattern.pattern
-        if key not in self._spelling:
-            self._spelling[key] = search(self.files)
-        return sorted(self._spelling[key] - self._edited | search(self._edited & self._listed))
+        if text not in self._spelling:
+            self._spelling[text] = {path for path in self.files if self.mentions(path, text)}
+        edited = {path for path in self._edited & self._listed if self.mentions(path, text)}
+        return sorted(self._spelling[text] - self._edited | edited)
 
     def mentions(self, path: str, word: str) -> bool:
         """Whether a file may spell `word`. How accents are spelt depends on its encoding."""

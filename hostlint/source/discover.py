@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from hostlint.source.contents import python_in
 from hostlint.source.imports import imports_in_file
 from hostlint.source.patterns import Pattern, parse_patterns, verdict
-from hostlint.source.text import NOTEBOOK, Unreadable, python_in, read
+from hostlint.source.text import NOTEBOOK, Unreadable, read
 
 SUFFIXES = (".py", ".pyi", ".pyw", NOTEBOOK)
 CONFIG_NAMES = ("hostlint.toml", "pyproject.toml")

@@ -47,15 +47,6 @@ def check_size(size: int, limit: int = MAX_BYTES) -> None:
         raise Unreadable(f"The file has {size:,} bytes, over the limit of {limit:,}")
 
 
-def python_in(path: str, data: bytes) -> bytes:
-    """Returns the Python in a file's content: for a notebook, its cells as one text. Raises `Unreadable`."""
-    if not path.endswith(NOTEBOOK):
-        return data
-    from hostlint.source.notebook import Notebook
-
-    return Notebook(data).python
-
-
 def decode(data: bytes) -> str:
     """The text as Python reads it, with every line end turned into a newline."""
     check_size(len(data))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from hostlint import Rule, Trigger
 from hostlint.analysis.state.steps import Step
 from hostlint.analysis.state.triggers import value_triggers
+from hostlint.engine.rule import Rule
+from hostlint.engine.triggers import Trigger
 from hostlint.semantic import Project
 
 

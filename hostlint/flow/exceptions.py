@@ -20,12 +20,16 @@ from hostlint.source.tree import parent
 
 
 class Verdict(Enum):
+    """The answer to a question that cannot always be decided."""
+
     YES = "yes"
     NO = "no"
     UNKNOWN = "unknown"
 
 
 class ErrorClass(NamedTuple):
+    """An exception class, with its ancestors."""
+
     name: str
     """As a message names it."""
     aliases: frozenset[str]

@@ -23,7 +23,9 @@ from hostlint.source.syntax import TRIES, argument, is_name, last_name
 from hostlint.source.tree import ancestors, contains, find, parent
 
 Handler = cst.ExceptHandler | cst.ExceptStarHandler
+"""An `except` or `except*` clause."""
 Catcher = Handler | cst.WithItem
+"""A clause or a `with` item, either of which may catch an error."""
 
 
 class Handling(NamedTuple):

@@ -42,6 +42,8 @@ LIBRARY_DEPTH = 4
 
 
 class Raised(NamedTuple):
+    """An error, and the way by which it arrives."""
+
     error: ErrorClass
     cause: Cause
     path: tuple[cst.CSTNode, ...]

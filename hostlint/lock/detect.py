@@ -9,17 +9,16 @@ from typing import Any
 
 from hostlint.config.catalogue import read_data
 from hostlint.config.hosts import package_table
-from hostlint.lock.entry_points import entry_point_groups
 from hostlint.resolve.classes import bases, find_member
 from hostlint.resolve.declared import named
 from hostlint.resolve.dependencies import top_packages
+from hostlint.resolve.entry_points import METADATA_FILES, entry_point_groups
 from hostlint.resolve.projects import Project
 from hostlint.resolve.scopes import Class, definition_in
 from hostlint.resolve.values import External
 from hostlint.source.discover import Finder, is_test_file
 
 _ASIDE = {"test", "tests", "testing", "doc", "docs", "example", "examples", "benchmarks", "scripts"}
-_METADATA = ("pyproject.toml", "setup.cfg", "setup.py")
 _CLASS = re.compile(r"^class +(\w+)", re.MULTILINE)
 _METHOD_CALL = re.compile(r"(?<!\w)([a-z_]\w*)\.([a-z]\w*)\(")
 _HOOK_SPEC = re.compile(rb"^@(?:\w+\.)*hookspec\b", re.MULTILINE)
@@ -39,7 +38,7 @@ class Survey:
 
     def packs(self, available: Mapping[str, str]) -> dict[str, str]:
         """The packs whose host the project imports or shows signs of, each with its package."""
-        metadata = [self.project.settings.path(name) for name in _METADATA]
+        metadata = [self.project.settings.path(name) for name in METADATA_FILES]
         texts = [*map(self._text, (*metadata, *self.files))]
         found = {}
         for name, path in available.items():

@@ -8,7 +8,6 @@ import libcst as cst
 
 from hostlint.resolve.classes import mro
 from hostlint.resolve.context import current, memoised, project
-from hostlint.resolve.libraries import library_module
 from hostlint.resolve.modules import all_imports, is_test_code
 from hostlint.resolve.references import Where, subclasses
 from hostlint.resolve.scopes import Class, Module, class_of, word_pattern
@@ -146,7 +145,8 @@ def _classes_naming(module: Module, name: str) -> Iterator[Class]:
 def installed_plugins(host: str) -> list[Module]:
     """Returns the installed packages that have an entry point in a group named after a host."""
     checked, packages = project(), set()
-    for folder in (*checked.search_folders, *checked.host_folders):
+    folders = (*checked.search_folders, *checked.host_folders)
+    for folder in folders:
         for entry in checked.workspace.listing(folder):
             if entry.endswith((".dist-info", ".egg-info")):
                 current().files.add(path := os.path.join(folder, entry, "entry_points.txt"))
@@ -155,4 +155,5 @@ def installed_plugins(host: str) -> list[Module]:
                     group = heading or group
                     if package and group.startswith(host.encode()):
                         packages.add(package.decode())
-    return [module for name in sorted(packages) if (module := library_module(name))]
+    paths = (checked.descend(folder, [name], False) for name in sorted(packages) for folder in folders)
+    return [checked.module(path) for path in paths if path.endswith((".py", ".pyi"))]

@@ -11,7 +11,7 @@ from hostlint.semantic import Class, Instance, module_of, possible_types
 from hostlint.source.tree import parent
 
 HOST = """
-import sys
+import importlib, sys
 from typing import Generic, Iterator, TypeVar, overload
 
 T = TypeVar("T")
@@ -65,6 +65,13 @@ class Site(metaclass=Registry):
     def build(self):
         self.decorate(Theme())
         self.on_built(self, Page())
+        self.plugins.hook.forge_styled(theme=Theme())
+    def load(self, name):
+        module = importlib.import_module(name)
+        module.setup(self)
+        finish = getattr(module, "finish", None)
+        finish(Page())
+        self.other.close(self)
 
 if sys.version_info >= (3, 0):
     Current = Theme
@@ -152,3 +159,17 @@ def test_a_name_is_found_behind_any_number_of_star_imports(sandbox):
 def test_a_table_that_is_named_after_its_package_claims_no_variable(sandbox):
     sandbox.write({"hostlint.toml": 'hosts.forge.api = "forge"'})
     assert types_of(sandbox, "def f(forge): reveal(forge.Site())") == []
+
+
+@pytest.mark.parametrize(("name", "expected"), [("setup", ["Site"]), ("finish", ["Page"]), ("close", [])])
+def test_an_entry_point_gets_what_the_host_passes_to_a_loaded_module(sandbox, name, expected):
+    source = f"def {name}(x): reveal(x)"
+    assert types_of(sandbox, source) == []
+    sandbox.write({"setup.cfg": "[options.entry_points]\nforge.plugins =\n  mine = main"})
+    assert types_of(sandbox, source) == expected
+
+
+def test_a_hook_gets_what_the_host_passes_by_keyword(sandbox):
+    sandbox.write({"hostlint.toml": 'hosts.forge = { api = "forge", hooks = "forge.specs" }'})
+    sandbox.write({".venv/lib/python3.11/site-packages/forge/specs.py": "def forge_styled(theme): ..."})
+    assert types_of(sandbox, "def forge_styled(theme): reveal(theme)") == ["Theme"]

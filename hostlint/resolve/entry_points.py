@@ -2,18 +2,22 @@
 
 import ast
 import configparser
-import os
 from contextlib import suppress
 from typing import Any
 
 from hostlint.config.settings import parse_toml
+from hostlint.errors import HostlintError
 from hostlint.resolve.workspace import Workspace
+
+METADATA_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
 
 def entry_point_groups(workspace: Workspace) -> list[str]:
     """Returns the groups that pyproject.toml, setup.cfg and setup.py name."""
-    pyproject, config, script = map(workspace.settings.path, ("pyproject.toml", "setup.cfg", "setup.py"))
-    document = parse_toml(pyproject) if os.path.isfile(pyproject) else {}
+    pyproject, config, script = map(workspace.settings.path, METADATA_FILES)
+    document = {}
+    with suppress(HostlintError):  # it is reported where it is read as settings
+        document = parse_toml(pyproject, workspace.data(pyproject))
     sections = _sections(workspace.data(config).decode("utf-8-sig", "replace"))
     return [
         *_inner(document, "project", "entry-points"),

@@ -200,12 +200,12 @@ def test_unsaved_text_gets_findings_that_a_helper_causes(tmp_path):
     assert [one.code for one in run([path], Options(), {path: text}).findings] == ["HL104"]
 
 
-@pytest.mark.parametrize(("stars", "expected"), [(150, ["HL102"]), (151, [])])
-def test_star_imports_are_followed_up_to_a_limit(tmp_path, stars, expected):
+def test_any_number_of_star_imports_is_followed(tmp_path):
+    stars = 200
     (tmp_path / "pyproject.toml").touch()
     (package := tmp_path / "parts").mkdir()
     for number in range(stars):
         (package / f"m{number}.py").write_text(f"class Part{number}:\n    def go(self): ...\n")
     (package / "__init__.py").write_text("".join(f"from .m{number} import *\n" for number in range(stars)))
     (tmp_path / "user.py").write_text("from parts import Part7\nPart7.go()\n")
-    assert [finding.code for finding in run([str(tmp_path)], Options()).findings] == expected
+    assert [finding.code for finding in run([str(tmp_path)], Options()).findings] == ["HL102"]

@@ -14,7 +14,7 @@ from hostlint.resolve.members import member
 from hostlint.resolve.references import methods_named, subclasses
 from hostlint.resolve.scopes import Class, Function, enclosing_class, function_of
 from hostlint.resolve.signatures import matched, parameters_of
-from hostlint.resolve.values import Instance, Method, Value
+from hostlint.resolve.values import External, Instance, Method, Value
 from hostlint.source.syntax import STRINGS, argument, is_name, last_name, statements
 
 
@@ -51,9 +51,11 @@ class Callee(NamedTuple):
 
 def partial_of(node: cst.CSTNode) -> cst.BaseExpression | None:
     """Returns the `f` of `partial(f, ...)`."""
-    if type(node) is cst.Call and node.args and is_listed(node.func, "partials"):
-        return argument(node, 0)
-    return None
+    if type(node) is not cst.Call or not node.args or not is_listed(node.func, "partials"):
+        return None
+    made = value_of(node.func)  # a partial object goes by the name of its class too
+    is_object = isinstance(made, Instance) or (isinstance(made, External) and made.name.endswith(")"))
+    return None if is_object else argument(node, 0)
 
 
 def _of_value(node: cst.BaseExpression, value: Value | None) -> Callee:

@@ -29,8 +29,9 @@ class AwaitMismatch(Rule):
     The rule also reports a plain callback that the host awaits, and an `async` callback or override whose
     result the host drops. A plain override of an `async` method is HL205.
 
-    Left alone: a coroutine that is returned, stored or passed on, a plain function that may return an
-    awaitable, a function whose decorator may change that, and a host that asks which kind a callback is.
+    Left alone: a coroutine that is stored, passed on, or returned to a caller that may await it, a plain
+    function that may return an awaitable, a function whose decorator may change that, and a host that asks
+    which kind a callback is.
 
     ## Setup
 
@@ -135,6 +136,9 @@ class AwaitMismatch(Rule):
         if type(node.decorator) is not cst.Call:
             self._check_callbacks(node)
 
+    def visit_Assign(self, node: cst.Assign) -> None:
+        self._check_callbacks(node)
+
     def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
         function = function_of(node)
         if (call := unawaited_override(function)) and not is_guarded(node):
@@ -143,7 +147,7 @@ class AwaitMismatch(Rule):
     def _is_excused(self, call: cst.BaseExpression) -> bool:
         return is_guarded(call, "TypeError") or (type(call) is cst.Call and is_narrowed(call.func))
 
-    def _check_callbacks(self, node: cst.Call | cst.Decorator) -> None:
+    def _check_callbacks(self, node: cst.Call | cst.Decorator | cst.Assign) -> None:
         for found in mismatched_callbacks(node):
             if not is_guarded(node, "TypeError"):
                 self._mismatched(found)

@@ -95,6 +95,9 @@ class CallbackSignature(Rule):
         if type(node.decorator) is not cst.Call:
             self._check_host(node, brief(node.decorator))
 
+    def visit_Assign(self, node: cst.Assign) -> None:
+        self._check_refusals(node, "the host")
+
     def visit_FunctionDef(self, node: cst.FunctionDef) -> None:
         found = unoffered_parameters(function_of(node))
         if found is None or is_guarded(node):
@@ -143,24 +146,25 @@ class CallbackSignature(Rule):
             )
 
     def _check_host(self, node: cst.Call | cst.Decorator, caller: str) -> None:
+        self._check_refusals(node, f"`{caller}`")
+        for declared in declared_callbacks(node):
+            if (call := called_too_soon(declared.callback)) and not is_guarded(node, "TypeError"):
+                self._too_soon(call, caller)
+
+    def _check_refusals(self, node: cst.Call | cst.Decorator | cst.Assign, caller: str) -> None:
         for callback, refusal, offer, event in refused_callbacks(node):
             if not is_guarded(node, "TypeError"):
                 is_call = type(offer.declaration) is cst.Call
                 source = "the host calls it here" if is_call else "what it is passed is declared here"
                 self.report(
                     callback,
-                    refusal_message(
-                        refusal, f"the host sends `{event}`" if event else f"`{caller}` calls it"
-                    ),
+                    refusal_message(refusal, f"the host sends `{event}`" if event else f"{caller} calls it"),
                     f"Make it take what the host passes: `({', '.join(offer.names)})`",
                     related=[
                         (source, offer.declaration),
                         ("the callback is defined here", refusal.contract.node),
                     ],
                 )
-        for declared in declared_callbacks(node):
-            if (call := called_too_soon(declared.callback)) and not is_guarded(node, "TypeError"):
-                self._too_soon(call, caller)
 
     def _too_soon(self, call: cst.Call, caller: str) -> None:
         name = brief(call.func)

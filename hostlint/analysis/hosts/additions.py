@@ -164,7 +164,12 @@ def is_open(cls: Class, is_called: bool) -> bool:
     for base in known:
         if not (is_vouched and is_host_code(base)) and _gains_members(base):
             return True
-    return not is_vouched and any(
+    return not is_vouched and has_active_metaclass(cls)
+
+
+def has_active_metaclass(cls: Class) -> bool:
+    """Returns whether a metaclass may add to a class, or replace its methods, when the class is made."""
+    return any(
         not isinstance(meta, Class) or find_member(meta, "__new__") or find_member(meta, "__init__")
         for meta in metaclasses(cls)
     )

@@ -1,19 +1,28 @@
 """Coroutines that are not awaited, and `await` on what is none, where a host is on one side."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.hosts.additions import is_open
+from hostlint.analysis.hosts.additions import has_active_metaclass
 from hostlint.analysis.hosts.callbacks import Callback, callback_contract, is_own_function
 from hostlint.analysis.hosts.calls import overrides_behind
 from hostlint.analysis.hosts.contracts import contract_of
 from hostlint.analysis.hosts.decorators import wrappers_of
 from hostlint.analysis.hosts.membership import class_behind, function_in, is_host_callee
 from hostlint.analysis.hosts.timer_arguments import has_none_of
-from hostlint.analysis.hosts.unannotated import handovers, invocations
-from hostlint.flow import has_body, is_abstract, is_listed, never_returns, reads_of, registration
+from hostlint.analysis.hosts.unannotated import Giver, handovers, invocations
+from hostlint.flow import (
+    awaitable_runs,
+    destinations,
+    has_body,
+    is_abstract,
+    is_listed,
+    never_returns,
+    reads_of,
+    registration,
+)
 from hostlint.flow.backward import operands
 from hostlint.resolve.annotations import alternatives, annotation_of, instance_of, typing_name, unquoted
 from hostlint.resolve.bindings import home_of
@@ -148,10 +157,21 @@ def not_awaited(call: cst.Call) -> tuple[Function, cst.CSTNode | None] | None:
         return None
     reads = _variable_reads(call)
     misuse = next(filter(_uses_the_result, [call] if reads is None else reads), None)
-    is_dropped = type(parent(call)) is cst.Expr or reads == []
+    is_dropped = type(parent(call)) is cst.Expr or reads == [] or _is_dropped_by_callers(reads or [call])
     if not (misuse or is_dropped) or not all(map(gives_a_coroutine, overrides_behind(call.func))):
         return None
     return function, misuse
+
+
+def _is_dropped_by_callers(reads: Sequence[cst.BaseExpression]) -> bool:
+    """Returns whether a plain function returns a coroutine that a caller drops, and that nobody runs."""
+    function = enclosing_function(reads[0])
+    if function is None or function.is_async or function.decorators or type(function.node) is cst.Lambda:
+        return False
+    if len(reads) > 1 or type(parent(reads[0])) is not cst.Return:
+        return False
+    is_dropped = any(type(parent(value.node)) is cst.Expr for value in destinations(reads[0]))
+    return is_dropped and not awaitable_runs(reads[0]) and awaitable_runs(reads[0]).complete
 
 
 def _may_run_at_once(call: cst.Call, callee: Value) -> bool:
@@ -160,7 +180,7 @@ def _may_run_at_once(call: cst.Call, callee: Value) -> bool:
     cls = class_behind(callee.receiver) if isinstance(callee, Method) else None
     if function and function.is_async:
         return False
-    return is_listed(call.func, "self-running-coroutines") or bool(cls and is_open(cls, True))
+    return is_listed(call.func, "self-running-coroutines") or bool(cls and has_active_metaclass(cls))
 
 
 def _variable_reads(call: cst.Call) -> list[cst.BaseExpression] | None:
@@ -192,7 +212,7 @@ def _uses_the_result(node: cst.CSTNode) -> bool:
     )
 
 
-def mismatched_callbacks(node: cst.Call | cst.Decorator) -> Iterator[MismatchedCallback]:
+def mismatched_callbacks(node: Giver) -> Iterator[MismatchedCallback]:
     """Yields the callbacks that are plain where their host awaits them, or `async` where it does not."""
     for handover in handovers(node):
         found = callback_contract(handover.callback, node) if is_own_function(handover.callback) else None
@@ -204,15 +224,13 @@ def mismatched_callbacks(node: cst.Call | cst.Decorator) -> Iterator[MismatchedC
             continue
         calls, wrong = invocations(handover), cst.Expr if is_async else cst.Await
         if all(type(parent(call.node)) is wrong and not registration(call.node) for call in calls):
-            is_declared = not is_async and _wants_an_awaitable(handover.parameter)
+            is_declared = not is_async and _wants_an_awaitable(handover.start)
             first = next(iter(calls), None)
             if is_declared or (first and calls.complete):
-                yield MismatchedCallback(
-                    handover.callback, function, first.node if first else handover.parameter
-                )
+                yield MismatchedCallback(handover.callback, function, first.node if first else handover.start)
 
 
-def _wants_an_awaitable(parameter: cst.Param) -> bool:
+def _wants_an_awaitable(parameter: cst.CSTNode) -> bool:
     """Returns whether a parameter is declared as a callable whose result is awaited."""
     annotation = annotation_of(parameter)
     options = (

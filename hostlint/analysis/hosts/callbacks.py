@@ -10,7 +10,7 @@ from hostlint.analysis.hosts.contracts import Contract, Refusal, callable_behind
 from hostlint.analysis.hosts.decorators import keeps_signature
 from hostlint.analysis.hosts.literals import assigned_once, looped_through, passed_arguments
 from hostlint.analysis.hosts.membership import function_in
-from hostlint.analysis.hosts.unannotated import handovers, invocations
+from hostlint.analysis.hosts.unannotated import Giver, handovers, invocations
 from hostlint.flow import partial_of, passed_to
 from hostlint.resolve.bindings import bindings_of
 from hostlint.resolve.callbacks import Offer, Subscription, event_subscription, subscriptions
@@ -61,15 +61,13 @@ def callback_refusal(callback: Callback, by: cst.CSTNode, calls: Iterable[Argume
     return first
 
 
-def refused_callbacks(node: cst.Call | cst.Decorator) -> Iterator[RefusedCallback]:
+def refused_callbacks(node: Giver) -> Iterator[RefusedCallback]:
     """Yields the callbacks given to a host here that cannot take what it declares, or is seen, to pass."""
-    declared = declared_callbacks(node)
+    declared = [] if isinstance(node, cst.Assign) else declared_callbacks(node)
     for callback, offers, event in declared:
         if refusal := callback_refusal(callback, node, [offer.arguments for offer in offers]):
             yield RefusedCallback(callback, refusal, offers[0], event)
-    described = (
-        {subscription.callback for subscription in (*declared, *subscriptions(node))} if declared else ()
-    )
+    described = {subscription.callback for subscription in declared}
     for handover in handovers(node):
         if handover.callback not in described and is_own_function(handover.callback):
             found = invocations(handover)

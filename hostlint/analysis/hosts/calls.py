@@ -21,8 +21,10 @@ from hostlint.resolve.classes import is_protocol, method_kind, mro
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.members import member
+from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.names import names_of
 from hostlint.resolve.packages import all_subclasses, modules_spelling, package_modules
+from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Class, Function, Module, enclosing_class, function_of
 from hostlint.resolve.search import search
 from hostlint.resolve.signatures import Arguments, mismatch
@@ -101,7 +103,8 @@ def host_call(call: cst.Call) -> HostCall | None:
     """Returns the call of a host's function that a call makes, directly or through `partial`."""
     inner = partial_of(call) if call.args else None
     if inner and "functools.partial" in names_of(call.func):
-        contract = host_contract(inner)
+        # A test may bind wrong arguments on purpose, and expect the failure where it calls the result.
+        contract = None if is_test_code(module_of(call).path) else host_contract(inner)
         return contract and HostCall(inner, contract, call.args[1:], True)
     contract = host_contract(call.func)
     return contract and HostCall(call.func, contract, call.args)

@@ -224,6 +224,8 @@ def _forwarded_to(callee: cst.BaseExpression, method: Method | None) -> Value | 
 def _only_allocates(new: Function) -> bool:
     """Returns whether a `__new__` takes anything and returns an object of the class, for `__init__`."""
     made = [assigned_once(result) for result in new.returned]
+    if not new.parameters or len(bindings_in(new, new.parameters[0].name.value)) > 1:
+        return False
     return [parameter.star for parameter in new.parameters[1:]] == ["*", "**"] and all(
         type(call) is cst.Call and last_name(call.func) == "__new__" and self_class(call.args[0].value)
         for call in made

@@ -109,7 +109,8 @@ def _setters(node: cst.CSTNode) -> list[object]:
 def _is_fallback_flag(test: cst.CSTNode) -> bool:
     """Returns whether a name is set in one way or another by a feature test, or by an attempt."""
     setters = _setters(test.left if type(test) is cst.Comparison else test)
-    targets = [setter for setter in setters if isinstance(setter, cst.Name | cst.Attribute)]
+    variables = (setter for setter in setters if isinstance(setter, cst.Name | cst.Attribute))
+    targets = [target for target in variables if type(assigned(target)) is not cst.Call]
     return len(setters) > 1 and any(
         any(_attempts_around(target)) or any(is_feature_test(test, False) for test, _ in conditions(target))
         for target in targets

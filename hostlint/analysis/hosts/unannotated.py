@@ -7,32 +7,38 @@ import libcst as cst
 
 from hostlint.analysis.hosts.calls import host_contract, host_modules
 from hostlint.analysis.hosts.literals import key_uses
+from hostlint.analysis.hosts.membership import is_host_code
 from hostlint.flow import (
     Run,
     decorated_parameters,
     destinations,
     has_body,
+    holder_class,
     is_listed,
     runs_of_value,
     uncalled,
 )
 from hostlint.resolve.bindings import bindings_of
 from hostlint.resolve.calls import callee_of, parameter_for
-from hostlint.resolve.classes import function_with
+from hostlint.resolve.classes import find_method, function_with
 from hostlint.resolve.constants import constant_text
 from hostlint.resolve.packages import modules_spelling
 from hostlint.resolve.scopes import Function
 from hostlint.resolve.search import GAP, Gap, search
 from hostlint.resolve.signatures import matched, parameters_of
-from hostlint.source.syntax import argument, call_of, receiving_call
+from hostlint.source.syntax import argument, call_of, last_name, receiving_call
 from hostlint.source.tree import parent
+
+Giver = cst.Call | cst.Decorator | cst.Assign
+"""What can give a host a callback."""
 
 
 class Handover(NamedTuple):
-    """A callback, which is an argument or the `def` below a decorator, and the host's parameter for it."""
+    """A callback: an argument, the `def` below a decorator, or a value that is put on a host's object."""
 
     callback: cst.BaseExpression | cst.FunctionDef
-    parameter: cst.Param
+    start: cst.Param | cst.BaseExpression
+    """Where to follow it from: the host's parameter for it, or the value itself."""
     call: cst.Call | None
 
 
@@ -43,8 +49,13 @@ class Invocation(NamedTuple):
     args: Sequence[cst.Arg]
 
 
-def handovers(node: cst.Call | cst.Decorator) -> list[Handover]:
-    """Returns what a call or a decorator passes to named parameters of a host's function."""
+def handovers(node: Giver) -> list[Handover]:
+    """Returns what is passed to named parameters of a host's function, or assigned to a host's attribute."""
+    if isinstance(node, cst.Assign):
+        target = node.targets[0].target
+        cls = holder_class(target) if type(target) is cst.Attribute else None
+        is_data = cls is not None and is_host_code(cls) and not find_method(cls, last_name(target))
+        return [Handover(node.value, node.value, None)] if is_data else []
     callee = node.func if isinstance(node, cst.Call) else node.decorator
     contract = host_contract(callee)
     if contract is None or contract.function is None:
@@ -63,18 +74,18 @@ def handovers(node: cst.Call | cst.Decorator) -> list[Handover]:
 @search
 def invocations(handover: Handover) -> Iterator[Invocation | Gap]:
     """Finds the host's calls of a callback. A gap stands for a call whose arguments are not known."""
-    _, parameter, call = handover
-    if not has_body(function_with(parameter)):
+    _, start, call = handover
+    if type(start) is cst.Param and not has_body(function_with(start)):
         yield GAP
         return
     event = constant_text(argument(call, 0)) if call else None
-    for run in runs_of_value(parameter, False).with_gaps():
+    for run in runs_of_value(start, False).with_gaps():
         if isinstance(run, Gap) or type(run.node) is not cst.Call or not _passes_its_arguments(run):
             yield GAP
         else:
             via = (call, *run.via) if call else run.via
             yield from (Invocation(run.node, args) for args in _filled_in(run.arguments, via, event))
-    if any(_is_inspected(value.node) for value in destinations(parameter)):
+    if any(_is_inspected(value.node) for value in destinations(start)):
         yield GAP
 
 

@@ -22,7 +22,7 @@ from hostlint.resolve.classes import (
     mro,
     self_class,
 )
-from hostlint.resolve.context import project
+from hostlint.resolve.context import memoised, project
 from hostlint.resolve.libraries import declaration
 from hostlint.resolve.modules import import_module
 from hostlint.resolve.pieces import module_of, piece_of
@@ -49,8 +49,13 @@ class OldUse(NamedTuple):
     advice: str | None
 
 
+@memoised(())
 def _bases(hook: Hook) -> list[Class]:
     return list(dict.fromkeys(base for cls in holders(hook) for base in library_bases(cls)))
+
+
+def _is_declared(hook: Hook) -> bool:
+    return any(attribute_sources(base, hook.name) for base in _bases(hook))
 
 
 def _inherited(hook: Hook, name: str) -> Function | None:
@@ -116,11 +121,10 @@ def _certain_use(hook: Hook, host: Spelling) -> cst.CSTNode | None:
         return setter.node
     outer = hook.cls and hook.cls.outer
     is_option = isinstance(outer, Class) and bool(library_bases(outer))  # as in a model's `Meta`
-    is_declared = any(attribute_sources(base, name) for base in _bases(hook))
     for read in _other_uses(hook, host):
         if uses.receiving_class(read) in _bases(hook):
             return read
-        is_likely = is_declared or is_option or uses.is_probe(read) or _is_about(read, hook)
+        is_likely = _is_declared(hook) or is_option or uses.is_probe(read) or _is_about(read, hook)
         if is_likely and not uses.is_ambiguous(cls, name, host):
             return read
     if type(hook.node) is cst.FunctionDef and (cls or hook.node.decorators or own_uses(hook)):
@@ -221,22 +225,21 @@ class Dropped:
             found = (
                 read for read in found if uses.receiving_class(read) in _bases(hook) or _is_about(read, hook)
             )
+        if caller is None:
+            return any(found)
         places = set(map(_place, found))
-        if not places or caller is None:
-            return bool(places)
         with self.old.active():  # the reads that were there before do not make up for the lost one
-            return not places <= set(map(_place, _other_uses(twin, self.old.spelling)))
+            return bool(places) and not places <= set(map(_place, _other_uses(twin, self.old.spelling)))
 
     def _judged(self, hook: Hook) -> Finding | None:
         old, host = self.old, self.new.spelling
         with old.active():
             twin = hook.reparsed()
             read = _use_on_self(twin, old.spelling)
+            was_declared = _is_declared(twin)
             method = read and uses.method_around(read)
         caller = _inherited(hook, method.name) if method else None
-        is_removed = any(holders(hook)) and not any(
-            attribute_sources(base, hook.name) for base in _bases(hook)
-        )
+        is_removed = was_declared and not _is_declared(hook)
         if self._may_have_moved(hook, caller, twin) if read or is_removed else any(_other_uses(hook, host)):
             return None
         with old.active():

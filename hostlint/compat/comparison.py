@@ -8,7 +8,7 @@ import libcst as cst
 
 from hostlint.analysis.hosts import is_for_type_checkers, is_guarded
 from hostlint.compat.dropped import Dropped
-from hostlint.compat.fitting import fit_of
+from hostlint.compat.fitting import fit_of, receiver_classes
 from hostlint.compat.sides import Side, asked
 from hostlint.compat.triggers import pieces_with
 from hostlint.compat.uses import advice_in
@@ -71,7 +71,9 @@ def _lost_imports(side: Side, other: Side) -> list[Finding]:
 
 def _explained(finding: Finding, side: Side, other: Side) -> Finding | None:
     """Returns a finding with both declarations, if its code is known to fit the other release."""
-    if (fit := fit_of(finding, other.spelling)) is None:
+    with side.active():
+        classes = receiver_classes(finding)
+    if (fit := fit_of(finding, classes, other.spelling)) is None:
         return None
     related = [side.labelled(place) for place in finding.related]
     if fit.declaration and (place := related_place("the code fits this", fit.declaration)):
@@ -109,7 +111,7 @@ def breaks(side: Side, others: Sequence[Side], earlier: Side | None, progress: P
         if pending:
             theirs = other.check(sorted({finding.filename for finding in pending}))
             failures += theirs.failures
-            compared = asked([other], partial(_compared, pending, side, other, theirs.findings))
+            compared = asked([other, side], partial(_compared, pending, side, other, theirs.findings))
             found += filter(None, compared.values())
             undecided.update(compared)
             pending = [finding for finding in pending if not compared.get(finding)]

@@ -1,10 +1,11 @@
 """Whether code that has no finding against a release is known to fit it, or merely could not be checked."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.hosts import called_patch, host_contract, is_callback_known, is_guarded
+from hostlint.analysis.hosts import called_patch, contract_of, host_contract, is_callback_known, is_guarded
 from hostlint.compat import uses
 from hostlint.compat.hooks import library_bases
 from hostlint.compat.triggers import Spelling
@@ -16,17 +17,19 @@ from hostlint.resolve.bindings import binding_node, bindings_in
 from hostlint.resolve.calls import function_behind
 from hostlint.resolve.classes import attribute_sources, find_method
 from hostlint.resolve.context import project
-from hostlint.resolve.declared import is_compiled
+from hostlint.resolve.declared import is_compiled, named
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.members import member
 from hostlint.resolve.modules import import_module
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.receivers import hook_spec
 from hostlint.resolve.scopes import Class, Function, Module, class_of, function_of, scope_of
+from hostlint.resolve.signatures import arguments_of
 from hostlint.resolve.values import Instance, Method, Super, Value
 from hostlint.source.syntax import (
     ImportStatement,
     argument,
+    call_of,
     dotted,
     is_target,
     receiving_call,
@@ -34,6 +37,8 @@ from hostlint.source.syntax import (
     string,
 )
 from hostlint.source.tree import ancestors, parent
+
+_REPORTED = (cst.BaseExpression, cst.Param, cst.FunctionDef, cst.ClassDef, cst.Decorator)
 
 
 class Fit(NamedTuple):
@@ -47,20 +52,8 @@ def node_of(finding: Finding) -> cst.CSTNode | None:
     module = project().module(finding.filename)
     piece = module.piece_at(module.source.offset(finding.location))
     place = finding.location, finding.end_location
-    kinds = (
-        cst.BaseExpression,
-        cst.Arg,
-        cst.Param,
-        cst.FunctionDef,
-        cst.ClassDef,
-        cst.Decorator,
-        cst.BaseSmallStatement,
-    )
-    nodes = (node for node in (piece.tree.nodes if piece else ()) if isinstance(node, kinds))
-    found = [node for node in nodes if shown_range(node) == place]
-    return next(
-        (node for node in found if not isinstance(node, cst.Expr | cst.Arg)), found[0] if found else None
-    )
+    nodes = (node for node in (piece.tree.nodes if piece else ()) if isinstance(node, _REPORTED))
+    return next((node for node in nodes if shown_range(node) == place), None)
 
 
 def _member(holder: Value | None, name: str, host: Spelling) -> Fit | None:
@@ -152,13 +145,59 @@ def _use(node: cst.CSTNode, is_callback: bool, host: Spelling) -> Fit | None:
     return Fit() if isinstance(cls, Class) and library_bases(cls) else None
 
 
-def fit_of(finding: Finding, host: Spelling) -> Fit | None:
+def _access(node: cst.CSTNode | None) -> cst.Attribute | None:
+    """Returns the `x.name` that a finding on a member, a call or a keyword is about."""
+    if type(node) is cst.Name and (above := parent(node)):
+        node = parent(above) if type(above) is cst.Arg and above.keyword is node else above
+    node = node.expression if type(node) is cst.Await else node
+    node = node.func if type(node) is cst.Call else node
+    return node if type(node) is cst.Attribute else None
+
+
+def receiver_classes(finding: Finding) -> list[str]:
+    """Returns the classes of `a.b`, `a` and so on, for a finding about `a.b.c`. An unknown one is empty."""
+    names = []
+    node: cst.CSTNode | None = _access(node_of(finding))
+    while type(node) is cst.Attribute:
+        value = value_of(node := node.value)
+        names.append(value.cls.qualname if isinstance(value, Instance) else "")
+    return names
+
+
+def _assumed(node: cst.BaseExpression, classes: Sequence[str]) -> Value | None:
+    """Returns an object's value, taking the names of its classes from the other release where needed."""
+    value = value_of(node)
+    if not isinstance(value, Instance) and type(node) is cst.Attribute:
+        holder = _assumed(node.value, classes[1:])
+        value = holder and member(holder, node.attr.value)
+    if isinstance(value, Instance) or not classes[0]:
+        return value
+    parts = classes[0].split(".")
+    cls = named(classes[0]) or named(f"{parts[0]}.{parts[-1]}")
+    return Instance(cls) if isinstance(cls, Class) else None
+
+
+def _by_namesake(node: cst.CSTNode, code: str, classes: Sequence[str]) -> Fit | None:
+    """Returns the fit of a method whose object has a known class only in the other release."""
+    if (access := _access(node)) is None or not (receiver := _assumed(access.value, classes)):
+        return None
+    method, call = member(receiver, access.attr.value), call_of(access)
+    if not isinstance(method, Method):
+        return None
+    contract = contract_of(method)
+    fits = {
+        "HL201": call and contract and not contract.refusal(arguments_of(call.args)),
+        "HL203": True,
+        "HL208": method.function.is_async == (type(node) is cst.Await),
+    }
+    return Fit(method.function.node) if fits.get(code) else None
+
+
+def fit_of(finding: Finding, classes: Sequence[str], host: Spelling) -> Fit | None:
     """Returns how the code of another release's finding fits the active one. None if that is not known."""
-    node = node_of(finding)
+    node, code = node_of(finding), finding.code
     if node is None:
         return None
-    is_callback = finding.code == "HL204" or (
-        finding.code == "HL208" and not isinstance(node, cst.Call | cst.Await)
-    )
-    found = _missing_member(node, host) if finding.code == "HL203" else _use(node, is_callback, host)
-    return found or (Fit() if is_guarded(node) else None)
+    is_callback = code == "HL204" or (code == "HL208" and not isinstance(node, cst.Call | cst.Await))
+    found = _missing_member(node, host) if code == "HL203" else _use(node, is_callback, host)
+    return found or _by_namesake(node, code, classes) or (Fit() if is_guarded(node) else None)

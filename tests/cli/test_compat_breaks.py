@@ -148,6 +148,12 @@ BREAKS = {
         "from host import Text\n",
         "Text",
     ),
+    "a class that only the new release names": (
+        "class Job:\n    def run(self, fast): ...\ndef job():\n    return eval('x')\n",
+        "class Job:\n    def run(self): ...\ndef job() -> Job:\n    return eval('x')\n",
+        "import host\nhost.job().run(1)\nhost.job().run(1, 2)\n",
+        ".run(1)",
+    ),
     "only for the new release": (
         "__version__ = '1'\n",
         "__version__ = '2'\n",

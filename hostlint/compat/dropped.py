@@ -124,6 +124,8 @@ def _certain_use(hook: Hook, host: Spelling) -> cst.CSTNode | None:
     for read in _other_uses(hook, host):
         if uses.receiving_class(read) in _bases(hook):
             return read
+        if uses.is_probe(read) and module_of(read).definitions(name):  # a manager that passes the call on
+            return read
         is_likely = _is_declared(hook) or is_option or uses.is_probe(read) or _is_about(read, hook)
         if is_likely and not uses.is_ambiguous(cls, name, host):
             return read

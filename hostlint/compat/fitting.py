@@ -76,7 +76,9 @@ def _member(holder: Value | None, name: str, host: Spelling) -> Fit | None:
         return Fit() if isinstance(value, Module) else None
     # Supplied at run time, as a deprecated alias often is.
     for node in uses.spellings(name, host):
-        if module_of(node) in modules or type(node) is cst.SimpleString or is_target(parent(node) or node):
+        is_global = isinstance(holder, Module) and bindings_in(module_of(node), name)
+        is_set = type(node) is cst.SimpleString or is_target(parent(node) or node)
+        if module_of(node) in modules or is_global or is_set:
             return Fit(node)
     return None
 

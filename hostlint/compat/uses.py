@@ -86,6 +86,8 @@ def receiver_of(read: Read) -> cst.BaseExpression | None:
     if isinstance(read, cst.Attribute):
         return read.value
     call = receiving_call(read)
+    if call and type(call.func) is cst.Attribute and call.func.attr.value == "__getattr__":
+        return call.func.value
     is_lookup = call and is_name(call.func, "getattr", "hasattr") and argument(call, 1) is read
     return argument(call, 0) if call and is_lookup else None
 

@@ -109,6 +109,18 @@ BREAKS = {
         "class Ware:\n    def process_start(self): ...\n",
         "def pro",
     ),
+    "passed on by a namesake": (
+        "class Manager:\n    def start(self):\n        getattr(self.ware, 'start')()\n",
+        "class Manager: ...\n",
+        "class Ware:\n    def start(self): ...\n",
+        "def start",
+    ),
+    "setting": (
+        "class Lazy:\n    def __getattr__(self, name): ...\nsettings = Lazy()\nstore = settings.STORAGE\n",
+        "",
+        "STORAGE = 'x'\n",
+        "STORAGE",
+    ),
     "handler": (
         BOT,
         BOT.replace('self.dispatch("raw_packet")', ""),

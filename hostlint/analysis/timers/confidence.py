@@ -9,6 +9,7 @@ Kind = Literal[
     "awaited",
     "parsing",
     "io-like",
+    "process",
     "file",
     "callback",
     "main work",
@@ -24,7 +25,8 @@ REACH: dict[Kind, int] = {
     "awaited": 3,  # an unread call that is awaited
     "parsing": 2,  # of what came from outside
     "io-like": 2,  # an unread call that is named like I/O
-    "file": 1,  # or the start of a process
+    "process": 2,  # the start of one
+    "file": 1,
     "callback": 0,  # a function that was handed in
     "main work": 1,  # an unread call that is nearly all that the work does
     "expected": -1,  # I/O under a handler that is likely to cover its errors

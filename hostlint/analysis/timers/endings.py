@@ -129,7 +129,11 @@ def loop_endings(loop: Loop) -> Iterator[Ending]:
         ):
             if purpose_of(loop) == "repeats":
                 yield Ending(risk, guard, frozenset(_doubts(risk, loop)))
-            elif expected_errors([risk.node]) and not _in_retry(risk).is_strict and risk.kind != "file":
+            elif (
+                expected_errors([risk.node])
+                and not _in_retry(risk).is_strict
+                and risk.kind not in ("file", "process")
+            ):
                 yield Ending(_in_retry(risk), guard, frozenset(_doubts(risk, loop)))
 
 

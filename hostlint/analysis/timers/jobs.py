@@ -160,8 +160,12 @@ class Job(NamedTuple):
         if self.start.timer.kind == "spawn" and not _is_delayed(self):
             if risk.kind != "reply" or risk.depth or self.work.is_held:
                 yield "one task"
-        elif (risk.depth and risk.error is ANY_ERROR) or (
-            outcome != "exits" and (risk.depth or risk.kind == "main work")
+        elif (
+            risk.kind == "callback"
+            and type(parent(risk.origin)) is cst.Expr
+            and self.start.timer.repeats
+            or (risk.depth and risk.error is ANY_ERROR)
+            or (outcome != "exits" and (risk.depth or risk.kind == "main work"))
         ):
             yield "one run"
         if any(type(node) is cst.Call and is_spelt(node.func, "closing-calls") for node in risk.path):

@@ -30,8 +30,10 @@ from hostlint.flow import (
     parameter_behind,
     passed_to,
     stores_of,
+    waits_for_input,
     work_of,
 )
+from hostlint.flow.naming import spellings
 from hostlint.resolve.constants import constant_expression
 from hostlint.resolve.references import methods_named
 from hostlint.semantic import (
@@ -186,12 +188,22 @@ def _of_injected(raised: Raised) -> Iterator[Risk]:
     given = [work for value in values for work in work_of(value)]
     known = [work for work in given if work.function or isinstance(value_of(work.node), External)]
     if not given or known != given:
-        is_plain = raised.is_certain and not is_expected(raised.path) and _is_step(raised.origin)
+        is_work = (
+            isinstance(parent(raised.origin), cst.Await)
+            or _is_main_work(raised.origin)
+            or _takes_items(raised.origin)
+        )
+        is_plain = raised.is_certain and not is_expected(raised.path) and _is_step(raised.origin) and is_work
         yield Risk(raised.path, ANY_ERROR, "callback" if is_plain else "slight")
     for risk in (risk for work in known for risk in risks_of_callee(work)):
         if not any(guard_of(node, risk.error) for node in raised.path[1:]):
             is_covered = risk.error is ANY_ERROR and is_expected(raised.path)
             yield Risk((*raised.path, *risk.path), risk.error, "slight" if is_covered else risk.kind)
+
+
+def _takes_items(call: cst.CSTNode) -> bool:
+    """Returns whether a call is given what its function has waited for, as a consumer's handler is."""
+    return any(waits_for_input(source) for source in calls_behind(call) if source is not call)
 
 
 def _is_step(origin: cst.CSTNode) -> bool:
@@ -214,10 +226,22 @@ def _kind(raised: Raised) -> Kind:
     if raised.cause == "io-like":
         if isinstance(parent(raised.origin), cst.Await | cst.Yield):
             return "awaited"
+        if len(raised.path) > 1 and not _is_layered_io(raised.path):
+            return "slight"
         return "file" if last_name(callee) in project().catalogue["file-methods"] else "io-like"
     if _is_item(callee) and _is_step(raised.origin):
         return "callback"
     return "main work" if all(map(_is_main_work, raised.path)) else "slight"
+
+
+def _is_layered_io(path: tuple[cst.CSTNode, ...]) -> bool:
+    """Returns whether a call deep down is I/O by more than its name: by its receiver, its caller or its place."""
+    callee = _callee_at(path[-1])
+    receiver = callee.value if type(callee) is cst.Attribute else None
+    if receiver is not None and _is_item(receiver):
+        return False
+    is_service = project().catalogue["io-methods"].has_method(["", *spellings(callee)[1:]])
+    return is_service or is_spelt(_callee_at(path[-2]), "io-methods") or all(map(_is_main_work, path))
 
 
 def _has_harmless_namesakes(callee: cst.CSTNode) -> bool:
@@ -249,8 +273,12 @@ def _kind_of_raise(raised: Raised) -> Kind:
 def _kind_of_listed(raised: Raised) -> Kind:
     callee, error = _callee_at(raised.origin), raised.error
     if _is_parse_error(error):
-        return "parsing" if _parses_outside_data(raised) else "slight"
-    if error.name != "OSError" or not (is_listed(callee, "io-calls") or is_listed(callee, "local-calls")):
+        return _kind_of_parsing(raised)
+    if error.name == "OSError" and is_listed(callee, "process-calls"):
+        return (
+            "slight" if any(overlaps(caught, error) for caught in expected_errors(raised.path)) else "process"
+        )
+    if error.name != "OSError" or not (is_listed(callee, "io-calls") or is_listed(callee, "text-reads")):
         return "service"
     # A test or a handler for the file's absence shows that its other errors were thought unlikely.
     is_tested = any(
@@ -263,24 +291,27 @@ def _kind_of_listed(raised: Raised) -> Kind:
     )
 
 
-def _parses_outside_data(raised: Raised) -> bool:
+def _kind_of_parsing(raised: Raised) -> Kind:
+    """Returns how likely parsing is to fail, which depends on where its input comes from."""
     origin = raised.origin
     if type(origin) is not cst.Call or is_listed(origin.func, "text-reads"):
-        return False
-    text = origin.func if raised.error.name == "UnicodeDecodeError" or not origin.args else origin.args[0]
+        return "slight"
+    is_decoding = raised.error.name == "UnicodeDecodeError"
+    text = origin.func if is_decoding or not origin.args else origin.args[0].value
     sources = calls_behind(text)
     if last_name(origin.func) in ("int", "float"):
-        # They parse only what is text, which is known of what a call has just read.
+        # They parse only text, such as what has just been read.
         is_read = any(is_spelt(call.func, "text-sources") for call in sources)
-        return is_read or (
-            len(raised.path) == 1 and _guards_its_io(origin) and any(map(_is_item, executed(text)))
-        )
-    if len(raised.path) > 1 and raised.error.name != "UnicodeDecodeError":
+        is_text = is_read or (_is_item(text) and _guards_its_io(origin))
+        return "parsing" if is_text and len(raised.path) == 1 else "slight"
+    if len(raised.path) > 1 and not is_decoding:
         sources = [
             *sources,
             *(call for arg in getattr(raised.path[-2], "args", ()) for call in calls_behind(arg)),
         ]
-    return any(map(does_io, sources))
+    if any(is_listed(call.func, "io-calls") or is_listed(call.func, "text-reads") for call in sources):
+        return "file"
+    return "parsing" if any(map(does_io, sources)) else "slight"
 
 
 def _guards_its_io(node: cst.CSTNode) -> bool:
@@ -302,7 +333,7 @@ def _is_item(node: cst.CSTNode) -> bool:
 def _is_main_work(node: cst.CSTNode) -> bool:
     """Returns whether a call is one of the very few of its loop or function, bookkeeping aside."""
     function = enclosing_function(node)
-    if type(node) is not cst.Call or function is None:
+    if type(node) is not cst.Call or function is None or type(node.func) is cst.Subscript:
         return type(node) is not cst.Call
     receiver = node.func.value if type(node.func) is cst.Attribute else None
     if receiver is not None and any(not is_take(call) for call in calls_behind(receiver)):

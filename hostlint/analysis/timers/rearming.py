@@ -15,6 +15,7 @@ from hostlint.flow import (
     ANY_ERROR,
     Frame,
     Registration,
+    after,
     after_catch,
     calls_in,
     can_follow,
@@ -118,7 +119,7 @@ def _skips(risk: Risk, arm: Rearm) -> bool:
         return False
     if failing is not risk.node and risk.error is ANY_ERROR and risk.kind not in ("io-like", "awaited"):
         return risk.kind != "slight" and isinstance(parent(failing), cst.Expr)
-    return isinstance(failing, cst.Raise) or can_follow(failing, arming)
+    return isinstance(failing, cst.Raise) or point_of(arming) in after(failing)
 
 
 def _is_armed_anyway(risk: Risk, arm: Rearm) -> bool:

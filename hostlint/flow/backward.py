@@ -11,7 +11,7 @@ from hostlint.resolve.calls import callee_of, passed
 from hostlint.resolve.classes import find_method, function_with, method_kind, receiver_class
 from hostlint.resolve.constants import constant_expression
 from hostlint.resolve.context import memoised
-from hostlint.resolve.inference import value_of
+from hostlint.resolve.inference import bound_value, value_of
 from hostlint.resolve.references import constructions, resolved_references
 from hostlint.resolve.scopes import Class
 from hostlint.resolve.search import Gap, cut_short, search
@@ -141,15 +141,18 @@ def origins(node: Source, through: Inputs | None = None) -> Iterator[Origin | Ga
             yield origin
 
 
+def _value_at(source: Source) -> Value | None:
+    """Returns what an expression or a parameter stands for."""
+    return bound_value([source]) if isinstance(source, cst.Param) else value_of(source)
+
+
 @memoised(())
 def possible_values(node: cst.BaseExpression) -> list[Value | None]:
     """Returns each thing that an expression may stand for, with None for any that is not known."""
     if (value := value_of(node)) is not None:
         return [value]
     found = origins(node)
-    values = [
-        value_of(origin.node.name if isinstance(origin.node, cst.Param) else origin.node) for origin in found
-    ]
+    values = [_value_at(origin.node) for origin in found]
     return list(dict.fromkeys([*values, *([] if values and found.complete else [None])]))
 
 

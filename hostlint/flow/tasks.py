@@ -1,7 +1,5 @@
 """Who learns of an error in a task, future or thread: code that waits for it, a done-callback, a hook."""
 
-from collections.abc import Iterator
-
 import libcst as cst
 
 from hostlint.flow.callables import work_of
@@ -14,11 +12,10 @@ from hostlint.flow.summaries import calls_in
 from hostlint.flow.variables import reads_of
 from hostlint.resolve.calls import parameter_for
 from hostlint.resolve.constants import constant_truth
-from hostlint.resolve.context import current, memoised, project
-from hostlint.resolve.modules import is_test_code
+from hostlint.resolve.context import memoised, project
 from hostlint.resolve.names import names_of
+from hostlint.resolve.references import mentions_anywhere, methods_named
 from hostlint.resolve.scopes import enclosing_function
-from hostlint.resolve.searches import files_spelling
 from hostlint.source.syntax import (
     argument,
     assigned,
@@ -137,15 +134,9 @@ def has_hook(name: str) -> bool:
 
     A hook that is only a word, such as `set_exception_handler`, may be on any object, or be overridden.
     """
-    return any(True for _ in _hook_uses(name))
-
-
-def _hook_uses(name: str) -> Iterator[cst.CSTNode]:
     holder, _, word = name.rpartition(".")
-    for path in (current().path, *(path for path in files_spelling(word) if not is_test_code(path))):
-        module = project().module(path)
-        yield from () if holder else module.definitions(word)
-        for node in module.attributes(word):
-            is_named = not holder or any(f".{full}".endswith(f".{name}") for full in names_of(node))
-            if is_named and (is_target(node) or call_of(node)):
-                yield node
+    for node in mentions_anywhere(word):
+        is_named = not holder or any(f".{full}".endswith(f".{name}") for full in names_of(node))
+        if is_named and type(node) is cst.Attribute and (is_target(node) or call_of(node)):
+            return True
+    return not holder and bool(methods_named(word))

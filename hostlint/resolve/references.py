@@ -13,7 +13,7 @@ from hostlint.resolve.modules import is_test_code, neighbours
 from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.scopes import Class, Function, Module, class_of, function_of
 from hostlint.resolve.search import Gap, cut_short, search
-from hostlint.resolve.searches import files_defining, files_downstream, files_naming
+from hostlint.resolve.searches import files_defining, files_downstream, files_naming, files_spelling
 from hostlint.resolve.values import Instance, Method, Value
 from hostlint.source.suppressions import MARK
 from hostlint.source.syntax import call_of, is_target
@@ -236,6 +236,7 @@ def methods_named(name: str) -> Iterator[Function]:
                     yield function
 
 
+
 def references(definition: Function | Class) -> list[Mention]:
     """Returns the expressions that are known to name a function, method or class, in tests too."""
     return list(resolved_references(definition, Where.TESTS))
@@ -245,3 +246,11 @@ def calls_to(function: Function) -> list[cst.Call]:
     """Returns the plain calls of a function, in tests too; for `__init__`, those that construct its class."""
     find = constructions if function.name == "__init__" and function.cls else resolved_references
     return [call for node in find(function, Where.TESTS) if (call := call_of(node))]
+
+
+@search
+def mentions_anywhere(word: str) -> Iterator[Mention]:
+    """Finds each variable and attribute of this name in the checked file and the project, less its tests."""
+    others = (path for path in files_spelling(word) if not is_test_code(path))
+    for path in dict.fromkeys((current().path, *others)):
+        yield from _as_mentions(project().module(path).names(word))

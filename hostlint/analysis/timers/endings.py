@@ -26,8 +26,7 @@ from hostlint.flow import (
     registration,
     waits_for_input,
 )
-from hostlint.resolve.modules import is_test_code
-from hostlint.resolve.searches import files_spelling
+from hostlint.resolve.references import mentions_anywhere
 from hostlint.semantic import (
     External,
     Instance,
@@ -39,7 +38,7 @@ from hostlint.semantic import (
     value_of,
 )
 from hostlint.source.syntax import LOOPS, TRIES, call_of
-from hostlint.source.tree import ancestors, contains, enclosing, find, parent
+from hostlint.source.tree import ancestors, contains, enclosing, find
 
 
 class Ending(NamedTuple):
@@ -244,9 +243,6 @@ def _scheduled_jobs() -> Iterator[cst.BaseExpression | cst.FunctionDef]:
         timer for timer in project().catalogue.timers if timer.repeats and timer.on_error == "propagates"
     ]
     for word in sorted({word for timer in timers for word in timer.names.words}):
-        for path in files_spelling(word):
-            for name in () if is_test_code(path) else project().module(path).names(word, r"[\s)]*\("):
-                above = parent(name)
-                call = call_of(above if type(above) is cst.Attribute and above.attr is name else name)
-                if (found := call and registration(call)) and found.timer in timers:
-                    yield found.callback
+        for call in filter(None, map(call_of, mentions_anywhere(word))):
+            if (found := registration(call)) and found.timer in timers:
+                yield found.callback

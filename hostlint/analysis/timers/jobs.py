@@ -160,13 +160,7 @@ class Job(NamedTuple):
         if self.start.timer.kind == "spawn" and not _is_delayed(self):
             if risk.kind != "reply" or risk.depth or self.work.is_held:
                 yield "one task"
-        elif (
-            risk.kind == "callback"
-            and type(parent(risk.origin)) is cst.Expr
-            and self.start.timer.repeats
-            or (risk.depth and risk.error is ANY_ERROR)
-            or (outcome != "exits" and (risk.depth or risk.kind == "main work"))
-        ):
+        elif not _is_own_fault(risk, outcome):
             yield "one run"
         if any(type(node) is cst.Call and is_spelt(node.func, "closing-calls") for node in risk.path):
             yield "best effort"
@@ -177,6 +171,15 @@ class Job(NamedTuple):
             return self.stops_repeating
         loops = (node for node in executed(self.function.node.body) if isinstance(node, LOOPS))
         return chain_ending(self.function) is not None or any(map(loop_ending, loops))
+
+
+def _is_own_fault(risk: Risk, outcome: str) -> bool:
+    """Returns whether an error is plainly the callback's, or is a known one that ends the program."""
+    if risk.kind == "callback":
+        return type(parent(risk.origin)) is not cst.Expr
+    if outcome == "exits":
+        return not risk.depth or risk.error is not ANY_ERROR
+    return not risk.depth and risk.kind != "main work"
 
 
 @memoised(())

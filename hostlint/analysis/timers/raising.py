@@ -96,9 +96,9 @@ def worst(risks: Iterable[Risk]) -> Risk | None:
     return min(risks, key=rank, default=None)
 
 
-def rank(risk: Risk) -> tuple[bool, bool, int, int]:
+def rank(risk: Risk) -> tuple[bool, int, bool, int]:
     """Returns a key that sorts the best-founded risks first."""
-    return risk.is_strict, risk.kind in ("slight", "remote"), list(REACH).index(risk.kind), risk.depth
+    return risk.is_strict, list(REACH).index(risk.kind), _is_parse_error(risk.error), risk.depth
 
 
 def escaping(function: Function) -> list[Risk]:
@@ -235,7 +235,7 @@ def _kind(raised: Raised) -> Kind:
 
 
 def _is_layered_io(path: tuple[cst.CSTNode, ...]) -> bool:
-    """Returns whether a call deep down is I/O by more than its name: by its receiver, its caller or its place."""
+    """Returns whether a call is I/O by more than its name: by its receiver, its caller or its place."""
     callee = _callee_at(path[-1])
     receiver = callee.value if type(callee) is cst.Attribute else None
     if receiver is not None and _is_item(receiver):
@@ -311,7 +311,11 @@ def _kind_of_parsing(raised: Raised) -> Kind:
         ]
     if any(is_listed(call.func, "io-calls") or is_listed(call.func, "text-reads") for call in sources):
         return "file"
-    return "parsing" if any(map(does_io, sources)) else "slight"
+    return (
+        "parsing"
+        if any(does_io(call) or is_spelt(call.func, "blocking-reads") for call in sources)
+        else "slight"
+    )
 
 
 def _guards_its_io(node: cst.CSTNode) -> bool:

@@ -13,6 +13,7 @@ from hostlint.analysis.timers.raising import Risk, does_io
 from hostlint.analysis.timers.works import named_works, with_tasks
 from hostlint.flow import (
     ANY_ERROR,
+    Callee,
     Frame,
     Registration,
     after,
@@ -25,14 +26,13 @@ from hostlint.flow import (
     is_own,
     is_sleep,
     registration,
-    runs_of_value,
     work_of,
 )
 from hostlint.flow.summaries import Entry
 from hostlint.resolve.constants import constant_number
 from hostlint.semantic import Function, enclosing_function, memoised
 from hostlint.source.control import point_of
-from hostlint.source.syntax import conditions, dotted, last_name, leaves
+from hostlint.source.syntax import conditions, dotted, leaves
 from hostlint.source.tree import contains, descendants, enclosing, find, parent
 
 _HELPERS = 2
@@ -65,21 +65,18 @@ def rearms(callback: Function) -> list[Rearm]:
         Rearm(frame.path_to(call), start)
         for frame in frames(callback.node.body, _enters_helper)
         for call in calls_in(frame.block)
-        for start in _starts_for(call, callback)
-        if not start.timer.repeats and start.timer.kind != "register"
+        if (start := registration(call)) and not start.timer.repeats and start.timer.kind != "register"
+        if any(callee.function is callback for callee in _run_by(start, frame))
     ]
 
 
-def _starts_for(call: cst.Call, callback: Function) -> Iterator[Registration]:
-    """Yields the timers with which a call, or the wrapper that it calls, has a function run."""
-    if start := registration(call):
-        if any(work.callee.function is callback for work in with_tasks(named_works(start))):
-            yield start
-        return
-    for arg in call.args:
-        may_name = isinstance(arg.value, cst.Lambda) or last_name(arg.value) == callback.name
-        if may_name and any(callee.function is callback for callee in work_of(arg.value)):
-            yield from (run.start for run in runs_of_value(arg.value) if run.start and run.via)
+def _run_by(start: Registration, frame: Frame) -> Iterator[Callee]:
+    """Yields what a timer runs. In a wrapper, that is what the call on the stack has passed."""
+    for work in with_tasks(named_works(start)):
+        parameter = work.callee.parameter
+        entry = frame.stack[-1] if frame.stack else None
+        given = entry.callee.argument_for(parameter, entry.call) if entry and parameter else None
+        yield from work_of(given) if given else [work.callee]
 
 
 @memoised()

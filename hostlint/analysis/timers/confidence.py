@@ -28,7 +28,7 @@ REACH: dict[Kind, int] = {
     "process": 2,  # the start of one
     "file": 1,
     "callback": 0,  # a function that was handed in
-    "main work": 1,  # an unread call that is nearly all that the work does
+    "main work": 1,  # a method of an object that was handed in, which is nearly all that the work calls
     "expected": -1,  # I/O under a handler that is likely to cover its errors
     "slight": -1,  # any other call or `raise`
     "remote": -1,  # bookkeeping, indexing, division: only for a timer's callback with no guard at all

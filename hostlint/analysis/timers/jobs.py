@@ -158,7 +158,7 @@ class Job(NamedTuple):
         if self.start.timer.kind == "spawn" and expected_errors([risk.node]):
             yield "considered"
         if self.start.timer.kind == "spawn" and not _is_delayed(self):
-            if risk.kind != "reply" or risk.depth or self.work.is_held:
+            if risk.kind != "reply" or risk.depth:
                 yield "one task"
         elif not _is_own_fault(risk, outcome):
             yield "one run"

@@ -82,13 +82,23 @@ class Risk(NamedTuple):
     @property
     def depth(self) -> int:
         """How many calls away `origin` is. Layers of I/O, as from `ping` to `send`, count as one."""
-        layers = sum(type(call) is cst.Call and is_spelt(call.func, "io-methods") for call in self.path[:-1])
-        return len(self.path) - max(layers, 1)
+        return len(self.path) - max(_io_layers(self.path), 1)
 
     @property
     def is_strict(self) -> bool:
         """Whether it is too slight for a default finding."""
         return not is_serious(self.kind, self.depth)
+
+
+def _io_layers(path: tuple[cst.CSTNode, ...]) -> int:
+    """Returns how many of the calls just above an origin are named like I/O, or are their private helpers."""
+    count = 0
+    for number, call in enumerate(reversed(path[:-1]), 1):
+        if not last_name(_callee_at(call)).startswith("_"):
+            if not is_spelt(_callee_at(call), "io-methods"):
+                break
+            count = number
+    return count
 
 
 def worst(risks: Iterable[Risk]) -> Risk | None:
@@ -231,7 +241,8 @@ def _kind(raised: Raised) -> Kind:
         return "file" if last_name(callee) in project().catalogue["file-methods"] else "io-like"
     if _is_item(callee) and _is_step(raised.origin):
         return "callback"
-    return "main work" if all(map(_is_main_work, raised.path)) else "slight"
+    is_handed_in = type(callee) is cst.Attribute and parameter_behind(callee.value) is not None
+    return "main work" if is_handed_in and all(map(_is_main_work, raised.path)) else "slight"
 
 
 def _is_layered_io(path: tuple[cst.CSTNode, ...]) -> bool:
@@ -241,7 +252,7 @@ def _is_layered_io(path: tuple[cst.CSTNode, ...]) -> bool:
     if receiver is not None and _is_item(receiver):
         return False
     is_service = project().catalogue["io-methods"].has_method(["", *spellings(callee)[1:]])
-    return is_service or is_spelt(_callee_at(path[-2]), "io-methods") or all(map(_is_main_work, path))
+    return is_service or _io_layers(path) > 0 or all(map(_is_main_work, path))
 
 
 def _has_harmless_namesakes(callee: cst.CSTNode) -> bool:

@@ -236,7 +236,6 @@ def methods_named(name: str) -> Iterator[Function]:
                     yield function
 
 
-
 def references(definition: Function | Class) -> list[Mention]:
     """Returns the expressions that are known to name a function, method or class, in tests too."""
     return list(resolved_references(definition, Where.TESTS))

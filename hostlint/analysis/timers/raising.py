@@ -239,7 +239,8 @@ def _kind(raised: Raised) -> Kind:
         if len(raised.path) > 1 and not _is_layered_io(raised.path):
             return "slight"
         return "file" if last_name(callee) in project().catalogue["file-methods"] else "io-like"
-    if _is_item(callee) and _is_step(raised.origin):
+    is_stored = type(callee) is cst.Attribute and self_class(callee.value) is not None and is_opaque(callee)
+    if (_is_item(callee) or (is_stored and _is_main_work(raised.origin))) and _is_step(raised.origin):
         return "callback"
     is_handed_in = type(callee) is cst.Attribute and parameter_behind(callee.value) is not None
     return "main work" if is_handed_in and all(map(_is_main_work, raised.path)) else "slight"

@@ -14,6 +14,7 @@ from hostlint.analysis.hosts import (
     is_undeclared,
     lacks,
     missing_import,
+    mixed_into,
     similar_member,
     use_triggers,
 )
@@ -130,9 +131,9 @@ class UnknownHostMember(Rule):
     def _read(
         self, node: cst.BaseExpression, base: cst.BaseExpression, name: str, place: cst.CSTNode
     ) -> None:
-        receivers = possible_types(base)
-        host = next(filter(is_host, receivers), None)
         is_called = call_of(node) is not None or type(parent(node)) is cst.Decorator
+        receivers = (mixed_into(base, name) if is_called else []) or possible_types(base)
+        host = next(filter(is_host, receivers), None)
         if host is None or not all(is_undeclared(receiver, name, is_called) for receiver in receivers):
             return
         if is_for_type_checkers(node) or is_narrowed(base) or is_namesake(base, host, name):
@@ -144,10 +145,9 @@ class UnknownHostMember(Rule):
 
     def _imported(self, node: cst.CSTNode, place: cst.CSTNode, source: str, name: str = "") -> bool:
         found = missing_import(self.module, source, name)
-        if found and not (
-            is_for_type_checkers(node) or is_guarded(node, "ImportError", "ModuleNotFoundError")
-        ):
-            self._missing(place, *found, "ImportError" if name else "ModuleNotFoundError")
+        error = "ImportError" if name else "ModuleNotFoundError"
+        if found and not is_for_type_checkers(node) and not is_guarded(node, error, "ImportError"):
+            self._missing(place, *found, error)
         return found is not None
 
     def _missing(self, place: cst.CSTNode, receiver: Value, name: str, error: str) -> None:

@@ -44,7 +44,7 @@ from hostlint.analysis.hosts.overrides import (
     unawaited_override,
 )
 from hostlint.analysis.hosts.patches import assigned_patch, called_patch, mock_name
-from hostlint.analysis.hosts.receivers import is_namesake, is_narrowed
+from hostlint.analysis.hosts.receivers import is_namesake, is_narrowed, mixed_into
 from hostlint.analysis.hosts.timer_arguments import called_too_soon, lone_argument, misdirected_keyword
 from hostlint.analysis.hosts.triggers import callback_triggers, double_triggers, hook_triggers, use_triggers
 
@@ -93,6 +93,7 @@ __all__ = [
     "mismatched_callbacks",
     "missing_import",
     "mixed_in",
+    "mixed_into",
     "mock_name",
     "namespace_disagreements",
     "not_awaited",

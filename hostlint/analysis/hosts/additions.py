@@ -105,11 +105,12 @@ def has_computed_globals(module: Module) -> bool:
         return True
     if any(owner(node) is None for node in module.names("exec")):
         return True
-    return any(map(_is_changed, module.names("__path__"))) or _has_an_import_hook(module)
+    return _has_an_import_hook(module)
 
 
-def _is_changed(path: cst.Name) -> bool:
-    return is_target(path) or type(parent(path)) is cst.Attribute
+def extends_its_path(package: Module) -> bool:
+    """Returns whether a package may have submodules in other folders."""
+    return any(is_target(path) or type(parent(path)) is cst.Attribute for path in package.names("__path__"))
 
 
 def _has_an_import_hook(package: Module) -> bool:

@@ -74,7 +74,9 @@ def _is_expected(node: cst.CSTNode, exceptions: tuple[str, ...]) -> bool:
             return True
     attempts = (above for above, child in ancestors(node) if isinstance(above, TRIES) and child is above.body)
     for attempt in (attempt for attempt in attempts if attempt.handlers and imports_a_host(attempt)):
-        if imports_succeed(attempt) is False:
+        caught = (error for handler in attempt.handlers for error in caught_classes(handler))
+        is_broad = any(error.name in ("Exception", "BaseException") for error in caught)
+        if imports_succeed(attempt) is False and (is_broad or "ImportError" not in exceptions):
             return True
     return False
 

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from hostlint.analysis.hosts.additions import has_computed_globals, is_added, is_open, may_supply
+from hostlint.analysis.hosts.additions import (
+    extends_its_path,
+    has_computed_globals,
+    is_added,
+    is_open,
+    may_supply,
+)
 from hostlint.analysis.hosts.contracts import metaclasses
 from hostlint.analysis.hosts.membership import (
     class_behind,
@@ -73,7 +79,9 @@ def is_undeclared(receiver: Value, name: str, is_called: bool) -> bool:
     if name.startswith("__"):
         return False
     if isinstance(receiver, Module):
-        return not _module_may_have(receiver, name) and not _is_allowed(receiver, name, is_called)
+        if _module_may_have(receiver, name) or _is_allowed(receiver, name, is_called):
+            return False
+        return is_called or not (name.islower() and extends_its_path(receiver))
     cls = class_behind(receiver)
     if cls is None or (isinstance(receiver, Class) and _metaclass_has(cls, name)):
         return False
@@ -216,4 +224,6 @@ def member_names(receiver: Value) -> set[str]:
 
 def similar_member(receiver: Value, name: str) -> str | None:
     """Returns the member of which a name is most likely a misspelling."""
-    return nearest(name, [other for other in member_names(receiver) if other[0] != "_" or name[0] == "_"])
+    return nearest(
+        name, [other for other in member_names(receiver) - {name} if other[0] != "_" or name[0] == "_"]
+    )

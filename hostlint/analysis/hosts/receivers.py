@@ -2,20 +2,22 @@
 
 import libcst as cst
 
-from hostlint.analysis.hosts.members import member_names
-from hostlint.analysis.hosts.membership import function_in
+from hostlint.analysis.hosts.members import declares, member_names
+from hostlint.analysis.hosts.membership import function_in, is_host
 from hostlint.config.hosts import Host
 from hostlint.errors import nearest
 from hostlint.resolve.annotations import annotation_of, unquoted
 from hostlint.resolve.bindings import bindings_of
+from hostlint.resolve.classes import self_class
 from hostlint.resolve.context import project
-from hostlint.resolve.declared import receiver_host
+from hostlint.resolve.declared import host_of, receiver_host
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.libraries import declaration
 from hostlint.resolve.modules import all_imports
+from hostlint.resolve.packages import all_subclasses
 from hostlint.resolve.pieces import module_of
 from hostlint.resolve.scopes import Module, enclosing_function
-from hostlint.resolve.values import External, Value
+from hostlint.resolve.values import External, Instance, Value
 from hostlint.source.syntax import brief, conditions, last_name
 from hostlint.source.tree import ancestors, descendants, owner, parent
 
@@ -80,3 +82,14 @@ def _has_other_signs(node: cst.BaseExpression, receiver: Value, name: str, host:
     reads = (parent(read) for read in (*module.names(word), *module.attributes(word)))
     used = {last_name(read) for read in reads if type(read) is cst.Attribute} - {word}
     return len(used & members) > len(used - members) or nearest(name, members) is not None
+
+
+def mixed_into(receiver: cst.BaseExpression, name: str) -> list[Value]:
+    """Returns the subclasses of hosts that `self` can be in a mixin which lacks a member itself."""
+    cls = self_class(receiver)
+    if cls is None or not isinstance(value_of(receiver), Instance) or is_host(cls) or declares(cls, name):
+        return []
+    derived = list(all_subclasses(cls))
+    if any(declares(subclass, name) for subclass in derived):
+        return []
+    return [Instance(subclass) for subclass in derived if host_of(subclass)]

@@ -49,6 +49,7 @@ from hostlint.semantic import (
 from hostlint.source.syntax import (
     STRINGS,
     argument,
+    assigned,
     call_of,
     dotted,
     is_target,
@@ -239,11 +240,18 @@ def _kind(raised: Raised) -> Kind:
         if len(raised.path) > 1 and not _is_layered_io(raised.path):
             return "slight"
         return "file" if last_name(callee) in project().catalogue["file-methods"] else "io-like"
-    is_stored = type(callee) is cst.Attribute and self_class(callee.value) is not None and is_opaque(callee)
-    if (_is_item(callee) or (is_stored and _is_main_work(raised.origin))) and _is_step(raised.origin):
+    if (_is_item(callee) or (_is_field(callee) and _is_main_work(raised.origin))) and _is_step(raised.origin):
         return "callback"
     is_handed_in = type(callee) is cst.Attribute and parameter_behind(callee.value) is not None
     return "main work" if is_handed_in and all(map(_is_main_work, raised.path)) else "slight"
+
+
+def _is_field(callee: cst.CSTNode) -> bool:
+    """Returns whether a callable is a field of `self` that a generated or inherited constructor fills."""
+    if type(callee) is not cst.Attribute or self_class(callee.value) is None:
+        return False
+    stores = stores_of(callee)
+    return not any(map(assigned, stores)) if stores else is_opaque(callee)
 
 
 def _is_layered_io(path: tuple[cst.CSTNode, ...]) -> bool:

@@ -17,6 +17,8 @@ from hostlint.analysis.detached.held import (
 )
 from hostlint.flow import (
     Frame,
+    after,
+    always_follows,
     are_related,
     calls_in,
     can_follow,
@@ -48,6 +50,7 @@ from hostlint.semantic import (
     self_class,
     value_of,
 )
+from hostlint.source.control import point_of
 from hostlint.source.syntax import assigned, call_of, dotted, is_name, last_name, receiving_call, targets
 from hostlint.source.tree import contains, parent
 
@@ -117,7 +120,7 @@ def _follows_in_constructor(store: cst.CSTNode, read: cst.CSTNode) -> bool:
     if function is None or reader is None or function.name != reader.name:
         return False
     if function is reader:
-        return can_follow(read, store)
+        return point_of(store) in after(read)
     inherited = (call for call in calls_in(function.node.body) if last_name(call.func) == reader.name)
     is_subclass = function.cls is not None and reader.cls in mro(function.cls)
     return is_subclass and any(can_follow(call, store) for call in inherited)
@@ -151,27 +154,39 @@ def _same_object(frame: Frame, entry: Entry) -> Hashable | None:
 
 def _steps(function: Function, stores: list[cst.CSTNode]) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
     """Yields the nodes of a function that are or run one of `stores`, each with that store."""
+    homes = {home: store for store in reversed(stores) if (home := enclosing_function(store))}
     yield from ((store, store) for store in stores if enclosing_function(store) is function)
     for call in calls_in(function.node.body):
-        entered = (
-            frame.block for frame in frames(call, _same_object) if frame.stack and frame.stack[0].call is call
-        )
-        store = next((store for block in entered for store in stores if contains(block, store)), None)
-        if store:
-            yield call, store
+        entries = (frame.stack for frame in frames(call, _same_object))
+        reached = (stack[-1].callee.function for stack in entries if stack and stack[0].call is call)
+        runs = (home for callee in reached for home in homes if callee and _is_or_overrides(home, callee))
+        if home := next(runs, None):
+            yield call, homes[home]
+
+
+def _is_or_overrides(method: Function, called: Function) -> bool:
+    is_derived = method.cls is not None and called.cls in mro(method.cls)
+    return method is called or (method.name == called.name and is_derived)
 
 
 def _is_refreshed(step: cst.CSTNode, holders: list[cst.CSTNode], seen: tuple[Function, ...] = ()) -> bool:
-    """Returns whether the function of `step` takes the method again, or each caller in its class does."""
+    """Returns whether the function of `step`, or each caller in its class, goes on to run one of `holders`.
+
+    They take the method again, or clear the receiver or the holder.
+    """
     function = enclosing_function(step)
     if function is None or function in seen or (seen and not _is_later(step)):
         return True
     for node, holder in _steps(function, holders):
         value = assigned(holder)
         reads_slot = type(value) is cst.Attribute and type(value.value) is cst.Attribute
-        if not reads_slot or can_follow(step, node):
+        if is_name(value, "None"):
+            if always_follows(step, [node]):
+                return True
+        elif not reads_slot or can_follow(step, node):
             return True
-    uses = attribute_uses(function.cls, function.name) if function.cls else []
+    family = (cls for cls in mro(function.cls) if isinstance(cls, Class)) if function.cls else ()
+    uses = [use for cls in family if cls.module.is_own for use in attribute_uses(cls, function.name)]
     is_helper = bool(uses) and (function.name.startswith("_") or any(map(_is_later, uses)))
     return is_helper and all(call_of(use) and _is_refreshed(use, holders, (*seen, function)) for use in uses)
 
@@ -222,7 +237,12 @@ def _across_calls(method: Taken, holder: cst.CSTNode) -> Stale | None:
     home = enclosing_class(holder)
     if home and any(map(_is_later, holders)):  # another object may announce its changes
         stores = [store for store in stores if are_related(enclosing_class(store) or home, home)]
-    store = next((store for store in stores if holders and not _is_refreshed(store, holders)), None)
+    clearing = [
+        store for slot in _slots(method) for store in _assignments(slot) if is_name(assigned(store), "None")
+    ]
+    store = next(
+        (store for store in stores if holders and not _is_refreshed(store, holders + clearing)), None
+    )
     if store is None:
         return None
     for run in calls_of(method):

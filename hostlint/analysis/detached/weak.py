@@ -261,7 +261,8 @@ def dying_callables(
     parameter = sources[0] if len(sources) == 1 and type(sources[0]) is cst.Param else None
     if parameter is None or parameter in seen or not parameter_behind(held) or _is_kept(parameter, held):
         return
-    for given in _arguments(parameter):
+    # A function far from the callable that keys a table by it is most often a cache, which then only misses.
+    for given in _arguments(parameter) if kind != "weak-keys" or not seen else ():
         if not _takes_branch(held, receiving_call(given)):
             continue
         for dying in dying_callables(given, kind, (*seen, parameter)):

@@ -25,11 +25,13 @@ class AwaitMismatch(Rule):
     passes the first and an `AsyncMock` the second.
 
     A coroutine counts as not awaited when its call is a statement, when it is put in a variable that nothing
-    reads, or when it is used as its result would be: tested, indexed, looped over or asked for an attribute.
+    reads, when an `async def` returns it, or when it is used as its result would be: tested, indexed, looped
+    over or asked for an attribute, also by a function that it is passed to.
+
     The rule also reports a plain callback that the host awaits, and an `async` callback or override whose
     result the host drops. A plain override of an `async` method is HL205.
 
-    Left alone: a coroutine that is stored, passed on, or returned to a caller that may await it, a plain
+    Left alone: a coroutine that is stored or passed on to code that may await it, a plain
     function that may return an awaitable, a function whose decorator may change that, and a host that asks
     which kind a callback is.
 

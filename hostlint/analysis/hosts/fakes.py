@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.hosts.awaiting import gives_a_coroutine, gives_no_awaitable
 from hostlint.analysis.hosts.contracts import Contract, callable_behind, contract_of
 from hostlint.analysis.hosts.members import lacks, member_names
 from hostlint.analysis.hosts.membership import class_behind, function_in, known_classes
 from hostlint.analysis.hosts.messages import contract_text, suggested
 from hostlint.analysis.hosts.patches import Patch
+from hostlint.analysis.hosts.results import gives_a_coroutine, gives_no_awaitable
 from hostlint.analysis.hosts.substitutes import cannot_take, takes_more
 from hostlint.resolve.bindings import bound_names
 from hostlint.resolve.classes import find_method, is_protocol, method_kind

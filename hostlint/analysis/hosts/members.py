@@ -140,7 +140,8 @@ def _is_left_out(module: Module, name: str) -> bool:
         return False
     folder, file = os.path.split(source := module.path.removesuffix("i"))
     has_source = file in project().workspace.listing(folder)
-    return name.startswith("_") or (has_source and bool(project().module(source).names(name)))
+    is_private = name.startswith("_") and not name.endswith("__")
+    return is_private or (has_source and bool(project().module(source).names(name)))
 
 
 def _standard_class(base: External) -> Class | None:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.hosts.awaiting import gives_a_coroutine, gives_no_awaitable
 from hostlint.analysis.hosts.calls import host_calls_of, host_mentions, host_modules
 from hostlint.analysis.hosts.confidence import Evidence
 from hostlint.analysis.hosts.contracts import Contract, contract_of, must_be_overridden
 from hostlint.analysis.hosts.literals import passed_arguments
 from hostlint.analysis.hosts.membership import class_behind, function_in, host_classes, is_host, is_host_code
 from hostlint.analysis.hosts.patches import Patch
+from hostlint.analysis.hosts.results import gives_a_coroutine, gives_no_awaitable
 from hostlint.analysis.hosts.substitutes import Difference, cannot_take, difference_for, takes_all
 from hostlint.flow import are_related
 from hostlint.resolve.bindings import bindings_in, bound_names

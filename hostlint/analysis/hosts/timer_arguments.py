@@ -22,7 +22,7 @@ def lone_argument(timer: Registration) -> cst.BaseExpression | None:
     if packed is None or isinstance(packed, cst.Tuple | cst.List | cst.GeneratorExp | cst.BinaryOperation):
         return None
     value = value_of(packed)
-    if value in _NOT_ITERABLE or function_in(value) or has_none_of(value, "__iter__", "__getitem__"):
+    if value in _NOT_ITERABLE or function_in(value) or _has_none_of(value, "__iter__", "__getitem__"):
         return packed
     callee = function_behind(value_of(timer.callback))
     signature = parameters_of(callee[0].node.params, callee[1]) if callee else []
@@ -61,12 +61,12 @@ def called_too_soon(callback: cst.CSTNode) -> cst.Call | None:
     results = map(value_of, function.returned)
     return (
         callback
-        if all(result in _NOT_CALLABLE or has_none_of(result, "__call__") for result in results)
+        if all(result in _NOT_CALLABLE or _has_none_of(result, "__call__") for result in results)
         else None
     )
 
 
-def has_none_of(value: Value | None, *methods: str) -> bool:
+def _has_none_of(value: Value | None, *methods: str) -> bool:
     """Returns whether a value is an instance of a wholly known class that has none of the methods."""
     if not isinstance(value, Instance) or known_classes(value.cls) != mro(value.cls):
         return False

@@ -126,7 +126,12 @@ def _certain_use(hook: Hook, host: Spelling) -> cst.CSTNode | None:
             return read
         if uses.is_probe(read) and module_of(read).definitions(name):  # a manager that passes the call on
             return read
-        is_likely = _is_declared(hook) or is_option or uses.is_probe(read) or _is_about(read, hook)
+        is_likely = (
+            _is_declared(hook)
+            or is_option
+            or uses.is_probe(read)
+            or (call_of(read) and _is_about(read, hook))
+        )
         if is_likely and not uses.is_ambiguous(cls, name, host):
             return read
     if type(hook.node) is cst.FunctionDef and (cls or hook.node.decorators or own_uses(hook)):
@@ -135,7 +140,10 @@ def _certain_use(hook: Hook, host: Spelling) -> cst.CSTNode | None:
 
 
 def _old_use(hook: Hook, node: cst.CSTNode, side: Side) -> OldUse:
-    defaults = (found for base in _bases(hook) for found in bindings_in(base, hook.name))
+    homes: list[Module | Class] = (
+        [*_bases(hook)] if hook.cls else [*map(project().module, side.spelling.files_with(hook.name))]
+    )
+    defaults = (found for home in homes for found in bindings_in(home, hook.name))
     default = assigned(first) if type(first := next(defaults, None)) is cst.Name else None
     return OldUse(
         place=related_place(f"{side.release} uses it here", node),

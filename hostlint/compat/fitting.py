@@ -59,7 +59,7 @@ def node_of(finding: Finding) -> cst.CSTNode | None:
 def _member(holder: Value | None, name: str, host: Spelling) -> Fit | None:
     value = holder and member(holder, name)
     definition = value.function if isinstance(value, Method) else value
-    if isinstance(definition, Function | Class):
+    if isinstance(definition, Function | Class) and definition.name == name:
         return Fit(definition.node)
     if isinstance(holder, Module):
         found = origins(holder, name) or bindings_in(holder, name)
@@ -76,9 +76,10 @@ def _member(holder: Value | None, name: str, host: Spelling) -> Fit | None:
         return Fit() if isinstance(value, Module) else None
     # Supplied at run time, as a deprecated alias often is.
     for node in uses.spellings(name, host):
-        is_global = isinstance(holder, Module) and bindings_in(module_of(node), name)
+        if isinstance(holder, Module) and (found := origins(module_of(node), name)):
+            return Fit(binding_node(found[0]))
         is_set = type(node) is cst.SimpleString or is_target(parent(node) or node)
-        if module_of(node) in modules or is_global or is_set:
+        if module_of(node) in modules or is_set:
             return Fit(node)
     return None
 

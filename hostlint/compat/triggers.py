@@ -8,6 +8,7 @@ from hostlint.compat.releases import Release
 from hostlint.resolve.pieces import Piece
 from hostlint.resolve.scopes import Module
 from hostlint.resolve.workspace import Workspace
+from hostlint.source.discover import is_test_file
 from hostlint.source.words import Word
 
 _BLANKS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
@@ -47,7 +48,11 @@ class Spelling:
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:
-        sources = (file for file in self._release.files if file.endswith(".py"))
+        sources = (
+            file
+            for file in self._release.files
+            if file.endswith(".py") and not is_test_file(self._path(file))
+        )
         return {file: self._workspace.data(self._path(file)) for file in sources}
 
     @cached_property

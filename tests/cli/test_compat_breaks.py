@@ -199,6 +199,12 @@ HARMLESS = {
     ),
     "never used": (SERVER.replace("self.install_signals()", "pass"), RENAMED, OVERRIDE),
     "the host's own default": (FIELD.format("limit"), FIELD.format("size"), SHORT.replace("3", "10")),
+    "a setting at its default": (LOADER.format("LOCALISE") + "LOCALISE = True\n", "", "LOCALISE = True\n"),
+    "an attribute that other objects have": (
+        "class Number: ...\nfirst = datetime.date.min\n",
+        "class Number: ...\n",
+        "import host\nclass Byte(host.Number):\n    min = 0\n",
+    ),
     "a namesake": (SERVER, RENAMED, "class Mine:\n    def install_signals(self): ...\n"),
     "a string that the host happened to use too": (
         "def tag(template): ...\n@tag('page.html')\ndef page(): ...\n",

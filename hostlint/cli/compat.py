@@ -90,7 +90,11 @@ def _bounds(name: str, declared: "SpecifierSet", verdicts: Sequence["Verdict"]) 
         return f"Every release that `{name}{declared}` admits has a break."
     first, last = clean[0], clean[-1]
     kept = sorted(declared, key=str, reverse=True)
-    lower = [f">={minors[first]}"] if first else [str(part) for part in kept if part.operator[0] in ">~="]
+    lower = (
+        [f">={verdicts[first].release.version}"]
+        if first
+        else [str(part) for part in kept if part.operator[0] in ">~="]
+    )
     holes = [f"!={minors[index]}.*" for index in range(first, last) if index not in clean]
     upper = (
         [f"<{minors[last + 1]}"]
@@ -139,7 +143,7 @@ def compat(
             add = answers.add_range if is_range else answers.add_pair
             try:
                 add("python" if name.lower() == "python" else name, first, last)
-            except HostlintError as error:
+            except (HostlintError, OSError) as error:
                 answers.failures.append(str(error))
     report = answers.report()
     if answers.lines:

@@ -51,7 +51,7 @@ class Side:
         if release.name == PYTHON:
             major, minor = map(int, release.version.split("."))
             options = options._replace(python_version=(major, minor))
-        options = options._replace(hosts=[*options.hosts, *sorted(self.packages)])
+        options = options._replace(hosts=[*options.hosts, *sorted(self.packages)], extensible=False)
         self.checker = Checker(settings._replace(table=table, options=options), {})
         self.spelling = Spelling(release, self.checker.workspace)
         self.memo: dict[tuple[Any, ...], Any] = {}

@@ -31,6 +31,8 @@ class Options(NamedTuple):
     python: str | None = None
     python_version: tuple[int, int] | None = None
     """The version for which the standard library is read, instead of the environment's."""
+    extensible: bool = True
+    """False: the hosts' `extensible` keys do not count, because two releases are compared."""
     hosts: Sequence[str] = ()
     """Further hosts, each a package or a pack."""
     plugins: Sequence[str] = ()

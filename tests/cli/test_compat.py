@@ -143,7 +143,7 @@ def test_a_range_gives_the_bounds_that_hold(project, index):
     result = compat(project, "corn-mill", "--range")
     assert result.code == 1 and len(places(result)) == 2
     table = "corn-mill 1.0    1 break\ncorn-mill 1.1.1  ok\ncorn-mill 1.2    ok\ncorn-mill 2.0    1 break\n"
-    assert table in result.err and "`corn-mill>=1.1,<2.0`" in result.err
+    assert table in result.err and "`corn-mill>=1.1.1,<2.0`" in result.err
     assert compat(project, "corn-mill", "--range", "--from", "1.1", "--to", "1.2").code == 0
 
 

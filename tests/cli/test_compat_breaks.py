@@ -281,3 +281,10 @@ def test_a_name_is_spared_where_the_host_finds_its_value_by_convention(upgrade, 
     assert len(upgrade(*releases)) == 1
     project.write("shop/apps.py", "")
     assert upgrade(*releases) == []
+
+
+def test_data_that_other_plugins_add_is_told_from_a_member_that_is_gone(upgrade, project):
+    project.write("hostlint.toml", '[hosts.app]\napi = "host.App"\nextensible = ["host.App"]\n')
+    plugin = "def setup(app):\n    app.added\n    app.debug\n"
+    (finding,) = upgrade("class App:\n    debug = False\n", "class App: ...\n", plugin)
+    assert "`debug`" in finding["message"]

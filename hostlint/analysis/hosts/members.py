@@ -174,7 +174,8 @@ def _is_allowed(target: Class | Module, name: str, is_called: bool) -> bool:
     if dynamic.has_any([name, *(f"{owner}.{name}" for owner in owners)]):
         return True
     extensible = (named(path) for host in hosts for path in host.extensible)
-    if not is_called and isinstance(target, Class) and any(cls in mro(target) for cls in extensible):
+    may_be_data = not is_called and project().settings.options.extensible
+    if may_be_data and isinstance(target, Class) and any(cls in mro(target) for cls in extensible):
         return True
     return any(name in host.events and not host.api for host in hosts)
 

@@ -143,7 +143,7 @@ def _use(node: cst.CSTNode, is_callback: bool, host: Spelling) -> Fit | None:
             if not is_callback:
                 return None
         if type(at) is cst.Assign and type(target := at.targets[0].target) is cst.Attribute:
-            return None if is_callback else _missing_member(target, host)
+            return _missing_member(target, host) if not is_callback or is_callback_known(at, node) else None
     cls = class_of(at) if type(at) is cst.ClassDef else scope_of(node)
     return Fit() if isinstance(cls, Class) and library_bases(cls) else None
 

@@ -166,6 +166,12 @@ BREAKS = {
         "import host\nhost.job().run(1)\nhost.job().run(1, 2)\n",
         ".run(1)",
     ),
+    "a callback to which the host used to adapt": (
+        "import inspect\ndef on(run):\n    run() if inspect.ismethod(run) else run(1)\n",
+        "def on(run):\n    run(1)\n",
+        "import host\nclass Feed:\n    def tick(self): ...\nhost.on(Feed().tick)\n",
+        "host.on",
+    ),
     "only for the new release": (
         "__version__ = '1'\n",
         "__version__ = '2'\n",
@@ -285,6 +291,6 @@ def test_a_name_is_spared_where_the_host_finds_its_value_by_convention(upgrade, 
 
 def test_data_that_other_plugins_add_is_told_from_a_member_that_is_gone(upgrade, project):
     project.write("hostlint.toml", '[hosts.app]\napi = "host.App"\nextensible = ["host.App"]\n')
-    plugin = "def setup(app):\n    app.added\n    app.debug\n"
-    (finding,) = upgrade("class App:\n    debug = False\n", "class App: ...\n", plugin)
+    plugin = "import host\ndef setup(app: host.App):\n    app.added\n    app.debug\n"
+    (finding,) = upgrade("class App:\n    debug = False\n", "class App:\n    size = 0\n", plugin)
     assert "`debug`" in finding["message"]

@@ -80,12 +80,15 @@ def refused_callbacks(node: Giver) -> Iterator[RefusedCallback]:
                 yield RefusedCallback(handover.callback, refusal, offer)
 
 
-def is_callback_known(node: cst.Call | cst.Decorator, callback: cst.CSTNode) -> bool:
-    """Returns whether it is known how the host calls a callback that it is given here."""
-    if any(found.callback is callback for found in declared_callbacks(node)):
-        return True
-    searches = (invocations(handover) for handover in handovers(node) if handover.callback is callback)
-    return any(found and found.complete for found in searches)
+def is_callback_known(node: Giver, callback: cst.CSTNode) -> bool:
+    """Returns whether the host declares how it calls a callback, or is seen to make a call that it takes."""
+    declared = [] if isinstance(node, cst.Assign) else declared_callbacks(node)
+    return any(found.callback is callback for found in declared) or any(
+        callback_refusal(handover.callback, node, [passed_arguments(call.args)]) is None
+        for handover in handovers(node)
+        if handover.callback is callback
+        for call in invocations(handover)
+    )
 
 
 def is_own_function(callback: Callback) -> bool:

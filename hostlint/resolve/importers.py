@@ -41,18 +41,17 @@ def _imported_modules(path: str, data: bytes) -> dict[str, str]:
 
 class ImportIndex:
     def __init__(self, stored: bytes = b"") -> None:
-        self.entries: Entries = marshal.loads(stored) if stored else {}
+        self.entries: Entries
+        self.files: set[str]
+        self.entries, self.files = marshal.loads(stored) if stored else ({}, set())
         self._takers: dict[str, dict[str, list[str]]] = {}
 
     def to_bytes(self) -> bytes:
-        return marshal.dumps(self.entries)
-
-    @property
-    def files(self) -> set[str]:
-        return set().union(*self.entries.values())
+        return marshal.dumps((self.entries, self.files))
 
     def add(self, path: str, data: bytes) -> None:
         """Takes in a file that is not in the index yet."""
+        self.files.add(path)
         for module, names in _imported_modules(path, data).items():
             self.entries.setdefault(module, {})[path] = names
             self._takers.pop(module, None)

@@ -60,7 +60,9 @@ class Project:
 
         The catalogues know libraries by name, so the rules that use them must not see this.
         """
-        is_automatic = self.settings.auto_hosts and self.dependencies.folders
+        is_automatic = self.settings.auto_hosts and any(
+            map(self.workspace.listing, self.dependencies.folders)
+        )
         if self.sees_dependencies or not (is_automatic or self.host_packages):
             return self
         view = copy(self)

@@ -50,6 +50,8 @@ class Workspace:
         self.reach = Reach(self)
         self.stored_index: Callable[[], bytes] | None = None
         """Gives the index of imports from the cache or another process, or nothing if that has failed."""
+        self._has_other_files = False
+        """Whether files with imports have come or gone since the index was stored."""
         self._imports: dict[str, list[Import]] = {}
         self._spelling: dict[str, set[str]] = {}
         self.answers: dict[object, Any] = {}
@@ -114,9 +116,7 @@ class Workspace:
         """Takes in the imports of files with new content, and returns whether any import may be new."""
         has_new_imports = True
         if self.has_import_index:
-            known = self._listed.union(self._unlisted())
-            contents = {path: self.data(path) if path in known else b"" for path in changed}
-            has_new_imports = self.import_index.replace(contents)
+            has_new_imports = self._update_index(self.import_index, changed) or self._has_other_files
         self.reach.forget(changed, has_new_imports)
         return has_new_imports
 
@@ -178,12 +178,18 @@ class Workspace:
         stored = self.stored_index() if self.stored_index else b""
         index = ImportIndex(stored)
         if stored:
-            known = set(self.all_files())  # the rules for excluding files may have changed
-            index.replace({path: self.data(path) if path in known else b"" for path in index.files ^ known})
+            self._has_other_files = self._update_index(index, index.files ^ set(self.all_files()))
         else:
             for path in self.all_files():
                 index.add(path, self.data(path))
         return index
+
+    def _update_index(self, index: ImportIndex, paths: Collection[str]) -> bool:
+        """Reads the imports of some files again, and returns whether any has changed."""
+        known = self._listed.union(self._unlisted())
+        has_changed = index.replace({path: self.data(path) if path in known else b"" for path in paths})
+        index.files = set(known)
+        return has_changed
 
     def index_to_store(self) -> bytes:
         """Returns the index of imports as bytes, if there is one."""

@@ -11,6 +11,8 @@ from hostlint.flow.running import callers
 from hostlint.resolve.calls import callee_of
 from hostlint.resolve.classes import function_with, receiver_class
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.pieces import module_of
+from hostlint.resolve.references import Where
 from hostlint.resolve.scopes import Class, Function
 from hostlint.resolve.search import Gap, cut_short, search
 from hostlint.source.syntax import is_target
@@ -49,14 +51,18 @@ def _results(function: Function) -> list[cst.BaseExpression]:
     ]
 
 
+def _stays_in_module(calls: tuple[cst.Call, ...]) -> bool:
+    return all((callee := callee_of(call)) and callee.module is module_of(call) for call in calls)
+
+
 def _arguments(ingredient: Ingredient, parameter: cst.Param, levels: int) -> Iterator[Ingredient | Gap]:
     _, via, passed_by = ingredient
     function = function_with(parameter)
     if via and callee_of(via[-1]) is function:
         if given := argument_for(parameter, via[-1]):
             yield Ingredient(given, via[:-1], passed_by)
-    elif len(passed_by) < levels and is_own(function):
-        for call in callers(function).with_gaps():
+    elif len(passed_by) < levels and is_own(function) and _stays_in_module(passed_by):
+        for call in callers(function, Where.NEAR).with_gaps():
             if isinstance(call, Gap):
                 yield call
             elif given := argument_for(parameter, call):
@@ -84,7 +90,10 @@ def _earlier(ingredient: Ingredient, parts: Parts, levels: int) -> Iterator[Ingr
 
 @search
 def ingredients(node: Source, parts: Parts, levels: int) -> Iterator[Ingredient | Gap]:
-    """Finds an expression and all whose content may be in it, up to `levels` callers above it."""
+    """Finds an expression and all whose content may be in it, up to `levels` calls away.
+
+    The callers of a caller in another module are left out.
+    """
     pending = [Ingredient(node)]
     seen = set(pending)
     for ingredient in pending:

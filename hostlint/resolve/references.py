@@ -47,7 +47,10 @@ def wants_strict_nearby(home: Module) -> bool:
     """Returns whether strict findings matter in a module, or in one that imports from it."""
     if home.wants_strict:
         return True
-    marked = map(project().module, files_downstream(home.path, MARK, _focus(home, Where.REPORTED)))
+    focus = _focus(home, Where.REPORTED)
+    if not focus and not files_spelling(MARK):
+        return False
+    marked = map(project().module, files_downstream(home.path, MARK, focus))
     return any(home.path in neighbours(module) for module in marked)
 
 

@@ -100,7 +100,7 @@ def holder_of(node: cst.CSTNode) -> cst.CSTNode | None:
         return call.func.value if is_builtin_container(call.func.value) else None
     holder = holder_of(call)
     is_part = holder and (
-        node in (partial_of(call), *operands(call)) or is_listed(call.func, "record-makers")
+        node in (partial_of(call), *operands(call)) or is_listed(call.func, "namespace-makers")
     )
     is_wrapped = type(holder) is cst.Attribute and node is argument(call, 0) and is_called(holder)
     return holder if is_part or (is_wrapped and makes_wrapper(call)) else None

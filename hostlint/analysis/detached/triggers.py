@@ -109,7 +109,7 @@ def _is_called(code: str, name: str) -> bool:
 @memoised(frozenset())
 def _passing_words(module: Module) -> frozenset[str]:
     """Returns the words after which brackets may hold what is in them, as `holder_of` sees it."""
-    keys = ("partials", "identity-calls", "record-makers", "container-adders")
+    keys = ("partials", "identity-calls", "namespace-makers", "container-adders")
     listed = [word for key in keys for word in project().catalogue[key].words if word in _code(module)]
     return frozenset([*spellings(module, listed), "getattr", "setattr", *_KEYWORDS])
 

@@ -1,6 +1,7 @@
 """Finds the readers of a file that the program writes, and the writers of one that it reads."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice, product
 from typing import NamedTuple
 
 import libcst as cst
@@ -9,23 +10,30 @@ from hostlint.analysis.state.paths import PathParts, combined, parts_of, says, w
 from hostlint.analysis.state.streams import Opened, file_parsed
 from hostlint.analysis.state.writes import Write, final_file, writes_at
 from hostlint.config.names import Names
-from hostlint.flow import argument_for, callers
-from hostlint.resolve.modules import is_test_code, neighbours
+from hostlint.flow import argument_for, callers, is_own
+from hostlint.resolve.modules import is_test_code
+from hostlint.resolve.references import Where
+from hostlint.resolve.search import cut_short
 from hostlint.resolve.searches import files_naming, files_spelling
 from hostlint.semantic import (
+    Class,
+    Function,
     Module,
     all_imports,
     callee_of,
     enclosing_function,
     function_with,
+    member,
     memoised,
     module_of,
     project,
     span_of,
 )
 from hostlint.source.syntax import call_of, receiving_call
-from hostlint.source.tree import parent
+from hostlint.source.tree import enclosing, parent
 
+_MOST_FAR_MODULES = 12
+"""That name a file. A name as common as that does not stand for one file, so none of them is searched."""
 _LEVELS = 2
 """How many callers up a path is traced."""
 
@@ -66,10 +74,10 @@ def _given(parts: PathParts, call: cst.Call) -> PathParts:
 def _for_each_caller(access: Access, levels: int) -> Iterator[Access]:
     parts = access.parts
     functions = dict.fromkeys(map(function_with, parts.parameters if levels else ()))
-    calls = [call for function in functions for call in callers(function)]
+    calls = [call for function in functions for call in callers(function, Where.NEAR)]
     for call in calls:
         named = access._replace(parts=_given(parts, call), named_by=(call, *access.named_by))
-        yield from _for_each_caller(named, levels - 1)
+        yield from _for_each_caller(named, levels - 1 if module_of(call) is module_of(access.site) else 0)
     if not calls:
         names = ((module_of(parameter), parameter.name.value) for parameter in parts.parameters if levels)
         yield access._replace(parts=parts._replace(identities=parts.identities.union(names)))
@@ -128,23 +136,46 @@ def _by_identity(module: Module, writes: bool) -> dict[object, list[Access]]:
     return found
 
 
+def _helper_modules(paths: Iterable[str], parts: PathParts) -> Iterator[str]:
+    """Yields the modules of the functions that get the path by name, as in `write_json(STATE, data)`."""
+    attributes = (
+        found[1] for found in parts.identities if isinstance(found, tuple) and isinstance(found[0], Class)
+    )
+    helpers = (found.name for found in parts.identities if isinstance(found, Function))
+    constants = (name for home, name in parts.symbols if not isinstance(member(home, name), Class))
+    for word, path in product(sorted({*attributes, *helpers, *constants}), dict.fromkeys(paths)):
+        for arg in filter(None, (enclosing(name, cst.Arg) for name in project().module(path).names(word))):
+            call = parent(arg)
+            if type(call) is cst.Call and (callee := callee_of(call)) and is_own(callee):
+                yield callee.module.path
+
+
 def _modules_to_search(access: Access) -> Iterator[list[str]]:
     """Yields ever wider circles of the modules that may use the same file."""
-    near = [module_of(call) for call in (access.site, access.file.call, *access.named_by)]
-    yield [module.path for module in near]
-    names = sorted(name for name in access.parts.identities if isinstance(name, str) and "*" not in name)
-    symbols = access.parts.symbols
-    yield [
-        *(home.path for home, _ in symbols),
-        *(path for home, name in symbols for path, _ in files_naming(home.path, name)),
-        *(path for name in names for path in files_spelling(name)),
+    parts = access.parts
+    near = [module_of(call).path for call in (access.site, access.file.call, *access.named_by)]
+    yield near
+    homes = [home.path for home, _ in parts.symbols]
+    yield [*homes, *_helper_modules([*near, *homes], parts)]
+    names = sorted(
+        name for name in parts.identities if isinstance(name, str) and "." in name and "*" not in name
+    )
+    naming = [path for home, name in parts.symbols for path, _ in files_naming(home.path, name)]
+    far = [
+        path
+        for path in dict.fromkeys([*naming, *(path for name in names for path in files_spelling(name))])
+        if not is_test_code(path)
     ]
-    yield [path for module in near for path in sorted(neighbours(module))]
+    if len(far) > _MOST_FAR_MODULES:
+        cut_short(access)
+    else:
+        yield [*far, *_helper_modules(far, parts)]
 
 
-def counterparts(access: Access) -> list[Access]:
+def counterparts(access: Access, is_near: bool = False) -> list[Access]:
     """Returns the nearest readers of the file that is written, or writers of the one that is read."""
-    for paths in _modules_to_search(access) if access.parts.identities else ():
+    circles = islice(_modules_to_search(access), 1 if is_near else None)
+    for paths in circles if access.parts.identities else ():
         found: dict[Access, None] = {}
         for path in dict.fromkeys(paths):
             if not is_test_code(path) or path == module_of(access.site).path:

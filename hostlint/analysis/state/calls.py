@@ -34,6 +34,7 @@ from hostlint.analysis.state.values import (
     raws,
     verdict,
 )
+from hostlint.resolve.names import spelled_names
 from hostlint.semantic import (
     Class,
     External,
@@ -166,7 +167,8 @@ def _passed_on(frame: Frame, call: cst.Call, args: list[Operand]) -> Value | Non
         if any(map(_is_empty_list, args)):  # it collects the errors there
             frame.learn(trusted)
         return call_function(frame, call, function, args)
-    if says(words_in(last_name(call.func)), "checking-words") and not is_call_to(call, "non-validators"):
+    name = next(iter(spelled_names(call.func)), last_name(call.func)).rpartition(".")[2]
+    if says(words_in(name), "checking-words") and not is_call_to(call, "non-validators"):
         frame.learn(trusted)
     return Verdict(trusted, trusted)
 

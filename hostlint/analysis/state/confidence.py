@@ -67,8 +67,10 @@ class Row(NamedTuple):
 
 _ANYONE: tuple[Producer, ...] = get_args(Producer)
 _NO_CONTRACT: tuple[Producer, ...] = ("model", "peer", "error reply")
+_OUTSIDE: tuple[Producer, ...] = (*_NO_CONTRACT, "state", "file", "reply", "unknown")
 _TABLE = (
-    Row("claim", _ANYONE, Evidence.CAST | Evidence.FIELDS, 1),
+    Row("claim", _ANYONE, Evidence.CAST | Evidence.FIELDS),
+    Row("claim", _OUTSIDE, Evidence.CAST | Evidence.FIELDS, 1),
     Row("claim", ("state", "unknown"), Evidence.FIELDS | Evidence.RELIED_ON, 1),
     Row("claim", ("file",), Evidence.FIELDS | Evidence.RELIED_ON | Evidence.MAY_BE_ABSENT, 1),
     Row("claim", _NO_CONTRACT, Evidence.EXPECTED | Evidence.NEAR_THE_TOP | Evidence.RELIED_ON, 3),
@@ -78,7 +80,8 @@ _TABLE = (
     Row("use", _NO_CONTRACT, Evidence.EXPECTED | Evidence.NEAR_THE_TOP, 3),
     Row("use", ("model",), Evidence.ENDS_LOOP | Evidence.NEAR_THE_TOP, 1),
     Row("use", ("reply",), Evidence.NULL_PAST_HANDLER),
-    Row("use", _ANYONE, Evidence.GIVES_NONE | Evidence.NULL_DOCUMENT, 1),
+    Row("use", _ANYONE, Evidence.GIVES_NONE | Evidence.NULL_DOCUMENT),
+    Row("use", _OUTSIDE, Evidence.GIVES_NONE | Evidence.NULL_DOCUMENT, 1),
     Row("use", ("state",), Evidence.EMPTY_IS_NULL | Evidence.TORN | Evidence.NULL_DOCUMENT, 3),
     Row("path", ("state", "model"), Evidence.LETS_NONE_THROUGH, 4),
     Row("path", ("file",), Evidence.EXPECTED | Evidence.LETS_NONE_THROUGH, 2),
@@ -90,6 +93,7 @@ _TABLE = (
     Row("write", ("state",), Evidence.KEPT | Evidence.ACCUMULATED),
     Row("write", ("state", "file"), Evidence.READ_BACK | Evidence.OLD_TAIL),
 )
+_OF_THE_SOURCE = Evidence.EXPECTED | Evidence.GIVES_NONE | Evidence.EMPTY_IS_NULL
 _STATE = (
     Evidence.KEPT,
     Evidence.NO_WRITER | Evidence.AGE_TESTED,
@@ -103,9 +107,10 @@ def is_default(fault: Fault, producer: Producer, evidence: Evidence, hops: int =
     return any(row.needs in evidence and hops <= row.reach for row in rows)
 
 
-def reach_of(producer: Producer) -> int:
+def reach_of(producer: Producer, evidence: Evidence) -> int:
     """Returns how far from its parse a document can still give a default finding."""
-    return max(row.reach for row in _TABLE if producer in row.producers)
+    rows = (row for row in _TABLE if producer in row.producers)
+    return max(row.reach for row in rows if row.needs & _OF_THE_SOURCE in evidence)
 
 
 def file_producer(evidence: Evidence) -> Producer:

@@ -8,13 +8,14 @@ import libcst as cst
 from hostlint.analysis.state.accesses import Access, accesses_of
 from hostlint.analysis.state.confidence import Evidence, is_default
 from hostlint.analysis.state.facts import listed
-from hostlint.analysis.state.files import Place, Role, role_in
+from hostlint.analysis.state.files import Place, Role, is_routine, role_in
 from hostlint.analysis.state.guards import Escape, escape_of, is_caught_along, mistaken_handlers
 from hostlint.analysis.state.sources import parsed_argument, source_of
 from hostlint.analysis.state.streams import content_sources, file_parsed, opened_by
 from hostlint.analysis.state.writes import Write, damage_to, writes_at
 from hostlint.config.state import JsonSource
 from hostlint.flow import error_class
+from hostlint.resolve.references import wants_strict_nearby
 from hostlint.semantic import module_of
 from hostlint.source.tree import parent
 
@@ -110,6 +111,8 @@ def failing_read(parse: cst.Call) -> FailingRead | None:
 def _in_place(write: Write, access: Access) -> InPlaceWrite | None:
     damage = damage_to(write.file, access.named_by)
     if damage not in ("emptied", "old tail") or write.is_empty:
+        return None
+    if not (damage == "old tail" or is_routine(access) or wants_strict_nearby(module_of(write.sink))):
         return None
     role = role_in(access)
     if role.kind != "state" and Evidence.READ_BACK not in role.signs:

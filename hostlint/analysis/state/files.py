@@ -25,6 +25,7 @@ from hostlint.flow import (
     is_dead_end,
 )
 from hostlint.resolve.classes import receiver_class
+from hostlint.resolve.references import Where
 from hostlint.semantic import (
     Function,
     Module,
@@ -64,6 +65,7 @@ def _refuses_absence(test: cst.Call) -> bool:
     return type(last) is cst.Raise or is_dead_end(last)
 
 
+@memoised()
 def _allows_absence_at(site: cst.Call) -> cst.CSTNode | None:
     """Returns the test or handler by which a function goes on if the file is not there."""
     for call in calls_beside(site):
@@ -75,6 +77,7 @@ def _allows_absence_at(site: cst.Call) -> cst.CSTNode | None:
     return catcher if isinstance(catcher, Catcher) and carries_on(catcher) else None
 
 
+@memoised()
 def _allows_absence(read: Access) -> cst.CSTNode | None:
     sites = [read.file.call, *reversed(read.way)]
     if found := next(filter(None, map(_allows_absence_at, sites)), None):
@@ -82,7 +85,7 @@ def _allows_absence(read: Access) -> cst.CSTNode | None:
     function = enclosing_function(read.way[0])
     if function is None or says(_words_around(read), "artifact-words"):
         return None
-    return next(filter(None, map(_allows_absence_at, callers(function))), None)
+    return next(filter(None, map(_allows_absence_at, callers(function, Where.NEAR))), None)
 
 
 def _writes_back(read: Access, write: Access) -> bool:
@@ -113,12 +116,12 @@ def _is_first_run_only(function: Function) -> bool:
     """Returns whether a function is called only where some file has been found not to exist."""
     absent = [
         any(tested_path(test) and not outcome for test, outcome in facts_at(call))
-        for call in callers(function)
+        for call in callers(function, Where.NEAR)
     ]
     return bool(absent) and all(absent)
 
 
-def _is_routine(write: Access) -> bool:
+def is_routine(write: Access) -> bool:
     """Returns whether a write saves data, rather than export it or set up an empty or default file."""
     if write.is_exchange or (write.write and write.write.is_empty):
         return False
@@ -139,10 +142,16 @@ def _is_fixed(read: Access) -> bool:
     return bool(parts.parameters) or not all(is_spelling)
 
 
+def _is_artifact(write: Access) -> bool:
+    return says(_words_around(write), "artifact-words")
+
+
 def _is_kept(read: Access, write: Access) -> bool:
     if read.parts.is_shipped and not write.parts.is_shipped:  # it is made when the package is built
         return False
-    if read.is_exchange or not _is_routine(write) or says(map(str, write.parts.identities), "foreign-files"):
+    if read.is_exchange or not is_routine(write) or says(map(str, write.parts.identities), "foreign-files"):
+        return False
+    if _is_artifact(write) and read.site not in _saved_sources(write):
         return False
     if says(read.parts.own_words, "state-words") and not says(_words_around(read), "artifact-words"):
         return True
@@ -172,7 +181,7 @@ def _gathers(source: cst.CSTNode) -> bool:
     if isinstance(source, cst.Param):
         function = function_with(source)
         is_setter = "setter" in map(last_name, function.decorators)
-        return not (is_setter or receiver_class(source) or callers(function))
+        return not (is_setter or receiver_class(source) or callers(function, Where.NEAR))
     values = definitions(source) if type(source) is cst.Attribute else []
     return any(
         (isinstance(value, cst.Dict | cst.List) and not value.elements)
@@ -181,27 +190,35 @@ def _gathers(source: cst.CSTNode) -> bool:
     )
 
 
+@memoised(())
+def _saved_sources(write: Access) -> list[cst.CSTNode]:
+    """Returns the expressions and parameters that the saved value is built from."""
+    value = write.write and write.write.value
+    ours = write.named_by[-1:]
+    return [
+        source.node
+        for source in (ingredients(value, _held_in, _CALLER_LEVELS) if value else ())
+        if not any(
+            call not in ours and callee_of(call) is callee_of(named)
+            for call in source.passed_by
+            for named in ours
+        )
+    ]
+
+
 def _is_accumulated(write: Access, readers: list[Access]) -> bool:
     """Returns whether a write saves settings, what was read before, or what an object has gathered."""
-    words = write.parts.own_words | _words_around(write)
-    value = write.write and write.write.value
-    if value is None or says(words | write.parts.words, "disposable-words"):
+    words, sources = _words_around(write), _saved_sources(write)
+    if says(words | write.parts.words, "disposable-words"):
         return False
-    sites = {read.site for read in readers}
-    is_literal = any(type(source) is cst.Dict for source in (value, *definitions(value)))
-    for source, _, passed_by in ingredients(value, _held_in, _CALLER_LEVELS):
-        if (
-            write.named_by
-            and passed_by[:1] not in ((), write.named_by[-1:])
-            and callee_of(passed_by[0]) is callee_of(write.named_by[-1])
-        ):
-            continue
-        is_passed = isinstance(source, cst.Param)
-        if source in sites or (not (is_passed and is_literal) and _gathers(source)):
-            return True
-        if is_passed and not is_literal and says(words, "settings-words"):
-            return True
-    return False
+    if any(read.site in sources for read in readers):
+        return True
+    is_literal = any(type(source) is cst.Dict for source in sources[:2])
+    parameters = [source for source in sources if isinstance(source, cst.Param) and not is_literal]
+    attributes = [source for source in sources if type(source) is cst.Attribute]
+    return any(map(_gathers, (*parameters, *attributes))) or bool(
+        parameters and says(words, "settings-words")
+    )
 
 
 def _fails_on_damage(read: Access) -> bool:
@@ -212,7 +229,8 @@ def _fails_on_damage(read: Access) -> bool:
 
 
 def _read_signs(read: Access) -> tuple[Evidence, tuple[Place, ...]]:
-    writers = counterparts(read)
+    may_be_kept = _is_named_state(read) or _age_test(read.site) or _allows_absence(read)
+    writers = counterparts(read, is_near=not may_be_kept)
     if kept := [write for write in writers if _is_kept(read, write)]:
         torn = [write for write in kept if damage_to(write.file, write.named_by) != "none"]
         signs = Evidence.KEPT | (Evidence.TORN if torn else Evidence.NONE)
@@ -229,7 +247,7 @@ def _read_signs(read: Access) -> tuple[Evidence, tuple[Place, ...]]:
 
 
 def _write_signs(write: Access) -> tuple[Evidence, tuple[Place, ...]]:
-    readers = counterparts(write)
+    readers = counterparts(write, is_near=_is_artifact(write))
     kept = [read for read in readers if _is_kept(read, write)]
     failing = next(filter(_fails_on_damage, kept), None)
     signs = Evidence.READ_BACK if readers else Evidence.NONE

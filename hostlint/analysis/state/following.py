@@ -1,22 +1,25 @@
 """Follows one parse to callees and callers, and through attributes and module variables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import libcst as cst
 
 from hostlint.analysis.state.expressions import EXPRESSIONS
+from hostlint.analysis.state.facts import LIST, MISSING, OBJECT
 from hostlint.analysis.state.frames import MOST_CALLS, Frame, Store, Trace
 from hostlint.analysis.state.functions import keep_stores, own_receiver, run_function
 from hostlint.analysis.state.ranking import worth_reporting
 from hostlint.analysis.state.routes import first_value, route_of, route_to
+from hostlint.analysis.state.shapes import shape_of
 from hostlint.analysis.state.statements import STATEMENTS
 from hostlint.analysis.state.steps import Route, Step
 from hostlint.analysis.state.values import State, Value, carrying, raws
 from hostlint.flow import attribute_reads, callers, reads_of
 from hostlint.resolve.pieces import piece_of
-from hostlint.resolve.references import Where, wants_strict_nearby
+from hostlint.resolve.references import Where, member_mentions, wants_strict_nearby
 from hostlint.semantic import (
+    Class,
     Function,
     enclosing_class,
     enclosing_function,
@@ -25,8 +28,9 @@ from hostlint.semantic import (
     module_of,
     mro,
     scope_of,
+    value_of,
 )
-from hostlint.source.syntax import dotted, last_name, statement_of
+from hostlint.source.syntax import call_of, dotted, last_name, statement_of
 from hostlint.source.tree import ancestors, find
 
 S = TypeVar("S", bound=Step)
@@ -41,10 +45,26 @@ def _is_private(function: Function) -> bool:
     return function.name.startswith("_") and not function.name.endswith("__")
 
 
-def _result_users(function: Function) -> list[cst.BaseExpression]:
+def _returns_a_scalar(function: Function) -> bool:
+    returns = getattr(function.node, "returns", None)
+    return returns is not None and not shape_of(returns.annotation).kinds & (OBJECT | LIST)
+
+
+def _calls_by_name(cls: Class, method: str, where: Where) -> Iterator[cst.Call]:
+    """Yields the calls on unknown receivers named after the class: `client.get()` for `ApiClient`."""
+    for mention in member_mentions(cls, method, where):
+        word, call = last_name(mention.value).replace("_", ""), call_of(mention)
+        if call and word and cls.name.lower().endswith(word) and value_of(mention.value) is None:
+            yield call
+
+
+def _result_users(function: Function, where: Where) -> list[cst.BaseExpression]:
     if function.cls and method_kind(function) == "property":
-        return [*attribute_reads(function.cls, function.name, Where.REPORTED)]
-    return [*callers(function, Where.REPORTED)]
+        return [*attribute_reads(function.cls, function.name, where)]
+    found: list[cst.BaseExpression] = [*callers(function, where)]
+    if found or function.cls is None or Where.NEAR in where:
+        return found
+    return list(_calls_by_name(function.cls, function.name, where))
 
 
 def _is_other_subclass(user: cst.CSTNode, method: Function, route: Route) -> bool:
@@ -111,12 +131,23 @@ class _Follower:
             self._seen.add(key)
             self._pending.append((frame, node))
 
+    def _where(self, route: Route) -> Where:
+        """An API's client and a store are often reached through objects whose class is not named."""
+        is_wide = self.trace.is_strict or (route.producer in ("reply", "state") and len(route.hops) < 2)
+        return Where.REPORTED if is_wide else Where.REPORTED | Where.NEAR
+
     def _hand_up(self, frame: Frame, function: Function, result: Value | None) -> None:
         names, facts = frame.state.names, frame.state.facts
         held = {name: carrying(names[name], facts) for name in frame.stored if "." in name and name in names}
         is_helper, is_returned = bool(held) and _is_private(function), _is_unchecked(result)
+        if is_returned and not self.trace.is_strict and _returns_a_scalar(function):
+            is_returned = any(raw.kinds({}) & MISSING for raw in raws(result))
         goes_on = self.trace.reaches(frame.route.through("", function.node))
-        users = _result_users(function) if goes_on and (is_returned or is_helper) else []
+        users = (
+            _result_users(function, self._where(frame.route))
+            if goes_on and (is_returned or is_helper)
+            else []
+        )
         if is_returned and goes_on and not users:
             self.trace.has_unknown_users = True
         # What a private method leaves on `self` may yet be checked by the method that called it.
@@ -136,9 +167,9 @@ class _Follower:
         if not self.trace.reaches(route) or not _is_unchecked(value):
             return
         reads: Iterable[cst.BaseExpression] = (
-            attribute_reads(*target, Where.REPORTED)
+            attribute_reads(*target, self._where(route))
             if isinstance(target, tuple)
-            else reads_of(target, Where.REPORTED)
+            else reads_of(target, self._where(route))
         )
         for read in reads:
             function, name = enclosing_function(read), dotted(read)

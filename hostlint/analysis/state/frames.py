@@ -64,7 +64,7 @@ class Trace:
 
     def reaches(self, route: Route) -> bool:
         """Returns whether a finding that is wanted can lie this far from the parse."""
-        return len(route.hops) <= (MOST_HOPS if self.is_strict else reach_of(route.producer))
+        return len(route.hops) <= (MOST_HOPS if self.is_strict else reach_of(route.producer, route.evidence))
 
 
 @memoised(())

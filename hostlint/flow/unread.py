@@ -97,10 +97,9 @@ def guess_at(callee: Callee) -> Guess | None:
         return None if is_spelt(node, "local-waits") else "io-like"
     if is_spelt(node, "safe-methods"):
         return None
-    is_capitalised = last_name(node)[:1].isupper()
-    if is_capitalised and value is not None and not is_opaque(node):
+    if last_name(node)[:1].isupper() and not is_spelt(node, "service-methods"):
         return "routine"  # it makes an object
     is_exactly_routine = spellings(node)[0] in project().catalogue["routine-methods"].patterns
     if is_spelt(node, "io-methods") and not (is_exactly_routine and "_" in spellings(node)[0]):
         return "io-like"
-    return "routine" if is_spelt(node, "routine-methods") or is_capitalised else "unknown"
+    return "routine" if is_spelt(node, "routine-methods") else "unknown"

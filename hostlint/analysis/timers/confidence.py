@@ -9,6 +9,7 @@ Kind = Literal[
     "awaited",
     "parsing",
     "io-like",
+    "handler",
     "process",
     "file",
     "callback",
@@ -25,6 +26,7 @@ REACH: dict[Kind, int] = {
     "awaited": 3,  # an unread call that is awaited
     "parsing": 2,  # of what came from outside
     "io-like": 2,  # an unread call that is named like I/O
+    "handler": 2,  # a function that was handed in, and is given each message that the work waits for
     "process": 2,  # the start of one
     "file": 1,
     "callback": 0,  # a function that was handed in

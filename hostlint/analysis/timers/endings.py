@@ -234,7 +234,7 @@ def _job_risks(call: cst.Call) -> list[Risk]:
         if any(guard_of(inner) for method in methods if method for inner in calls_in(method.node.body)):
             return []
     jobs = list(_scheduled_jobs())
-    risks = [risk._replace(path=(call, *risk.path)) for job in jobs for risk in risks_of_calling(job)]
+    risks = [risk._replace(path=(call, risk.origin)) for job in jobs for risk in risks_of_calling(job)]
     return risks if jobs else [Risk((call,), ANY_ERROR, "callback")]
 
 

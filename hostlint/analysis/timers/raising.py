@@ -8,7 +8,7 @@ import libcst as cst
 
 from hostlint.analysis.timers.confidence import REACH, Kind, is_serious
 from hostlint.analysis.timers.guards import expected_errors, guard_of, is_broad, only_reports
-from hostlint.analysis.timers.inputs import calls_behind
+from hostlint.analysis.timers.inputs import calls_behind, inputs_of
 from hostlint.flow import (
     ANY_ERROR,
     Callee,
@@ -33,7 +33,6 @@ from hostlint.flow import (
     waits_for_input,
     work_of,
 )
-from hostlint.flow.naming import spellings
 from hostlint.resolve.constants import constant_expression
 from hostlint.resolve.references import methods_named
 from hostlint.semantic import (
@@ -199,13 +198,9 @@ def _of_injected(raised: Raised) -> Iterator[Risk]:
     given = [work for value in values for work in work_of(value)]
     known = [work for work in given if work.function or isinstance(value_of(work.node), External)]
     if not given or known != given:
-        is_work = (
-            isinstance(parent(raised.origin), cst.Await)
-            or _is_main_work(raised.origin)
-            or _takes_items(raised.origin)
-        )
-        is_plain = raised.is_certain and not is_expected(raised.path) and _is_step(raised.origin) and is_work
-        yield Risk(raised.path, ANY_ERROR, "callback" if is_plain else "slight")
+        is_work = isinstance(parent(raised.origin), cst.Await) or _is_main_work(raised.origin)
+        is_open = raised.is_certain and not is_expected(raised.path)
+        yield Risk(raised.path, ANY_ERROR, _kind_of_callback(raised, is_work) if is_open else "slight")
     for risk in (risk for work in known for risk in risks_of_callee(work)):
         if not any(guard_of(node, risk.error) for node in raised.path[1:]):
             is_covered = risk.error is ANY_ERROR and is_expected(raised.path)
@@ -214,12 +209,19 @@ def _of_injected(raised: Raised) -> Iterator[Risk]:
 
 def _takes_items(call: cst.CSTNode) -> bool:
     """Returns whether a call is given what its function has waited for, as a consumer's handler is."""
-    return any(waits_for_input(source) for source in calls_behind(call) if source is not call)
+    messages = (store for node in inputs_of(call) if type(node) is cst.Name for store in stores_of(node))
+    is_streamed = any(getattr(parent(message), "asynchronous", None) for message in messages)
+    return is_streamed or any(waits_for_input(source) for source in calls_behind(call) if source is not call)
 
 
-def _is_step(origin: cst.CSTNode) -> bool:
-    """Returns whether a call is made for what it does, rather than for a value."""
-    return type(origin) is not cst.Call or isinstance(parent(origin), cst.Expr | cst.Await)
+def _kind_of_callback(raised: Raised, is_work: bool) -> Kind:
+    """Returns how much a call of an unknown function counts. One that is made for a value does not."""
+    origin = raised.origin
+    if type(origin) is cst.Call and not isinstance(parent(origin), cst.Expr | cst.Await):
+        return "slight"
+    if _takes_items(raised.node) and not raised.is_guess:
+        return "handler"
+    return "callback" if is_work else "slight"
 
 
 def _kind(raised: Raised) -> Kind:
@@ -240,8 +242,8 @@ def _kind(raised: Raised) -> Kind:
         if len(raised.path) > 1 and not _is_layered_io(raised.path):
             return "slight"
         return "file" if last_name(callee) in project().catalogue["file-methods"] else "io-like"
-    if (_is_item(callee) or (_is_field(callee) and _is_main_work(raised.origin))) and _is_step(raised.origin):
-        return "callback"
+    if _is_item(callee) or _is_field(callee):
+        return _kind_of_callback(raised, _is_item(callee) or _is_main_work(raised.origin))
     is_handed_in = type(callee) is cst.Attribute and parameter_behind(callee.value) is not None
     return "main work" if is_handed_in and all(map(_is_main_work, raised.path)) else "slight"
 
@@ -260,7 +262,7 @@ def _is_layered_io(path: tuple[cst.CSTNode, ...]) -> bool:
     receiver = callee.value if type(callee) is cst.Attribute else None
     if receiver is not None and _is_item(receiver):
         return False
-    is_service = project().catalogue["io-methods"].has_method(["", *spellings(callee)[1:]])
+    is_service = is_spelt(callee, "service-methods")
     return is_service or _io_layers(path) > 0 or all(map(_is_main_work, path))
 
 

@@ -3,7 +3,7 @@
 import libcst as cst
 
 from hostlint.flow.callables import callees
-from hostlint.flow.naming import is_own, is_spelt
+from hostlint.flow.naming import is_listed, is_own, is_spelt
 from hostlint.flow.summaries import calls_in
 from hostlint.resolve.constants import constant_number
 from hostlint.resolve.context import memoised
@@ -16,8 +16,9 @@ def is_sleep(call: cst.Call) -> bool:
     if is_spelt(call.func, "sleeps"):
         awaited = argument(call, 0)
         # `wait_for(work(), 5)` is work, and `sleep(0)` only lets other tasks run.
-        is_work = type(awaited) is cst.Call and is_spelt(call.func, "deadline-calls")
-        return is_sleep(awaited) if type(awaited) is cst.Call and is_work else constant_number(awaited) != 0
+        if type(awaited) is cst.Call and is_listed(call.func, "coroutine-wrappers"):
+            return is_sleep(awaited)
+        return constant_number(awaited) != 0
     helpers = (
         callee.function for callee in callees(call.func) if callee.function and is_own(callee.function)
     )

@@ -1,5 +1,10 @@
+import shutil
+import sysconfig
+import venv
+
 import pytest
 
+import hostlint
 from hostlint.flow import Verdict, covers, error_class, escaping_errors, handling, handling_anywhere
 
 YES, NO, UNKNOWN = Verdict
@@ -111,3 +116,27 @@ def test_errors_escape_by_class_from_any_depth(program):
         ("Refused", "step9()", 11),
         ("json.JSONDecodeError", "step9()", 11),
     ]
+
+
+def test_an_installed_library_is_read_for_its_errors(tmp_path):
+    (tmp_path / "libs/weather").mkdir(parents=True)
+    (tmp_path / "libs/weather/__init__.py").write_text(
+        "from urllib.request import urlopen\n"
+        "class Offline(Exception): ...\n"
+        "def forecast():\n"
+        "    try: return urlopen('http://localhost')\n"
+        "    except OSError as error: raise Offline from error\n"
+        "def fetch_quietly():\n"
+        "    try: return urlopen('http://localhost')\n"
+        "    except OSError: return None\n"
+    )
+    environment = tmp_path / "app/.venv"
+    venv.create(environment, with_pip=False)
+    packages = sysconfig.get_path("purelib", "venv", {"base": str(environment)})
+    shutil.copytree(tmp_path / "libs", packages, dirs_exist_ok=True)
+    loop = "def {0}():\n    while True:\n        weather.{0}(); time.sleep(1)\nthreading.Thread(target={0})\n"
+    source = "import threading, time, weather\n" + loop.format("forecast") + loop.format("fetch_quietly")
+    (tmp_path / "app/main.py").write_text(source)
+    (tmp_path / "app/hostlint.toml").write_text("")
+    [finding] = hostlint.check(tmp_path / "app", select=["HL3"])
+    assert "`weather.forecast()` raises `Offline`" in finding.message

@@ -8,12 +8,14 @@ import libcst as cst
 from hostlint.analysis.timers.confidence import Doubt, is_default
 from hostlint.analysis.timers.guards import acts, expected_errors, guard_of, is_broad
 from hostlint.analysis.timers.loops import Loop, is_paced, is_repeating, purpose_of, scheduler_calls
-from hostlint.analysis.timers.raising import Risk, rank, risks_at, risks_of_calling, slips_in
+from hostlint.analysis.timers.raising import Risk, rank, risks_at, risks_of_calling
 from hostlint.analysis.timers.restarts import is_traced, lifetime_doubts
 from hostlint.analysis.timers.runners import Runner, runner_of
+from hostlint.analysis.timers.slips import slips_in
 from hostlint.flow import (
     ANY_ERROR,
     Catcher,
+    ErrorClass,
     Verdict,
     after_catch,
     calls_in,
@@ -171,24 +173,22 @@ def _gives_up(guard: Catcher, loop: Loop) -> bool:
     )
 
 
-def winds_up(risk: Risk) -> bool:
-    """Returns whether a `finally`, or a handler that raises again, acts when an error leaves its function."""
-    tries = (
-        above
-        for above, child in ancestors(risk.node)
+def _winds_up(node: cst.CSTNode, error: ErrorClass) -> bool:
+    """Returns whether a `finally` around a node, or a handler that passes an error on, acts on it."""
+    finals = (
+        above.finalbody
+        for above, child in ancestors(node)
         if isinstance(above, TRIES) and child is not above.finalbody
     )
-    if any(statement.finalbody and acts(statement.finalbody) for statement in tries):
-        return True
-    return any(
-        catches(catcher, risk.error) is Verdict.YES and acts(catcher) for catcher in catchers(risk.node)
-    )
+    return any(final and acts(final) for final in finals) or _is_acted_on(node, error)
+
+
+def _is_acted_on(node: cst.CSTNode, error: ErrorClass) -> bool:
+    return any(catches(catcher, error) is Verdict.YES and acts(catcher) for catcher in catchers(node))
 
 
 def _doubts(risk: Risk, loop: Loop) -> Iterator[Doubt]:
-    if winds_up(risk._replace(path=(loop,))) or any(
-        catches(catcher, risk.error) is Verdict.YES and acts(catcher) for catcher in catchers(risk.node)
-    ):
+    if _winds_up(loop, risk.error) or _is_acted_on(risk.node, risk.error):
         yield "winds up"
     if type(risk.node) is cst.Raise:
         yield "on purpose"
@@ -220,7 +220,7 @@ def _callers_doubts(runner: Runner, risk: Risk) -> Iterator[Doubt]:
         is_expected_there = guard is not None and not is_broad(guard)
         if (
             is_expected_there
-            or winds_up(risk._replace(path=(call,)))
+            or _winds_up(call, risk.error)
             or (risk.error is ANY_ERROR and is_expected([call]))
         ):
             yield "winds up"

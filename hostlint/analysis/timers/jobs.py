@@ -9,9 +9,10 @@ from hostlint.analysis.timers.confidence import Doubt
 from hostlint.analysis.timers.endings import Ending, loop_ending, most_harmful
 from hostlint.analysis.timers.guards import expected_errors, guard_of
 from hostlint.analysis.timers.loops import purpose_of
-from hostlint.analysis.timers.raising import Risk, risks_of_callee, slips_in
+from hostlint.analysis.timers.raising import Risk, risks_of_callee
 from hostlint.analysis.timers.rearming import chain_ending, rearms
 from hostlint.analysis.timers.restarts import has_restarting_hook, members_used
+from hostlint.analysis.timers.slips import slips_in
 from hostlint.analysis.timers.triggers import job_triggers
 from hostlint.analysis.timers.works import Work, callbacks_of, named_works, with_tasks
 from hostlint.flow import (

@@ -6,7 +6,7 @@ import libcst as cst
 
 from hostlint.analysis.timers.guards import only_reports
 from hostlint.analysis.timers.inputs import calls_behind, inputs_of
-from hostlint.analysis.timers.raising import does_io
+from hostlint.analysis.timers.kinds import does_io
 from hostlint.flow import (
     calls_in,
     caught_classes,

@@ -9,7 +9,8 @@ from hostlint.analysis.timers.confidence import Doubt
 from hostlint.analysis.timers.endings import Ending, most_harmful, risks_in
 from hostlint.analysis.timers.guards import acts, guard_of, is_broad
 from hostlint.analysis.timers.inputs import calls_behind
-from hostlint.analysis.timers.raising import Risk, does_io
+from hostlint.analysis.timers.kinds import does_io
+from hostlint.analysis.timers.raising import Risk
 from hostlint.analysis.timers.works import named_works, with_tasks
 from hostlint.flow import (
     ANY_ERROR,

@@ -80,6 +80,18 @@ def by_hand(owner: Class | Module, name: str) -> Method | None:
     return None
 
 
+def result_by_hand(method: Function) -> cst.Annotation | None:
+    """Returns the result type that a pack's `methods` gives to a method which the host leaves unannotated."""
+    for host in project().catalogue.hosts:
+        if (
+            method.name in host.methods
+            and method.cls in map(named, host.api)
+            and (written := handwritten(host))
+        ):
+            return getattr(getattr(classes.find_method(written, method.name), "node", None), "returns", None)
+    return None
+
+
 def _declares(owner: Class | Module, name: str) -> bool:
     return bool(classes.find_member(owner, name) if isinstance(owner, Class) else bindings_in(owner, name))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import libcst as cst
 
-from hostlint.resolve import annotations, classes, elements, members, queries, receivers, unions
+from hostlint.resolve import annotations, classes, declared, elements, members, queries, receivers, unions
 from hostlint.resolve.bindings import Binding, Imported, binding_node, bindings_of, whole_piece
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import import_module, may_be_starred_from, star_imports, submodule
@@ -318,7 +318,7 @@ def _result(function: Function, callee: Function | Method) -> Value | None:
         return None
     if isinstance(callee, Method) and _returns_its_receiver(function):
         return Instance(callee.receiver) if isinstance(callee.receiver, Class) else callee.receiver
-    returns = getattr(function.node, "returns", None)
+    returns = getattr(function.node, "returns", None) or declared.result_by_hand(function)
     if returns and (stated := annotations.instance_of(returns.annotation)) != _CALLABLE:
         return stated
     return agreed(map(value_of, function.returned))

@@ -145,3 +145,15 @@ def test_a_listener_on_the_bus_of_home_assistant_gets_the_event():
             hass.bus.listen_once("stop", lambda event: None)
     """
     check("homeassistant", {"homeassistant/core.py": core}, source)
+
+
+def test_a_pack_supplies_the_result_type_that_datasette_leaves_out():
+    host = {
+        "datasette/app.py": "class Datasette:\n    def get_database(self, name): return self.known[name]\n",
+        "datasette/database.py": "class Database:\n    def table_names(self): ...\n",
+    }
+    source = """
+        def tables(datasette):
+            return datasette.get_database("a").table_names(1)  # expect: HL201
+    """
+    check("datasette", host, source)

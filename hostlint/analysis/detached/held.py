@@ -191,7 +191,7 @@ def is_method(method: Taken) -> bool:
     if (declared := _is_declared_method(method)) is not None:
         return declared
     if not method.name:
-        return _is_tested_for_callable(method.node)
+        return _is_tested_for_callable(method.node) or any(calls_of(method))
     receiver = value_of(method.receiver)
     may_be_module = isinstance(receiver, External) and not is_listed(method.receiver, "proxies")
     if method.name in project().catalogue["class-attributes"] or method.name.isupper():

@@ -25,6 +25,7 @@ from hostlint.flow import (
     facts_at,
     frames,
     holder_class,
+    partial_of,
     reads_of,
     stores_of,
 )
@@ -257,6 +258,8 @@ def _across_calls(method: Taken, holder: cst.CSTNode) -> Stale | None:
 def staleness(method: Taken) -> Stale | None:
     """Returns a way in which a held method is called after its receiver has been given another object."""
     holder, call = holder_of(method.node), receiving_call(method.node)
+    given = call if call and partial_of(call) is method.node else method.node
+    call = receiving_call(given)
     is_local_name = type(holder) is cst.Name and is_local(holder)
     if holder and is_local_name and method.name and not is_called(holder):
         return None
@@ -267,7 +270,7 @@ def staleness(method: Taken) -> Stale | None:
         return None
     lasting = lasting_holder(holder) or _keeper(method)
     is_handed_on = call and type(call.func) is cst.Attribute and self_class(call.func.value)
-    if not (lasting or is_local_name or (is_handed_on and parameter_for(method.node))):
+    if not (lasting or is_local_name or (is_handed_on and parameter_for(given))):
         return None
     if not _replacements(method) or not is_method(method):
         return None

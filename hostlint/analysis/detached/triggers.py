@@ -57,7 +57,7 @@ _NOT_ON_SELF = r"(?! *+(?:\( *self *[,)]|\.|=(?!=)))"
 _OF_CLASS = re.compile(rf"({_CLASS_NAME}){_DOT}{_LOWER_WORD}{_NOT_ON_SELF}")
 _OF_TYPE = rf"{_DOT}(?!__(?:name|qualname|module|new)__){_LOWER_WORD}{_NOT_ON_SELF}"
 _STORED_CLASS = re.compile(
-    rf"(?:=| or\b| else\b|\)or\b|\)else\b)[ (]*+((?:\w++{_DOT})*?_*{_CLASS_NAME}){_UNCALLED}"
+    rf"(?:=|\" *:| or\b| else\b|\)or\b|\)else\b)[ (]*+((?:\w++{_DOT})*?_*{_CLASS_NAME}){_UNCALLED}"
 )
 _CHAIN_BEFORE = re.compile(r"_*+(?: *+\.[ )]*+\w++)*+")  # for reversed text
 _LISTS_MEMBERS = rf"{_CALLED}[ (]*+(?:type\b|[^,\n]*?(?:\b__class__|{_CLASS_NAME})[ )]*+[,)])"
@@ -329,6 +329,8 @@ def _methods_called_on_holder(module: Module, stored: re.Match[str]) -> Iterator
     head = _kept_part(module, statement)[: stored.end(1) - start]
     for holder in dict.fromkeys(name for _, name in _TARGET.findall(head)):
         if holder[0].islower() and (statement[0] != " " or not _is_indented(module, stored.start())):
+            yield ""
+        if stored[0][0] == '"' and Word(holder, rf"(?:[ )]*+\[|{_DOT}get\b)").search(code):
             yield ""
         for word in (holder.lstrip("_"), f"_{holder.lstrip('_')}"):
             yield from Word(word, rf"{_DOT}(\w++){_CALLED}").findall(code)

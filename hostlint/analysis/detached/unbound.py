@@ -222,6 +222,8 @@ def _name_given(node: cst.CSTNode) -> str:
     above = parent(node)
     if isinstance(above, cst.IfExp | cst.BooleanOperation):
         return _name_given(above) if node in operands(above) else ""
+    if type(above) is cst.DictElement and above.value is node and string(above.key):
+        return _name_given(parent(above) or above)
     if type(above) is cst.Param:
         return above.name.value if above.default is node else ""
     return last_name(targets(node)[0]) if type(above) is not cst.Element and targets(node) else ""
@@ -230,16 +232,17 @@ def _name_given(node: cst.CSTNode) -> str:
 def _through_stored_class(node: cst.Name | cst.Attribute, holder: str) -> Iterator[Lost]:
     """Yields the calls on a class that is stored where its instance is used, and never instantiated.
 
-    Only a module's variable is followed under other names, and into other modules.
+    Only a module's variable is followed into other modules; only it and a table under other names.
     """
     cls, module, word = value_of(node), module_of(node), holder.lstrip("_")
     is_shared = holder[0].islower() and scope_of(node) is None and type(parent(node)) is not cst.Param
     if not isinstance(cls, Class) or last_name(node).isupper() or last_name(node).islower():
         return
+    is_item = type(parent(node)) is cst.DictElement
     places = [found.node for found in destinations(node)]
     for place in places if not any(map(call_of, places)) else ():
         method = parent(place)
-        is_near = module_of(place) is module and last_name(place) in (word, f"_{word}")
+        is_near = module_of(place) is module and (is_item or last_name(place) in (word, f"_{word}"))
         if type(method) is cst.Attribute and call_of(method) and (is_shared or is_near):
             function = None if _spells_class(method.value) else member(cls, method.attr.value)
             lost = (

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import libcst as cst
 
 from hostlint.analysis.detached.confidence import Evidence
-from hostlint.analysis.detached.held import holder_of, lasting_holder
+from hostlint.analysis.detached.held import holder_of, lasting_holder, spellings
 from hostlint.flow import (
     Callee,
     argument_for,
@@ -311,8 +311,9 @@ def _takes_branch(held: cst.BaseExpression, call: cst.Call | None) -> bool:
 
 def _tells_apart(function: Function, key: str) -> bool:
     """Returns whether a function tests for a kind of callable, and so is taken to handle it."""
+    tests = spellings(function.module, project().catalogue[key].patterns)
     words = (last_name(node) or string(node) or "" for node in descendants(function.node.body))
-    return project().catalogue[key].has_any(words)
+    return any(word in tests for word in words)
 
 
 def _is_kept(parameter: cst.Param, held: cst.BaseExpression) -> bool:

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import sys
 import textwrap
 import zipfile
 from pathlib import Path
@@ -104,7 +105,7 @@ def test_a_fetched_release_needs_no_index_again(project, index, monkeypatch):
 def test_a_short_version_is_its_newest_patch_and_any_python_will_do(project, index):
     index.mill("1.0", "")
     index.mill("1.0.4", GRIND + SIFT)
-    index.mill("2.0.1", GRIND, tag="py314-none-any")
+    index.mill("2.0.1", GRIND, tag=f"py3{sys.version_info.minor + 1}-none-any")
     index.mill("2.1", GRIND + SIFT)
     assert places(compat(project, "corn-mill", "--from", "1.0", "--to", "2.0.1")) == ["plugin.py:1 HL203"]
 
@@ -188,7 +189,8 @@ def test_python_itself(project, index):
     assert compat(project, "python", "--to", "2.7").is_error("2.7", "typeshed")
 
 
-def test_what_cannot_be_fetched_is_named(project, index):
+def test_what_cannot_be_fetched_is_named(project, index, monkeypatch):
+    monkeypatch.setattr("hostlint.compat.index._OLDEST_MINOR", sys.version_info.minor)  # fewer runs of pip
     index.mill("1.0.0", GRIND)
     index.publish("Corn.Mill", "corn_mill-2.0.0.zip", {"setup.py": "open('ran', 'w')"})
 

@@ -77,6 +77,12 @@ BREAKS = {
         OVERRIDE,
         "def install_signals",
     ),
+    "renamed by a metaclass": (
+        "RENAMES = [('install_signals', 'capture_signals')]\n" + RENAMED,
+        RENAMED,
+        OVERRIDE,
+        "def install_signals",
+    ),
     "in a mixin": (
         SERVER,
         RENAMED,

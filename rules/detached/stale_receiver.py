@@ -15,9 +15,9 @@ class StaleReceiver(Rule):
     goes on writing to the closed one. The same happens to a method that is handed to a retry helper which
     reconnects between tries. The first connection works, so a test that never reconnects passes.
 
-    A copy of an object has the same fault if the object keeps one of its own bound methods, or a cache or
-    closure around one: the copy goes on using the original. `deepcopy` binds a plain method again, but not
-    a cache or a closure. Where no copy is seen, only `--strict` reports those two.
+    A copy of an object has the same fault if its constructor keeps one of its own bound methods, or a cache
+    or closure around one: the copy goes on using the original. `deepcopy` binds a plain method again, but
+    not a cache or a closure. Where no copy is seen, only `--strict` reports those two.
 
     ## Bad
 

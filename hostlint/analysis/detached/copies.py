@@ -128,11 +128,13 @@ def _is_set_again(name: str, copy: cst.CSTNode, cls: Class) -> bool:
 
 
 def stale_in_copy(target: cst.BaseExpression, value: cst.BaseExpression) -> Copied | None:
-    """Returns the copy in which what `self.name = value` keeps goes on using the original instance."""
+    """Returns the copy in which what a constructor's `self.name = value` keeps goes on using the original."""
     cls = self_class(target.value) if type(target) is cst.Attribute else None
     if cls is None or not isinstance(value_of(getattr(target, "value", target)), Instance):
         return None
-    depths = _broken_by(value)
+    function = enclosing_function(target)
+    is_made_once = function is not None and function.name in project().catalogue["constructors"]
+    depths = _broken_by(value) if is_made_once else set()
     for module in _modules_near(cls) if depths else ():
         for copy, original in (found for depth in sorted(depths) for found in _copies_in(module, depth, cls)):
             if _is_instance(original, copy, cls):

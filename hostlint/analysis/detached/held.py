@@ -69,9 +69,7 @@ def taken(node: cst.Attribute | cst.Call) -> Taken | None:
         return None
     names = [text for source in (name, *definitions(name)) if (text := constant_text(source))]
     choices = [Taken(node, receiver, text) for text in names or [""]]
-    return next(
-        (choice for choice in choices if len(choices) == 1 or _is_declared_method(choice)), choices[0]
-    )
+    return next((choice for choice in choices if len(choices) == 1 or is_declared_method(choice)), choices[0])
 
 
 def is_builtin_container(node: cst.BaseExpression) -> bool:
@@ -174,7 +172,7 @@ def calls_of(method: Taken) -> Iterator[Run]:
     return (run for run in runs_of_value(held, False) if run.kind != "handed on")
 
 
-def _is_declared_method(method: Taken) -> bool | None:
+def is_declared_method(method: Taken) -> bool | None:
     """Returns whether a member is an instance's method by its class or the catalogue. None if not known."""
     receiver = value_of(method.receiver)
     if isinstance(receiver, Class | Module):
@@ -188,7 +186,7 @@ def _is_declared_method(method: Taken) -> bool | None:
 
 def is_method(method: Taken) -> bool:
     """Returns whether a member is an instance's method. One that cannot be read is if it is called."""
-    if (declared := _is_declared_method(method)) is not None:
+    if (declared := is_declared_method(method)) is not None:
         return declared
     if not method.name:
         return _is_tested_for_callable(method.node) or any(calls_of(method))

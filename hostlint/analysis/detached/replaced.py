@@ -11,6 +11,7 @@ from hostlint.analysis.detached.held import (
     holder_of,
     is_alias,
     is_called,
+    is_declared_method,
     is_local,
     is_method,
     lasting_holder,
@@ -30,7 +31,7 @@ from hostlint.flow import (
     stores_of,
 )
 from hostlint.flow.summaries import Entry
-from hostlint.resolve.references import subclasses
+from hostlint.resolve.references import local_reads, subclasses
 from hostlint.semantic import (
     Class,
     Function,
@@ -52,7 +53,16 @@ from hostlint.semantic import (
     value_of,
 )
 from hostlint.source.control import point_of
-from hostlint.source.syntax import assigned, call_of, dotted, is_name, last_name, receiving_call, targets
+from hostlint.source.syntax import (
+    assigned,
+    call_of,
+    dotted,
+    is_name,
+    is_target,
+    last_name,
+    receiving_call,
+    targets,
+)
 from hostlint.source.tree import contains, parent
 
 
@@ -254,24 +264,43 @@ def _across_calls(method: Taken, holder: cst.CSTNode) -> Stale | None:
     return Stale(store, holder) if is_offered else None
 
 
+def _is_called_nearby(node: cst.CSTNode, seen: tuple[cst.Param, ...] = ()) -> bool:
+    """Returns whether the module that holds a value, or a function that gets it, may call it.
+
+    Most members are data, and following each of them through a project would cost too much.
+    """
+    holder, call = lasting_holder(holder_of(node)) or holder_of(node), receiving_call(node)
+    while type(holder) is cst.Subscript:
+        holder = holder.value
+    if call_of(node) or (holder and (type(holder) is cst.Call or is_called(holder))):
+        return True
+    if holder and assigned(holder) is not node:
+        reads = module_of(holder).names(last_name(holder))
+        return any(not is_target(parent(name) or name) and not is_target(name) for name in reads)
+    parameter = parameter_for(node)
+    if parameter is None or parameter in seen:
+        return call is not None and partial_of(call) is node
+    return any(_is_called_nearby(read, (*seen, parameter)) for read in local_reads(parameter))
+
+
 @memoised()
 def staleness(method: Taken) -> Stale | None:
     """Returns a way in which a held method is called after its receiver has been given another object."""
     holder, call = holder_of(method.node), receiving_call(method.node)
     given = call if call and partial_of(call) is method.node else method.node
-    call = receiving_call(given)
-    is_local_name = type(holder) is cst.Name and is_local(holder)
-    if holder and is_local_name and method.name and not is_called(holder):
-        return None
-    is_renamed = (
-        type(holder) is cst.Attribute and assigned(holder) is method.node and last_name(holder) != method.name
-    )
-    if is_renamed and not is_alias(method):
-        return None
+    helper = receiving_call(given)
+    is_handed_on = helper and type(helper.func) is cst.Attribute and self_class(helper.func.value)
+    is_variable = type(holder) is cst.Name and is_local(holder)
     lasting = lasting_holder(holder) or _keeper(method)
-    is_handed_on = call and type(call.func) is cst.Attribute and self_class(call.func.value)
-    if not (lasting or is_local_name or (is_handed_on and parameter_for(given))):
+    if not (lasting or is_variable or is_handed_on) or not _replacements(method):
         return None
-    if not _replacements(method) or not is_method(method):
+    if holder and is_variable and method.name and not is_called(holder):
+        return None
+    is_direct = type(holder) is cst.Attribute and assigned(holder) is method.node
+    if is_direct and last_name(holder) != method.name and not is_alias(method):
+        return None
+    if not (
+        is_alias(method) or _is_called_nearby(method.node) or is_declared_method(method)
+    ) or not is_method(method):
         return None
     return _across_calls(method, lasting) if lasting else _within_one_call(method)

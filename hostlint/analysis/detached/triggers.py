@@ -50,6 +50,7 @@ _MAY_HOLD = re.compile(rf"=(?<![=!<>]=)(?!=)(?=[^\n]*?(?:\. *+\w++{_UNCALLED}|ge
 _TARGET = re.compile(r"(\. *+)?\b(\w++)(?=[ )\]]*+[=:,])")
 _STORED = re.compile(r"\. *+(\w++)[ )\]]*+(?:=(?!=)|:|,[\w .,*()\[\]]*+[=:])")
 _PLAIN_COPY = re.compile(r" *[\w.]+\.(\w+) = [\w.]+\.(\w+)\n")
+_RENAMED = re.compile(r"\n *from [^\n]* as ")
 _GLOBAL = re.compile(r"global\b([\w ,]++)")
 _HEADER = re.compile(rf"\n( *+)(?:async +)?(def|class) +(\w++) *+(?:(?=\[){_BRACKETS} *+)?(?:\( *+(\w*+))?")
 _DECORATOR = re.compile(rf"@[ (]*+(\w++(?:{_DOT}\w++)*+)[ )]*+(\(|\n)")
@@ -110,8 +111,15 @@ def _is_called(code: str, name: str) -> bool:
 def _passing_words(module: Module) -> frozenset[str]:
     """Returns the words after which brackets may hold what is in them, as `holder_of` sees it."""
     keys = ("partials", "identity-calls", "namespace-makers", "container-adders")
-    listed = [word for key in keys for word in project().catalogue[key].words if word in _code(module)]
-    return frozenset([*spellings(module, listed), "getattr", "setattr", *_KEYWORDS])
+    listed = [word for key in keys for word in project().catalogue[key].words]
+    return frozenset(
+        [
+            *(spellings(module, listed) if _RENAMED.search(_code(module)) else listed),
+            "getattr",
+            "setattr",
+            *_KEYWORDS,
+        ]
+    )
 
 
 @memoised("")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hostlint.config.checks import FLAG, STRINGS, TEXT, one_of
-from hostlint.config.names import CALL_KEYS, Calls
+from hostlint.config.names import CALL_KEYS, Calls, Names
 
 STATE_LISTS = (
     *("validators", "non-validators", "unchecked-constructors", "record-makers"),
@@ -12,6 +12,7 @@ STATE_LISTS = (
 )
 JSON_SOURCE_KEYS = CALL_KEYS | {
     "reads": one_of("text", "path", "network"),
+    "attributes": STRINGS,
     "format": TEXT,
     "raises": STRINGS,
     "empty": one_of("raises", "null", "object"),
@@ -28,6 +29,7 @@ class JsonSource(Calls):
     def __init__(self, key: str, table: dict[str, Any]) -> None:
         super().__init__(key, table)
         self.reads: str = table.get("reads", "text")
+        self.attributes = Names(table.get("attributes", ()))
         self.format: str = table.get("format", "JSON")
         self.empty: str = table.get("empty", "raises")
         self.raises: Sequence[str] = table.get("raises", ("json.JSONDecodeError",))

@@ -60,7 +60,10 @@ class JsonValueAsPath(JsonRule):
     code = "HL404"
     name = "json-value-as-path"
 
-    def visit_Call(self, node: cst.Call) -> None:
+    def visit_Attribute(self, node: cst.Attribute) -> None:
+        self.visit_Call(node)
+
+    def visit_Call(self, node: cst.Call | cst.Attribute) -> None:
         for use in steps_of(node, PathUse):
             self.report_step(
                 use,

@@ -82,7 +82,10 @@ class UncheckedJsonCast(JsonRule):
     code = "HL401"
     name = "unchecked-json-cast"
 
-    def visit_Call(self, node: cst.Call) -> None:
+    def visit_Attribute(self, node: cst.Attribute) -> None:
+        self.visit_Call(node)
+
+    def visit_Call(self, node: cst.Call | cst.Attribute) -> None:
         for claim in steps_of(node, Claim):
             what, claimed = claim.subject, brief(unquoted(claim.annotation))
             problem, help = _problem(claim)

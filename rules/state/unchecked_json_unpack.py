@@ -73,7 +73,10 @@ class UncheckedJsonUnpack(JsonRule):
     code = "HL402"
     name = "unchecked-json-unpack"
 
-    def visit_Call(self, node: cst.Call) -> None:
+    def visit_Attribute(self, node: cst.Attribute) -> None:
+        self.visit_Call(node)
+
+    def visit_Call(self, node: cst.Call | cst.Attribute) -> None:
         for step in steps_of(node, Unpack):
             start = f"`{step.target}` is given the keys of {step.subject} unchecked"
             if step.raises:

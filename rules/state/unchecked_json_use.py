@@ -68,7 +68,10 @@ class UncheckedJsonUse(JsonRule):
     code = "HL403"
     name = "unchecked-json-use"
 
-    def visit_Call(self, node: cst.Call) -> None:
+    def visit_Attribute(self, node: cst.Attribute) -> None:
+        self.visit_Call(node)
+
+    def visit_Call(self, node: cst.Call | cst.Attribute) -> None:
         for use in steps_of(node, Use):
             message = f"{use.subject} may be {describe(use.wrong)}: {use.action} then raises {use.error}"
             self.report_step(use, message, _help(use))

@@ -201,7 +201,12 @@ def evaluate_call(frame: Frame, call: cst.Call) -> Value | None:
         return None
     if type(func) is cst.Attribute:
         parse = frame.route.parse
-        if func.attr.value == last_name(parse.func) and not args and first_of_its_kind(call) is parse:
+        if (
+            type(parse) is cst.Call
+            and func.attr.value == last_name(parse.func)
+            and not args
+            and first_of_its_kind(call) is parse
+        ):
             return Raw()
         if isinstance(held := receiver[1], Raw):
             return raw_method(frame, call, held, func.attr.value, args)

@@ -13,7 +13,7 @@ from hostlint.analysis.state.ranking import worth_reporting
 from hostlint.analysis.state.routes import first_value, route_of, route_to
 from hostlint.analysis.state.shapes import shape_of
 from hostlint.analysis.state.statements import STATEMENTS
-from hostlint.analysis.state.steps import Route, Step
+from hostlint.analysis.state.steps import Parse, Route, Step
 from hostlint.analysis.state.values import State, Value, carrying, raws
 from hostlint.flow import attribute_reads, callers, reads_of
 from hostlint.resolve.pieces import piece_of
@@ -111,7 +111,8 @@ class _Follower:
         self._pending: list[tuple[Frame, cst.CSTNode]] = []
         self._seen: set[object] = set()
         parse = route.parse
-        start = parse, first_value(route), State()
+        value = first_value(route)
+        start = parse, value, State({name: value} if (name := dotted(parse)) else {})
         self._add(Frame(self.trace, route, enclosing_function(parse), start=start), parse, parse)
 
     def follow(self) -> Trace:
@@ -183,7 +184,7 @@ class _Follower:
 
 
 @memoised(())
-def unsafe_steps(call: cst.Call) -> list[Step]:
+def unsafe_steps(call: Parse) -> list[Step]:
     """Returns, for a call that parses a document, one unsafe step for each fault."""
     route = route_of(call)
     if route is None:
@@ -192,6 +193,6 @@ def unsafe_steps(call: cst.Call) -> list[Step]:
     return worth_reporting(_Follower(route, False).follow(), strict)
 
 
-def steps_of(call: cst.Call, kind: type[S]) -> list[S]:
+def steps_of(call: Parse, kind: type[S]) -> list[S]:
     """Returns the unsafe steps of one kind: `Use`, `Claim`, `Unpack` or `PathUse`."""
     return [step for step in unsafe_steps(call) if isinstance(step, kind)]

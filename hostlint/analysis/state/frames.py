@@ -28,8 +28,9 @@ from hostlint.analysis.state.guards import is_caught_along, is_under_narrow_hand
 from hostlint.analysis.state.shapes import is_detailed, shape_of, unchecked_in
 from hostlint.analysis.state.steps import Claim, PathUse, Route, Step, Use
 from hostlint.analysis.state.values import UNREACHED, Operand, Pack, Raw, State, Value, joined, raws, verdict
+from hostlint.resolve.records import option
 from hostlint.semantic import Class, Function, memoised
-from hostlint.source.syntax import argument, statements
+from hostlint.source.syntax import statements
 from hostlint.source.tree import children, contains, enclosing, extent
 
 MOST_CALLS = 60
@@ -234,7 +235,9 @@ class Frame:
             return self.open_claim(node, value.parts[EVERY], shape.item, how)
         if not isinstance(value, Raw) or not shape.kinds & (OBJECT | LIST):
             return None
-        if shape.cls and argument(self.route.parse, None, "object_hook", "object_pairs_hook", "cls"):
+        if shape.cls and any(
+            option(self.route.parse, hook) for hook in ("object_hook", "object_pairs_hook", "cls")
+        ):
             return None
         earlier = [claim.shape for claim in self.trace.claims if claim.raw.path == value.path]
         gap = unchecked_in(shape, self.known(value), value.path)

@@ -9,6 +9,7 @@ from hostlint.analysis.state.files import Role, strongest_role
 from hostlint.analysis.state.guards import parse_handler
 from hostlint.analysis.state.producers import is_own_text, producer_of, starts_with_brace
 from hostlint.analysis.state.sources import (
+    attribute_source,
     first_of_its_kind,
     is_checked,
     is_in_source,
@@ -16,7 +17,7 @@ from hostlint.analysis.state.sources import (
     parsed_argument,
     source_of,
 )
-from hostlint.analysis.state.steps import Route
+from hostlint.analysis.state.steps import Parse, Route
 from hostlint.analysis.state.streams import file_parsed
 from hostlint.analysis.state.values import Raw
 from hostlint.flow import Catcher
@@ -36,8 +37,11 @@ def _assigns_none(handler: Catcher, parse: cst.Call) -> bool:
     return any(dotted(target.target) in ours for line in emptied for target in line.targets)
 
 
-def route_of(call: cst.Call) -> Route | None:
+def route_of(call: Parse) -> Route | None:
     """Returns where a call's result comes from: the parser, the file, the handler. None if it is trusted."""
+    if isinstance(call, cst.Attribute):
+        source = attribute_source(call)
+        return Route(call, source, None, Role("other"), "request", None) if source else None
     source = source_of(call)
     if (
         source is None
@@ -67,6 +71,8 @@ def route_of(call: cst.Call) -> Route | None:
 def route_to(user: cst.CSTNode, route: Route) -> Route | None:
     """Returns the route to a caller, who may be the one to name the file or pass the text."""
     parse, file = route.parse, route.file
+    if isinstance(parse, cst.Attribute):
+        return route.through("returned to this caller", user)
     if file and (own := [read for read in accesses_of(file, parse) if user in read.named_by]):
         role = strongest_role(own)
         route = route._replace(role=role, producer=role.producer)
@@ -79,13 +85,11 @@ def route_to(user: cst.CSTNode, route: Route) -> Route | None:
 
 def first_value(route: Route) -> Raw:
     """Returns the document, with what the parser or its text guarantees."""
-    returns = route.source.returns
+    returns, parse = route.source.returns, route.parse
     known: Facts = {}
     if returns == "list":
         known = {(): LIST}
-    elif returns == "dict" or (
-        route.source.reads == "text" and not route.file and starts_with_brace(route.parse)
-    ):
+    elif returns == "dict" or (type(parse) is cst.Call and not route.file and starts_with_brace(parse)):
         known = {(): OBJECT}
     if route.source.empty == "object":  # a format without null
         known = {**known, **{(EVERY,) * depth: ANY & ~NULL for depth in range(1, 5)}}

@@ -14,12 +14,14 @@ from hostlint.semantic import (
     enclosing_function,
     memoised,
     module_of,
+    names_of,
     project,
     reaching,
     self_class,
     value_of,
 )
-from hostlint.source.syntax import argument, is_name, last_name
+from hostlint.source.syntax import argument, dotted, is_name, last_name
+from hostlint.source.tree import find
 
 
 def _may_be_alias(callee: cst.BaseExpression) -> bool:
@@ -74,6 +76,21 @@ def source_of(call: cst.Call) -> JsonSource | None:
             if found := next((source for source in sources if name in source.names), None):
                 return found
     return next((source for source in sources if _is_method_source(call, source)), None)
+
+
+def attribute_source(node: cst.Attribute) -> JsonSource | None:
+    """Returns the catalogue's entry, for a function's first mention of a body such as `request.json`."""
+    sources = (
+        source for source in project().catalogue.json_sources if node.attr.value in source.attributes.words
+    )
+    source = next((source for source in sources if source.attributes.has_any(names_of(node))), None)
+    function = enclosing_function(node) if source else None
+    alike = (
+        (other for other in find(function.node.body, cst.Attribute) if dotted(other) == dotted(node))
+        if function
+        else ()
+    )
+    return source if next(iter(alike), node) is node else None
 
 
 def parsed_argument(call: cst.Call) -> cst.BaseExpression | None:

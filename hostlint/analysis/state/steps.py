@@ -14,13 +14,14 @@ from hostlint.config.state import JsonSource
 from hostlint.flow import Catcher
 from hostlint.semantic import reportable
 
+Parse = cst.Call | cst.Attribute
 _PARSED = {"model": "a language model's reply", "peer": "a peer's message", "error reply": "an error reply"}
 
 
 class Route(NamedTuple):
     """How a value got here from the call that parsed it."""
 
-    parse: cst.Call
+    parse: Parse
     source: JsonSource
     file: Opened | None
     role: Role

@@ -28,6 +28,13 @@ def _method(word: str) -> Trigger:
 
 
 @cache
+def _attribute(name: str) -> Trigger:
+    *_, holder, word = ["", *name.split(".")]
+    pattern, needs = (rf"\b{re.escape(part)}\b" for part in (word, holder))
+    return Trigger(pattern, needs, lambda module: module.attribute_offsets(word))
+
+
+@cache
 def _beside(word: str, other: str) -> Callable[[Module], list[int]]:
     """Returns spots for a word, in the statements that have another word too."""
 
@@ -42,6 +49,7 @@ def value_triggers(project: Project) -> list[Trigger]:
     """Returns triggers for the calls that give an unchecked document."""
     sources = [source for source in project.catalogue.json_sources if source.returns != "checked"]
     methods = [_method(word) for source in sources for word in source.methods]
+    methods += [_attribute(name) for source in sources for name in source.attributes.patterns]
     return [
         *dict.fromkeys(_functions(name for source in sources for name in source.names.patterns)),
         *methods,

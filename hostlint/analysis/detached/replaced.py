@@ -17,6 +17,7 @@ from hostlint.analysis.detached.held import (
     lasting_holder,
 )
 from hostlint.flow import (
+    Destination,
     Frame,
     after,
     always_follows,
@@ -24,6 +25,7 @@ from hostlint.flow import (
     calls_in,
     can_follow,
     facts_at,
+    flow_from,
     frames,
     holder_class,
     partial_of,
@@ -58,7 +60,6 @@ from hostlint.source.syntax import (
     call_of,
     dotted,
     is_name,
-    is_target,
     last_name,
     receiving_call,
     targets,
@@ -264,6 +265,14 @@ def _across_calls(method: Taken, holder: cst.CSTNode) -> Stale | None:
     return Stale(store, holder) if is_offered else None
 
 
+def _leaves(value: Destination) -> bool:
+    """Returns whether a value is returned, passed on or stored in an attribute."""
+    is_stored = any(
+        type(target) is not cst.Name for target in targets(value.node) if type(target) is not cst.Tuple
+    )
+    return is_stored or isinstance(parent(value.node), cst.Return | cst.Arg)
+
+
 def _is_called_nearby(node: cst.CSTNode, seen: tuple[cst.Param, ...] = ()) -> bool:
     """Returns whether the module that holds a value, or a function that gets it, may call it.
 
@@ -274,9 +283,12 @@ def _is_called_nearby(node: cst.CSTNode, seen: tuple[cst.Param, ...] = ()) -> bo
         holder = holder.value
     if call_of(node) or (holder and (type(holder) is cst.Call or is_called(holder))):
         return True
-    if holder and assigned(holder) is not node:
-        reads = module_of(holder).names(last_name(holder))
-        return any(not is_target(parent(name) or name) and not is_target(name) for name in reads)
+    if holder and not seen:
+        module, name = module_of(holder), last_name(holder)
+        reads = module.attributes(name) if type(holder) is cst.Attribute else module.names(name)
+        depths = ((None,), (None, None))
+        items = (item for read in reads for keys in depths for item in flow_from(read, None, keys, _leaves))
+        return any(call_of(item.node) and not item.inside for item in items)
     parameter = parameter_for(node)
     if parameter is None or parameter in seen:
         return call is not None and partial_of(call) is node

@@ -116,3 +116,12 @@ async def test_each_workspace_folder_is_a_project_of_its_own(tmp_path):
         event = types.WorkspaceFoldersChangeEvent([types.WorkspaceFolder(bare.as_uri(), "bare")], [])
         editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
         assert codes(await editor.pull(caller)) == ["HL104"]
+
+
+async def test_a_package_becomes_a_host_when_it_is_installed(listener, tmp_path):
+    site = "app/.venv/lib/python3.11/site-packages"
+    write(tmp_path, {f"{site}/other.py": "", "app/pyproject.toml": ""})
+    uri = listener.open(tmp_path / "app/plugin.py", "import dsh\n\ndsh.Runtime().start()\n")
+    await listener.pushed(uri, [])
+    write(tmp_path, {f"{site}/dsh.py": HOST})
+    await listener.pushed(uri, ["HL201"])

@@ -18,7 +18,17 @@ from hostlint.resolve.signatures import (
     slots,
 )
 from hostlint.resolve.values import Instance, Method
-from hostlint.source.syntax import argument, assigned, call_of, code, last_name, one_line, string, subscripts
+from hostlint.source.syntax import (
+    argument,
+    assigned,
+    call_of,
+    code,
+    conditions,
+    last_name,
+    one_line,
+    string,
+    subscripts,
+)
 from hostlint.source.tree import parent
 
 ANY_EVENT = "*"
@@ -130,6 +140,8 @@ def _typed(callee: cst.BaseExpression, args: Sequence[cst.Arg]) -> list[Subscrip
     function = function.function if isinstance(function, Method) else function
     if not isinstance(function, Function):
         return []
+    if _is_only_for_type_checkers(function):
+        return []
     every = classes.variants(function)
     signatures = (
         parameters_of(one.node.params, value is not function)
@@ -146,6 +158,12 @@ def _typed(callee: cst.BaseExpression, args: Sequence[cst.Arg]) -> list[Subscrip
         if all(offers):
             found.append(Subscription(arg.value, [one for some in offers for one in some or ()], event))
     return found
+
+
+def _is_only_for_type_checkers(function: Function) -> bool:
+    """Such a class stands in for one that cannot be typed, like a Qt signal, which adapts to its slot."""
+    tests = conditions(function.cls.node) if function.cls and not function.cls.is_piece else ()
+    return any(outcome and last_name(test) == "TYPE_CHECKING" for test, outcome in tests)
 
 
 def _decorating(callee: cst.BaseExpression, below: cst.FunctionDef, is_called: bool) -> list[Subscription]:

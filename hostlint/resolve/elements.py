@@ -5,7 +5,7 @@ import libcst as cst
 from hostlint.resolve import annotations, classes, declared, queries, receivers
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.scopes import Class, Function
-from hostlint.resolve.values import Instance, Method, Value
+from hostlint.resolve.values import Coroutine, Instance, Method, Value
 from hostlint.source.syntax import assigned, is_name, subscripts
 from hostlint.source.tree import parent
 
@@ -54,7 +54,11 @@ def _returns(function: object) -> Annotation:
 def annotation_behind(node: cst.CSTNode) -> Annotation:
     """Returns the annotation that describes an expression, wherever it stands."""
     if type(node) is cst.Await:
-        return annotation_behind(node.expression)
+        awaited = annotation_behind(node.expression)
+        if isinstance(queries.value_of(node.expression), Coroutine):
+            return awaited
+        results = _type_arguments(awaited, {"Awaitable", "Coroutine"})
+        return results[-1] if results else None
     if type(node) is cst.Call:
         return _of_call(node)
     if type(node) is cst.Subscript:

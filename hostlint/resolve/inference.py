@@ -65,7 +65,7 @@ def value_of(node: cst.CSTNode) -> Value | None:
         awaited = value_of(node.expression)
         if isinstance(awaited, Coroutine):
             return result_of(awaited.callee)
-        return awaited if isinstance(awaited, External) else None
+        return (elements.taken_out(node) or awaited) if isinstance(awaited, External) else None
     if type(node) is cst.Lambda:
         return function_of(node)
     if type(node) is cst.NamedExpr:

@@ -4,11 +4,13 @@ import libcst as cst
 
 from hostlint.resolve import annotations, classes, declared, queries
 from hostlint.resolve.bindings import Binding, bindings_in
+from hostlint.resolve.calls import passed
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import import_module, may_export, star_imports
 from hostlint.resolve.scopes import Class, Function, Module
 from hostlint.resolve.values import NONE, External, Instance, Method, Super, Value
-from hostlint.source.syntax import argument, assigned, conditions, string, subscripts
+from hostlint.source.syntax import argument, assigned, conditions, last_name, string, subscripts
+from hostlint.source.tree import find
 
 
 @memoised()
@@ -77,7 +79,7 @@ def _of_class(receiver: Instance | Class, name: str, skip: int) -> Value | None:
             is_bound = True  # a placeholder: a base may say what it comes to hold
     if is_bound:
         return None
-    metaclass = classes.metaclass(cls) if isinstance(receiver, Class) else None
+    metaclass = classes.metaclass(cls) if isinstance(receiver, Class) and not name.startswith("__") else None
     if metaclass and (value := member(Instance(metaclass), name)) and not isinstance(value, External):
         return value
     base = next((base for base in chain if isinstance(base, External)), None)
@@ -99,9 +101,25 @@ def _variable(
         return _described(value, annotation or made, receiver)
     if _is_field(owner, value, found):
         return None
+    if isinstance(value, Instance) and isinstance(receiver, Instance) and len(stores) == 1:
+        given = _passed_up(receiver.cls, owner, stores[0])
+        return queries.value_of(given) if given else value
     if value is None and stores and not annotation:
         return _stated_by_a_base(owner, stores[0].attr.value)
     return value if stores or declared_value else _bind(value, receiver)
+
+
+def _passed_up(cls: Class, base: Class, store: cst.Attribute) -> cst.BaseExpression | None:
+    """Returns what a subclass gives to `super().__init__` for the parameter that its base stores."""
+    name, chain = last_name(assigned(store)), classes.mro(cls)
+    for derived in chain[: chain.index(base)] if name and base.module.is_own else ():
+        own = classes.find_method(derived, "__init__") if isinstance(derived, Class) else None
+        for call in find(own.node.body, cst.Call) if own and own.cls is not base else ():
+            pairs = passed(call) if last_name(call.func) == "__init__" else ()
+            for arg, parameter in pairs:
+                if name in (parameter.name, last_name(arg.keyword)):
+                    return arg.value
+    return None
 
 
 def _stated_by_a_base(cls: Class, name: str) -> Value | None:

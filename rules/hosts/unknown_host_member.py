@@ -11,6 +11,7 @@ from hostlint.analysis.hosts import (
     is_host,
     is_namesake,
     is_narrowed,
+    is_one_of_many,
     is_undeclared,
     lacks,
     missing_import,
@@ -84,6 +85,9 @@ class UnknownHostMember(Rule):
 
     ## When to ignore it
 
+    A missing attribute that is not called is strict if the object is known only by a base class of many, in
+    a host that is neither declared nor has a pack: a subclass from elsewhere may have it.
+
     When another plugin adds the member at run time. List such names under the host's `dynamic` key, as in
     `dynamic = ["theme_*"]`, rather than ignoring each use.
 
@@ -141,7 +145,8 @@ class UnknownHostMember(Rule):
         if not is_guarded(node, "AttributeError") and all(
             lacks(other, name, is_called) for other in receivers
         ):
-            self._missing(place, host, name, "AttributeError")
+            is_doubtful = not is_called and not similar_member(host, name) and is_one_of_many(host)
+            self._missing(place, host, name, "AttributeError", is_doubtful)
 
     def _imported(self, node: cst.CSTNode, place: cst.CSTNode, source: str, name: str = "") -> bool:
         found = missing_import(self.module, source, name)
@@ -150,7 +155,9 @@ class UnknownHostMember(Rule):
             self._missing(place, *found, error)
         return found is not None
 
-    def _missing(self, place: cst.CSTNode, receiver: Value, name: str, error: str) -> None:
+    def _missing(
+        self, place: cst.CSTNode, receiver: Value, name: str, error: str, strict: bool = False
+    ) -> None:
         cls, owner = class_behind(receiver), next(iter(host_classes(receiver)), None)
         title = owner.title if owner else value_names(receiver)[0]
         subject = (
@@ -164,4 +171,6 @@ class UnknownHostMember(Rule):
             contract = contract_of(member(receiver, match))
             help = f"Did you mean `{contract_text(contract) if contract else match}`?"
             related = [(f"`{match}` is declared here", contract.node)] if contract else related
-        self.report(place, f"{subject} no `{name}`: {error} when this line runs", help, related=related)
+        self.report(
+            place, f"{subject} no `{name}`: {error} when this line runs", help, related=related, strict=strict
+        )

@@ -25,7 +25,14 @@ from hostlint.analysis.hosts.guards import is_for_type_checkers, is_guarded
 from hostlint.analysis.hosts.hooks import overrides_nothing, unknown_hook, unoffered_parameters
 from hostlint.analysis.hosts.literal_types import WrongLiteral, wrong_literal
 from hostlint.analysis.hosts.literals import assigned_once, dict_keys
-from hostlint.analysis.hosts.members import is_undeclared, lacks, member_names, missing_import, similar_member
+from hostlint.analysis.hosts.members import (
+    is_one_of_many,
+    is_undeclared,
+    lacks,
+    member_names,
+    missing_import,
+    similar_member,
+)
 from hostlint.analysis.hosts.membership import class_behind, host_classes, is_host, is_host_code
 from hostlint.analysis.hosts.messages import (
     contract_text,
@@ -84,6 +91,7 @@ __all__ = [
     "is_host_code",
     "is_namesake",
     "is_narrowed",
+    "is_one_of_many",
     "is_undeclared",
     "lacks",
     "listed",

@@ -8,7 +8,7 @@ from hostlint.analysis.hosts.literals import assigned_once
 from hostlint.analysis.hosts.membership import class_behind, host_classes, is_host_code, known_classes
 from hostlint.flow import are_related, is_listed
 from hostlint.resolve.bindings import bound_names
-from hostlint.resolve.classes import find_member, is_protocol, self_class
+from hostlint.resolve.classes import find_member, is_protocol, mro, self_class
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.declared import host_of
 from hostlint.resolve.inference import value_of
@@ -155,7 +155,7 @@ def is_open(cls: Class, is_called: bool) -> bool:
     """Returns whether instances can have members that no class spells out."""
     if find_member(cls, "__getattr__") or find_member(cls, "__getattribute__"):
         return True
-    if _is_part_of_an_object(cls, is_called):
+    if External("type") in mro(cls) or _is_part_of_an_object(cls, is_called):
         return True
     known = known_classes(cls)
     if not any(map(bound_names, known)):  # an empty class is there to be filled from outside

@@ -8,7 +8,13 @@ import libcst as cst
 from hostlint.analysis.hosts.decorators import keeps_class, keeps_signature
 from hostlint.analysis.hosts.forwarding import forwarding
 from hostlint.analysis.hosts.literals import assigned_once, passed_arguments
-from hostlint.analysis.hosts.membership import class_behind, is_host, is_host_callee, known_classes
+from hostlint.analysis.hosts.membership import (
+    class_behind,
+    is_handwritten_stub,
+    is_host,
+    is_host_callee,
+    known_classes,
+)
 from hostlint.flow import is_abstract, partial_of
 from hostlint.resolve.annotations import defining_bindings
 from hostlint.resolve.bindings import Imported, bindings_in
@@ -160,7 +166,18 @@ def _is_found_first(method: Method) -> bool:
     """Returns whether no base that cannot be read is searched before the class that defines a method."""
     cls, definer = class_behind(method.receiver), method.function.cls
     chain = mro(cls) if cls else []
-    return definer not in chain or all(isinstance(base, Class) for base in chain[: chain.index(definer)])
+    before = chain[: chain.index(definer)] if definer in chain else []
+    known = [base for base in before if isinstance(base, Class)]
+    return len(known) == len(before) and not (
+        method.function.name == "__init__" and any(map(_may_construct_otherwise, known))
+    )
+
+
+def _may_construct_otherwise(cls: Class) -> bool:
+    """Returns whether a class that inherits its constructor may get another, by a decorator or mixing."""
+    decorators = (line.decorator for line in cls.node.decorators)
+    is_kept = all(decorator is dataclass_decorator(cls) or keeps_class(decorator) for decorator in decorators)
+    return cls.name in project().catalogue["mixin-names"] or not is_kept
 
 
 def _of_function(function: Function, method: Method | None) -> Contract | None:
@@ -233,6 +250,10 @@ def _only_allocates(new: Function) -> bool:
     )
 
 
+def _may_leave_out_its_constructor(cls: Class) -> bool:
+    return cls.module.is_synthetic or is_handwritten_stub(cls.module)
+
+
 def _constructor(cls: Class) -> Contract | None:
     metas = metaclasses(cls)
     if any(not isinstance(meta, Class) or find_member(meta, "__call__") for meta in metas):
@@ -254,6 +275,10 @@ def _constructor(cls: Class) -> Contract | None:
             is_known = not metas and (is_tuple or known_classes(base) == mro(base))
             places = [("declared here", base.node)]
             return Contract(cls.title, [field_parameters(base)], places) if is_known else None
-    if metas or cls.module.is_synthetic or find_member(cls, "__init_subclass__"):
+    if (
+        metas
+        or any(map(_may_leave_out_its_constructor, known_classes(cls)))
+        or find_member(cls, "__init_subclass__")
+    ):
         return None
     return Contract(cls.title, [[]], [("declared here", cls.node)])

@@ -67,6 +67,8 @@ def _has_only_guarded_uses(function: Function, exceptions: tuple[str, ...]) -> b
 
 def _is_expected(node: cst.CSTNode, exceptions: tuple[str, ...]) -> bool:
     """Returns whether a handler names one of the exceptions. A broad one says nothing about the host."""
+    if type(node) is cst.Call and is_listed(node.func, "failure-expectations"):
+        return True
     for catcher in catchers(node):
         if isinstance(catcher, cst.WithItem) and is_listed(uncalled(catcher.item), "failure-expectations"):
             return True

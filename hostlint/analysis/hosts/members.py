@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 
 import libcst as cst
 
@@ -39,9 +40,12 @@ from hostlint.resolve.members import member
 from hostlint.resolve.modules import import_module, may_be_starred_from, star_imports
 from hostlint.resolve.packages import all_subclasses, is_in_broken_code, modules_spelling, strings_equal_to
 from hostlint.resolve.scopes import Class, Module, function_of, scope_of
-from hostlint.resolve.values import External, Super, Value
+from hostlint.resolve.values import External, Instance, Super, Value
 from hostlint.source.syntax import is_target
 from hostlint.source.tree import find
+
+_FAMILY = 3
+"""With this many subclasses, an object is more likely to be one of them than of the class itself."""
 
 
 def lacks(receiver: Value, name: str, is_called: bool) -> bool:
@@ -59,6 +63,14 @@ def lacks(receiver: Value, name: str, is_called: bool) -> bool:
         if is_own and (declares(derived, name) or find_member(derived, "__getattr__")):
             return False
     return not any(_may_take_the_place(other, target) for other in _own_classes_defining(name))
+
+
+def is_one_of_many(receiver: Value) -> bool:
+    """Returns whether an object is known only by a base class of many, in a host without settings."""
+    host = host_of(receiver)
+    if not isinstance(receiver, Instance) or host is None or not host.automatic or host.pack:
+        return False
+    return is_host_code(receiver.cls) and len([*islice(all_subclasses(receiver.cls), _FAMILY)]) == _FAMILY
 
 
 def _own_classes_defining(name: str) -> Iterator[Class]:
@@ -141,7 +153,10 @@ def _is_left_out(module: Module, name: str) -> bool:
     folder, file = os.path.split(source := module.path.removesuffix("i"))
     has_source = file in project().workspace.listing(folder)
     is_private = name.startswith("_") and not name.endswith("__")
-    return is_private or (has_source and bool(project().module(source).names(name)))
+    if is_private or not has_source:
+        return is_private
+    real = project().module(source)  # it may also put a name together, as in `"get_" + "colours"`
+    return bool(real.names(name) or strings_equal_to(real, name.partition("_")[2] or name))
 
 
 def _standard_class(base: External) -> Class | None:

@@ -7,7 +7,7 @@ import libcst as cst
 
 from hostlint.analysis.hosts.calls import host_calls_of, host_mentions, host_modules
 from hostlint.analysis.hosts.confidence import Evidence
-from hostlint.analysis.hosts.contracts import Contract, contract_of, must_be_overridden
+from hostlint.analysis.hosts.contracts import Contract, contract_of, must_be_overridden, names_a_class
 from hostlint.analysis.hosts.literals import passed_arguments
 from hostlint.analysis.hosts.membership import class_behind, function_in, host_classes, is_host, is_host_code
 from hostlint.analysis.hosts.patches import Patch
@@ -146,7 +146,7 @@ def _reaches(call: cst.Call, cls: Class) -> bool:
     holder, caller = class_behind(value_of(receiver)), enclosing_function(call)
     if holder is None:
         return not _is_refused_within_the_host(call, cls)
-    if not are_related(holder, cls):
+    if not are_related(holder, cls) or (value_of(receiver) is holder and names_a_class(receiver)):
         return False
     if caller is None or not self_class(receiver) or caller.cls is None:
         return True

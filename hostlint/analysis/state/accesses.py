@@ -7,9 +7,9 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.analysis.state.paths import PathParts, combined, parts_of, says, words_in
+from hostlint.analysis.state.sources import dumper_names
 from hostlint.analysis.state.streams import Opened, file_parsed
 from hostlint.analysis.state.writes import Write, final_file, writes_at
-from hostlint.config.names import Names
 from hostlint.flow import argument_for, callers, is_own
 from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.references import Where
@@ -21,6 +21,7 @@ from hostlint.semantic import (
     Module,
     all_imports,
     callee_of,
+    enclosing_class,
     enclosing_function,
     function_with,
     member,
@@ -112,9 +113,7 @@ def _reads_in(module: Module) -> Iterator[Access]:
 
 def _writes_in(module: Module) -> Iterator[Access]:
     catalogue = project().catalogue
-    dumpers = Names(
-        name for name in catalogue["json-writers"].patterns if name not in catalogue["text-serialisers"]
-    )
+    dumpers = dumper_names(project())
     words = dumpers.words | catalogue["stream-writers"].words | catalogue["path-writers"].words
     for call in (*_calls_of(module, words), *filter(None, map(receiving_call, _file_keywords(module)))):
         for write in writes_at(call):
@@ -134,6 +133,13 @@ def _by_identity(module: Module, writes: bool) -> dict[object, list[Access]]:
         for identity in access.parts.identities:
             found.setdefault(identity, []).append(access)
     return found
+
+
+def writes_beside(access: Access) -> list[Access]:
+    """Returns the writes, to any file, in the class of an access or else among its module's functions."""
+    index = _by_identity(module_of(access.site), True)
+    writes = dict.fromkeys(write for same in index.values() for write in same)
+    return [write for write in writes if enclosing_class(write.site) is enclosing_class(access.site)]
 
 
 def _helper_modules(paths: Iterable[str], parts: PathParts) -> Iterator[str]:

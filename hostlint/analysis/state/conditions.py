@@ -56,10 +56,10 @@ def key_of(operand: Operand) -> Key:
 def elements(operand: Operand) -> list[cst.BaseExpression] | None:
     """What iterating over a constant gives."""
     literal = constant(operand)
-    if isinstance(literal, cst.Dict) and all(type(one) is cst.DictElement for one in literal.elements):
-        return [one.key for one in literal.elements if type(one) is cst.DictElement] or None
-    if isinstance(literal, SEQUENCES) and all(type(one) is cst.Element for one in literal.elements):
-        return [one.value for one in literal.elements] or None
+    if isinstance(literal, cst.Dict) and all(type(entry) is cst.DictElement for entry in literal.elements):
+        return [entry.key for entry in literal.elements if type(entry) is cst.DictElement] or None
+    if isinstance(literal, SEQUENCES) and all(type(element) is cst.Element for element in literal.elements):
+        return [element.value for element in literal.elements] or None
     return None
 
 
@@ -94,7 +94,7 @@ def _membership(item: Operand, container: Operand) -> Verdict:
         return Verdict(closed := {(*value.path, EXTRA): TRUSTED}, closed)
     if not isinstance(value, Raw):
         return UNDECIDED
-    if any(is_name(one, "None") for one in elements(container) or ()):
+    if any(is_name(element, "None") for element in elements(container) or ()):
         return Verdict(value.being(NULL), value.being(ANY & ~NULL & ~MISSING))
     closed = {(*value.path[:-1], EXTRA): TRUSTED} if value.path[-1:] == (EVERY,) else {}
     return Verdict(both(value.being(TRUSTED), closed), closed)
@@ -149,14 +149,14 @@ def matched(frame: Frame, pattern: cst.MatchPattern, raw: Raw) -> Verdict:
             frame.state = frame.state.binding(pattern.name.value, raw)
         return matched(frame, pattern.pattern, raw) if pattern.pattern else Verdict({}, None)
     if isinstance(pattern, cst.MatchOr):
-        options = [matched(frame, one.pattern, raw) for one in pattern.patterns]
+        options = [matched(frame, inner.pattern, raw) for inner in pattern.patterns]
         failed: Facts = {}
         for option in options:
             failed = both(failed, option.if_false or {})
-        return Verdict(either(one.if_true for one in options), failed)
+        return Verdict(either(option.if_true for option in options), failed)
     if isinstance(pattern, cst.MatchClass):
-        for one in pattern.patterns:
-            matched(frame, one.value, raw)
+        for inner in pattern.patterns:
+            matched(frame, inner.value, raw)
         return type_test(raw, (pattern.cls, None))
     if isinstance(pattern, cst.MatchMapping):
         facts = raw.being(OBJECT)

@@ -95,7 +95,7 @@ def items_of(frame: Frame, iterable: Operand, unroll: bool = True) -> list[Value
     if isinstance(value, Pack):
         found = [] if value.is_mapping else [*value.parts.values()]
     elif unroll:
-        found = [Constant(one) for one in elements(iterable) or ()]
+        found = [Constant(element) for element in elements(iterable) or ()]
     if len(found) > max(1, min(_MOST_UNROLLED, frame.trace.rounds_left)):
         return [Keys()]
     frame.trace.rounds_left -= len(found)
@@ -107,11 +107,11 @@ def bind(frame: Frame, target: cst.BaseExpression, value: Value | None) -> None:
     if isinstance(target, cst.Tuple | cst.List):
         if isinstance(value, Raw):
             frame.use(target, value, SIZED, "unpacking it", "TypeError")
-        is_fixed = all(type(one) is cst.Element for one in target.elements)
+        is_fixed = all(type(element) is cst.Element for element in target.elements)
         for position, element in enumerate(target.elements):
             bind(frame, element.value, _element(value, position) if is_fixed else None)
     elif type(target) is cst.Subscript:
-        holder, indexes = frame.evaluate(target.value), [frame.operand(one) for one in subscripts(target)]
+        holder, indexes = frame.evaluate(target.value), [frame.operand(index) for index in subscripts(target)]
         if isinstance(holder, Raw) and indexes:
             store_item(frame, target, holder, indexes[0])
         elif value is not None and raws(value) and indexes:
@@ -181,8 +181,8 @@ def pack_method(pack: Pack, name: str, args: list[Operand]) -> Value | None:
 def constant_items(table: Operand) -> Pack | None:
     """`TYPES.items()` for a constant table."""
     literal = constant(table)
-    entries = [one for one in getattr(literal, "elements", ()) if type(one) is cst.DictElement]
-    pairs: list[Value] = [Pack({0: Constant(one.key), 1: Constant(one.value)}) for one in entries]
+    entries = [entry for entry in getattr(literal, "elements", ()) if type(entry) is cst.DictElement]
+    pairs: list[Value] = [Pack({0: Constant(entry.key), 1: Constant(entry.value)}) for entry in entries]
     return Pack(dict[Key, Value](enumerate(pairs))) if pairs else None
 
 

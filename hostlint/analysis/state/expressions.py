@@ -54,7 +54,7 @@ def _attribute(frame: Frame, node: cst.Attribute) -> Value | None:
 
 
 def _subscript(frame: Frame, node: cst.Subscript) -> Value | None:
-    value, indexes = frame.evaluate(node.value), [frame.operand(one) for one in subscripts(node)]
+    value, indexes = frame.evaluate(node.value), [frame.operand(index) for index in subscripts(node)]
     if not indexes and isinstance(value, Raw):
         frame.use(node, value, LIST | STRING, "slicing it", "TypeError")
     return indexed(frame, node, value, indexes[0]) if indexes else value if raws(value) else None
@@ -87,10 +87,10 @@ def _conditional(frame: Frame, node: cst.IfExp) -> Value | None:
 
 
 def _sequence(frame: Frame, node: cst.Tuple | cst.List | cst.Set) -> Value:
-    values = [frame.evaluate(one.value) for one in node.elements]
+    values = [frame.evaluate(element.value) for element in node.elements]
     if not any(map(raws, values)):
         return Constant(node)
-    if any(type(one) is not cst.Element for one in node.elements):
+    if any(type(element) is not cst.Element for element in node.elements):
         return Pack({})
     return Pack({position: value for position, value in enumerate(values) if value is not None})
 
@@ -113,7 +113,7 @@ def _dict(frame: Frame, node: cst.Dict) -> Value | None:
 
 
 def _own_keys(node: cst.Dict) -> list[Key]:
-    return [key_of((one.key, None)) for one in node.elements if type(one) is cst.DictElement]
+    return [key_of((entry.key, None)) for entry in node.elements if type(entry) is cst.DictElement]
 
 
 def _named(frame: Frame, node: cst.NamedExpr) -> Value | None:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.accesses import Access, accesses_of, counterparts
+from hostlint.analysis.state.accesses import Access, accesses_of, counterparts, writes_beside
 from hostlint.analysis.state.confidence import Evidence, Producer, file_producer
 from hostlint.analysis.state.guards import Escape, carries_on, escape_of
 from hostlint.analysis.state.paths import says, words_in
@@ -237,7 +237,9 @@ def _read_signs(read: Access) -> tuple[Evidence, tuple[Place, ...]]:
         return signs, (("the file is written here", (torn or kept)[0].file.call),)
     if writers:
         return Evidence.READ_BACK, (("the file is written here", writers[0].file.call),)
-    if read.parts.is_shipped:
+    # A path that is passed in may be that of a writer beside it, under another name.
+    beside = writes_beside(read) if may_be_kept and read.named_by else []
+    if read.parts.is_shipped or (beside and all(damage_to(write.file) == "none" for write in beside)):
         return Evidence.NONE, ()
     if age := _age_test(read.site):
         return Evidence.NO_WRITER | Evidence.AGE_TESTED, (("its age is tested here, as a cache's is", age),)

@@ -30,7 +30,7 @@ def comparison(frame: Frame, node: cst.Comparison) -> Value | None:
             if found and isinstance(first.operator, cst.IsNot | cst.NotEqual | cst.NotIn)
             else found
         )
-    operands = [frame.operand(one) for one in (left, *(one.comparator for one in node.comparisons))]
+    operands = [frame.operand(side) for side in (left, *(side.comparator for side in node.comparisons))]
     if isinstance(first.operator, cst.In | cst.NotIn) and isinstance(holder := operands[1][1], Raw):
         frame.use(node, holder, SIZED, "`in`", "TypeError")
     for _, value in operands if isinstance(first.operator, _ORDERINGS) else ():

@@ -3,10 +3,11 @@
 import libcst as cst
 
 from hostlint.analysis.state.confidence import Producer
-from hostlint.analysis.state.sources import is_writer, parsed_argument
+from hostlint.analysis.state.sources import is_call_to, is_writer, parsed_argument
 from hostlint.analysis.state.streams import content_sources
+from hostlint.analysis.state.writes import calls_beside
 from hostlint.config.state import JsonSource
-from hostlint.flow import Ingredient, definitions, facts_at, handler_around, operands, taken_from
+from hostlint.flow import Ingredient, can_follow, definitions, facts_at, handler_around, operands, taken_from
 from hostlint.resolve.constants import constant_number, constant_text
 from hostlint.resolve.names import spelled_names
 from hostlint.semantic import (
@@ -110,6 +111,13 @@ def _is_error_reply(parse: cst.Call) -> bool:
     return handler_around(parse) is not None or any(_says_failure(*fact) for fact in facts_at(parse))
 
 
+def _follows_signature_check(parse: cst.Call) -> bool:
+    """Returns whether a signature is verified first, which shows that the program issued the text."""
+    return any(
+        is_call_to(call, "signature-checks") and can_follow(call, parse) for call in calls_beside(parse)
+    )
+
+
 def _text_sources(parse: cst.Call, caller: cst.CSTNode | None) -> list[Ingredient]:
     given = parsed_argument(parse)
     sources = content_sources(given) if given else ()
@@ -123,6 +131,8 @@ def producer_of(parse: cst.Call, source: JsonSource, caller: cst.CSTNode | None 
         producer: Producer = "request" if is_request else "reply"
     else:
         producer = _producer_of_text(_text_sources(parse, caller))
+    if producer == "peer" and _follows_signature_check(parse):
+        return "own"
     return "error reply" if producer == "reply" and _is_error_reply(parse) else producer
 
 

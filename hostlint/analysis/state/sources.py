@@ -9,6 +9,7 @@ from hostlint.resolve.constants import constant_expression
 from hostlint.semantic import (
     External,
     Imported,
+    Project,
     all_imports,
     bindings_of,
     enclosing_function,
@@ -133,6 +134,12 @@ def is_in_source(call: cst.Call) -> bool:
     return function is not None and any(
         function.qualname in source.names for source in sources if function.name in source.names.words
     )
+
+
+def dumper_names(checked: Project) -> Names:
+    """Returns the serialisers that can take a stream. By convention, `dumps` and its like return the text."""
+    writers = checked.catalogue["json-writers"].patterns
+    return Names(name for name in writers if not name.endswith(("dumps", "encode", "_json", "_bytes")))
 
 
 def is_writer(call: cst.Call) -> bool:

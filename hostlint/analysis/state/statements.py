@@ -50,7 +50,7 @@ def _assign(frame: Frame, node: cst.Assign | cst.AnnAssign) -> None:
     if node.value is None:
         return
     value = frame.evaluate(node.value)
-    for target in [one.target for one in node.targets] if isinstance(node, cst.Assign) else [node.target]:
+    for target in [part.target for part in node.targets] if isinstance(node, cst.Assign) else [node.target]:
         if raws(value) and (annotation := _declared(target, value)):
             frame.open_claim(node.value, value, annotation, ANNOTATED)
         bind(frame, target, value)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
+from hostlint.analysis.state.sources import dumper_names
 from hostlint.engine.triggers import Trigger, words
 from hostlint.semantic import Module, Project
 
@@ -69,11 +70,8 @@ def read_triggers(project: Project) -> list[Trigger]:
 def write_triggers(project: Project) -> list[Trigger]:
     """Returns triggers for the calls that can put a document into a file."""
     catalogue = project.catalogue
-    dumpers = (
-        name for name in catalogue["json-writers"].patterns if name not in catalogue["text-serialisers"]
-    )
     return [
-        *dict.fromkeys(_functions(dumpers)),
+        *dict.fromkeys(_functions(dumper_names(project).patterns)),
         *words(*catalogue["stream-writers"].words, after=_CALLED),
         *words(*catalogue["path-writers"].words),
         Trigger(r"\bprint\b", r"\bfile\b", _beside("print", "file")),

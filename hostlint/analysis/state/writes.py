@@ -5,9 +5,18 @@ from typing import Literal, NamedTuple
 
 import libcst as cst
 
-from hostlint.analysis.state.sources import is_call_to, is_method_call, is_writer
+from hostlint.analysis.state.sources import dumper_names, is_call_to, is_method_call, is_writer
 from hostlint.analysis.state.streams import Opened, content_sources, file_behind, method_run_by
-from hostlint.flow import calls_in, can_follow, definitions, destinations, facts_at, is_own, taken_from
+from hostlint.flow import (
+    call_names,
+    calls_in,
+    can_follow,
+    definitions,
+    destinations,
+    facts_at,
+    is_own,
+    taken_from,
+)
 from hostlint.semantic import callee_of, enclosing_function, memoised, module_of, project
 from hostlint.source.syntax import argument, call_of, is_name, last_name, one_line, receiving_call
 from hostlint.source.tree import parent, tree_of
@@ -51,7 +60,8 @@ def _text_and_file(sink: cst.Call) -> tuple[cst.BaseExpression | None, cst.BaseE
     if is_name(sink.func, "print"):
         return argument(sink, 0), argument(sink, None, "file")
     stream = argument(sink, 1, *project().catalogue["document-keywords"].patterns)
-    return (sink, stream) if stream and is_writer(sink) else (None, None)
+    is_dumper = stream and is_writer(sink) and dumper_names(project()).has_any(call_names(sink.func))
+    return (sink, stream) if is_dumper else (None, None)
 
 
 @memoised(())

@@ -46,11 +46,18 @@ def is_feature_test(test: cst.CSTNode, is_direct: bool = True) -> bool:
     """Returns whether a test depends on the host. Any `hasattr` in it counts; in its flags, one on a host."""
     for node in descendants(test):
         if type(node) is cst.Call and last_name(node.func) in LOOKUPS and node.args:
-            if (is_direct and last_name(node.func) == "hasattr") or _looks_into_a_host(node):
+            is_hasattr = is_direct and last_name(node.func) == "hasattr"
+            if (is_hasattr and not _looks_for_an_own_setting(node)) or _looks_into_a_host(node):
                 return True
         elif type(node) is cst.Name and _names_a_version(node, test):
             return True
     return any(is_feature_test(source, False) for source in _sources(test))
+
+
+def _looks_for_an_own_setting(call: cst.Call) -> bool:
+    """Returns whether a lookup is for a constant in one of the project's own modules."""
+    subject, name = value_of(call.args[0].value), string(argument(call, 1)) or ""
+    return isinstance(subject, Module) and not is_host(subject) and name.isupper()
 
 
 def _looks_into_a_host(call: cst.Call) -> bool:

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import islice
 
 import libcst as cst
 
 from hostlint.analysis.hosts.additions import (
     extends_its_path,
+    has_active_metaclass,
     has_computed_globals,
     is_added,
     is_open,
@@ -44,6 +46,8 @@ from hostlint.resolve.values import External, Instance, Super, Value
 from hostlint.source.syntax import is_target
 from hostlint.source.tree import find
 
+_SLIP = 0.95
+"""How alike two names must be. Short ones never are."""
 _FAMILY = 3
 """With this many subclasses, an object is more likely to be one of them than of the class itself."""
 
@@ -101,7 +105,19 @@ def is_undeclared(receiver: Value, name: str, is_called: bool) -> bool:
         return not find_member(cls, name)
     if declares(cls, name, isinstance(receiver, Super)):
         return False
-    return not _is_allowed(cls, name, is_called) and not is_open(cls, is_called)
+    if _is_allowed(cls, name, is_called):
+        return False
+    return not is_open(cls, is_called) or (is_called and _misspells_a_method_of_the_host(cls, name))
+
+
+def _misspells_a_method_of_the_host(cls: Class, name: str) -> bool:
+    """Returns whether a name is a slip for a host's method, in a subclass that only sets data by name."""
+    host = next(iter(host_classes(cls)), None)
+    if host is None or host is cls or is_open(host, True) or find_member(cls, "__getattr__"):
+        return False
+    similar = get_close_matches(name, member_names(host), 1, _SLIP)
+    similar = [other for other in similar if other[0] == name[0]]  # `aget_or_create` is a twin, not a slip
+    return bool(similar) and find_method(host, similar[0]) is not None and not has_active_metaclass(cls)
 
 
 def declares(cls: Class, name: str, skip: int = 0) -> bool:

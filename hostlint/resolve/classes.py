@@ -7,6 +7,7 @@ import libcst as cst
 from hostlint.resolve import queries
 from hostlint.resolve.bindings import Binding, bindings_in, bindings_of
 from hostlint.resolve.context import memoised, project
+from hostlint.resolve.modules import imports_named
 from hostlint.resolve.scopes import Class, Function, function_of
 from hostlint.resolve.values import External
 from hostlint.source.syntax import is_name, is_target, last_name
@@ -144,7 +145,9 @@ def variants(function: Function) -> list[Function]:
 
 
 def is_overload(function: Function) -> bool:
-    return "overload" in decorator_names(function)
+    names = decorator_names(function)
+    aliases = (imported.member for name in names for imported in imports_named(function.module, name))
+    return "overload" in names or "overload" in aliases
 
 
 def is_protocol(cls: Class) -> bool:

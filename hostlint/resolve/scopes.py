@@ -293,6 +293,13 @@ class Function(Definition):
         return [one for one in every if type(one) is cst.Param]
 
     @property
+    def has_star_parameter(self) -> bool:
+        """Whether it takes `*args` or `**kwargs`. One whose text has no star is not parsed for that."""
+        if self.is_piece and "*" not in self.piece.masked:
+            return False
+        return any(parameter.star in ("*", "**") for parameter in self.parameters)
+
+    @property
     def returned(self) -> list[cst.BaseExpression]:
         """The expressions that it can return."""
         node = self.node

@@ -15,8 +15,16 @@ from hostlint.analysis.hosts.contracts import (
     names_a_class,
 )
 from hostlint.analysis.hosts.literals import assigned_once, passed_arguments
-from hostlint.analysis.hosts.membership import class_behind, function_in, is_handwritten_stub, is_host_code
+from hostlint.analysis.hosts.membership import (
+    class_behind,
+    function_in,
+    is_handwritten_stub,
+    is_host,
+    is_host_callee,
+    is_host_code,
+)
 from hostlint.flow import are_related, partial_of
+from hostlint.resolve.calls import function_behind
 from hostlint.resolve.classes import is_protocol, method_kind, mro
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
@@ -114,6 +122,8 @@ def host_call(call: cst.Call) -> HostCall | None:
 def host_contract(callee: cst.BaseExpression) -> Contract | None:
     """Returns what a callee takes, if it may be a host's. Of a union, that is what any member takes."""
     values = possible_types(callee)
+    if not any(map(_may_reach_a_host, values)):
+        return None
     contracts = {value: contract for value in values if (contract := _contract_at(callee, value))}
     hosts = [contract for value, contract in contracts.items() if is_host_contract(value, contract)]
     if not hosts or len(contracts) < len(set(values)):
@@ -122,6 +132,12 @@ def host_contract(callee: cst.BaseExpression) -> Contract | None:
         other for contract in contracts.values() if contract is not hosts[0] for other in contract.signatures
     ]
     return hosts[0]._replace(signatures=[*hosts[0].signatures, *others])
+
+
+def _may_reach_a_host(callee: Value) -> bool:
+    """Returns False for a callable that is no host's and cannot pass its arguments on to one."""
+    found = function_behind(callee)
+    return is_host(callee) or is_host_callee(callee) or bool(found and found[0].has_star_parameter)
 
 
 def _contract_at(callee: cst.BaseExpression, value: Value) -> Contract | None:

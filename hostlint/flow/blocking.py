@@ -2,9 +2,9 @@
 
 import libcst as cst
 
-from hostlint.flow.callables import callees
 from hostlint.flow.naming import is_listed, is_own, is_spelt
 from hostlint.flow.summaries import calls_in
+from hostlint.resolve.calls import callee_of
 from hostlint.resolve.constants import constant_number
 from hostlint.resolve.context import memoised
 from hostlint.source.syntax import argument, is_name, last_name
@@ -19,14 +19,12 @@ def is_sleep(call: cst.Call) -> bool:
         if type(awaited) is cst.Call and is_listed(call.func, "coroutine-wrappers"):
             return is_sleep(awaited)
         return constant_number(awaited) != 0
-    helpers = (
-        callee.function for callee in callees(call.func) if callee.function and is_own(callee.function)
-    )
-    for helper in helpers:
-        work = [inner for inner in calls_in(helper.node.body) if not is_spelt(inner.func, "safe-methods")]
-        if len(work) <= 1 and any(is_spelt(inner.func, "sleeps") for inner in calls_in(helper.node.body)):
-            return True
-    return False
+    helper = callee_of(call)
+    if helper is None or not is_own(helper):
+        return False
+    called = [inner.func for inner in calls_in(helper.node.body)]
+    work = [callee for callee in called if not is_spelt(callee, "safe-methods")]
+    return len(work) <= 1 and any(is_spelt(callee, "sleeps") for callee in called)
 
 
 def is_take(call: cst.Call) -> bool:

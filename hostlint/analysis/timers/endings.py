@@ -7,7 +7,14 @@ import libcst as cst
 
 from hostlint.analysis.timers.confidence import Doubt, is_default
 from hostlint.analysis.timers.guards import acts, expected_errors, guard_of, is_broad
-from hostlint.analysis.timers.loops import Loop, is_paced, is_repeating, purpose_of, scheduler_calls
+from hostlint.analysis.timers.loops import (
+    Loop,
+    is_paced,
+    is_repeating,
+    plainly_ends,
+    purpose_of,
+    scheduler_calls,
+)
 from hostlint.analysis.timers.raising import Risk, rank, risks_at, risks_of_calling
 from hostlint.analysis.timers.restarts import is_traced, lifetime_doubts
 from hostlint.analysis.timers.runners import Runner, runner_of
@@ -76,17 +83,13 @@ def risks_in(block: cst.CSTNode) -> Iterator[Risk]:
 def loop_runner(loop: Loop) -> Runner | None:
     """Returns what runs a repeating loop where nobody sees its errors."""
     function = enclosing_function(loop)
-    is_inner = any(isinstance(above, LOOPS) and is_repeating(above) for above, _ in ancestors(loop))
-    if (
-        function is None
-        or function.is_generator
-        and not function.decorators
-        or is_inner
-        or purpose_of(loop) == "ends"
-    ):
+    if function is None or (function.is_generator and not function.decorators) or plainly_ends(loop):
         return None
-    runner = runner_of(function)
-    return runner if runner and (is_paced(loop) or not runner.is_guess) else None
+    runner = runner_of(function) if is_paced(loop) else runner_of(function, 0)
+    if runner is None or (runner.is_guess and not is_paced(loop)) or purpose_of(loop) == "ends":
+        return None
+    is_inner = any(isinstance(above, LOOPS) and is_repeating(above) for above, _ in ancestors(loop))
+    return None if is_inner else runner
 
 
 @memoised()

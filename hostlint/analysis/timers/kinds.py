@@ -60,7 +60,7 @@ def kind_of(raised: Raised) -> Kind:
     if raised.cause == "io-like":
         if isinstance(parent(raised.origin), cst.Await | cst.Yield):
             return "awaited"
-        if len(raised.path) > 1 and not _is_layered_io(raised.path):
+        if _only_queues(raised.origin) or (len(raised.path) > 1 and not _is_layered_io(raised.path)):
             return "slight"
         return "file" if last_name(callee) in project().catalogue["file-methods"] else "io-like"
     if _is_item(callee) or _is_field(callee):
@@ -85,7 +85,7 @@ def _kind_of_listed(raised: Raised) -> Kind:
         return (
             "slight" if any(overlaps(caught, error) for caught in expected_errors(raised.path)) else "process"
         )
-    if error.name != "OSError" or not (is_listed(callee, "io-calls") or is_listed(callee, "text-reads")):
+    if error.name != "OSError" or not any(is_listed(callee, key) for key in ("io-calls", "text-reads")):
         return "service"
     # A test or a handler for the file's absence shows that its other errors were thought unlikely.
     is_tested = any(
@@ -165,6 +165,14 @@ def io_layers(path: tuple[cst.CSTNode, ...]) -> int:
     return count
 
 
+def _only_queues(origin: cst.CSTNode) -> bool:
+    """Returns whether a plain call is unlikely to wait for I/O: it is in a coroutine, or is inherited."""
+    callee, function = callee_at(origin), enclosing_function(origin)
+    if is_spelt(callee, "service-methods") or type(callee) is not cst.Attribute:
+        return False
+    return self_class(callee.value) is not None or (function is not None and function.is_async)
+
+
 def _is_layered_io(path: tuple[cst.CSTNode, ...]) -> bool:
     """Returns whether a call is I/O by more than its name: by its receiver, its caller or its place."""
     callee = callee_at(path[-1])
@@ -184,13 +192,14 @@ def _has_harmless_namesakes(callee: cst.CSTNode) -> bool:
         for method in islice(methods_named(callee.attr.value), _MANY_NAMESAKES)
         if not is_abstract(method)
     ]
-    if any(method.cls is enclosing_class(callee) for method in methods):
-        return False  # it delegates to some other object
+    others = [method for method in methods if method.cls is not enclosing_class(callee)]
+    if others != methods and callee.attr.value in project().catalogue["common-methods"]:
+        return False  # it delegates, most likely to a library's object
     is_harmless = (
         not any(does_io(call) and not guard_of(call) for call in calls_in(method.node.body))
-        for method in methods
+        for method in others
     )
-    return 0 < len(methods) < _MANY_NAMESAKES and all(is_harmless)
+    return bool(others) and len(methods) < _MANY_NAMESAKES and all(is_harmless)
 
 
 def _guards_its_io(node: cst.CSTNode) -> bool:

@@ -53,7 +53,20 @@ def is_repeating(loop: Loop) -> bool:
 @memoised("ends")
 def purpose_of(loop: Loop) -> Purpose:
     """Returns what ends a loop, judged by its header and its exits."""
-    is_open_ended = _is_endless(loop) if isinstance(loop, cst.For) else not _is_goal(loop.test, loop, True)
+    return "ends" if plainly_ends(loop) else _purpose(loop, True)
+
+
+@memoised(True)
+def plainly_ends(loop: Loop) -> bool:
+    """Returns whether a loop is seen to end without reading the functions that it calls."""
+    purpose = _purpose(loop, False)
+    return purpose == "ends" or (purpose == "retries" and not find(loop.body, cst.Try))
+
+
+def _purpose(loop: Loop, reads_callees: bool) -> Purpose:
+    is_open_ended = (
+        _is_endless(loop) if isinstance(loop, cst.For) else not _is_goal(loop.test, loop, reads_callees)
+    )
     if not is_open_ended:
         return "ends"
     breaks = [node for node in find(loop.body, cst.Break) if enclosing(node, LOOPS) is loop]
@@ -66,7 +79,7 @@ def purpose_of(loop: Loop) -> Purpose:
         if _in_handler(leave, loop):
             if _is_drained(leave):
                 return "ends"
-        elif tests and _is_goal(tests[0], loop):
+        elif tests and _is_goal(tests[0], loop, reads_callees):
             return "ends"
         elif not tests and _follows_work(leave, loop):
             found = "retries"
@@ -127,14 +140,15 @@ def _counts(test: cst.BaseExpression, loop: Loop) -> bool:
     return is_since_start and not (is_moved and len(clocks) > 2)
 
 
-def _is_goal(test: cst.BaseExpression, loop: Loop, is_header: bool = False) -> bool:
+def _is_goal(test: cst.BaseExpression, loop: Loop, reads_callees: bool) -> bool:
     """Returns whether a test measures progress, or reads what the loop's own work answers or uses up."""
+    is_header = not contains(loop.body, test)
     if _counts(test, loop):
         return True
     asked = [call for call in calls_behind(test) if contains(loop, call)]
     if any(map(waits_for_input, asked)):
         return False  # a sentinel, or the end of a stream
-    if any(does_io(call) for call in asked if not is_sleep(call)):
+    if reads_callees and any(does_io(call) for call in asked if not is_sleep(call)):
         return True
     if any(is_spelt(call.func, "progress-tests") for call in asked):
         return is_header or not any(map(is_take, calls_in(loop)))
@@ -142,7 +156,9 @@ def _is_goal(test: cst.BaseExpression, loop: Loop, is_header: bool = False) -> b
         return not is_paced(loop) and any(not is_spelt(call.func, "safe-methods") for call in asked)
     if any(isinstance(target.operator, _ORDERINGS) for target in find(test, cst.ComparisonTarget)):
         return True
-    return not _changed_by(loop).isdisjoint(dotted(node) for node in inputs_of(test) if _is_whole(node))
+    return not _changed_by(loop, reads_callees).isdisjoint(
+        dotted(node) for node in inputs_of(test) if _is_whole(node)
+    )
 
 
 def _is_whole(node: cst.CSTNode) -> bool:
@@ -151,13 +167,17 @@ def _is_whole(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.Name | cst.Attribute) and type(above) is not cst.Attribute
 
 
-def _changed_by(loop: Loop) -> set[str | None]:
+def _changed_by(loop: Loop, reads_callees: bool) -> set[str | None]:
     """Returns what a loop's work assigns or takes items from, less the flags that ask it to stop."""
     changed = set()
     for node in executed(loop.body):
         if isinstance(node, cst.Name | cst.Attribute) and is_target(node) and not _in_handler(node, loop):
             value, tests = assigned(node), _tests_before(node, loop)
-            is_flag = is_name(value, "True", "False", "None") and tests and not _is_goal(tests[0], loop)
+            is_flag = (
+                is_name(value, "True", "False", "None")
+                and tests
+                and not _is_goal(tests[0], loop, reads_callees)
+            )
             if not is_flag and not (value and any(map(is_pause, calls_in(value)))):
                 changed.add(dotted(node))
         elif type(node) is cst.Attribute and node.attr.value.startswith("pop"):

@@ -6,7 +6,7 @@ import libcst as cst
 
 from hostlint.analysis.timers.confidence import Doubt
 from hostlint.analysis.timers.loops import is_repeating
-from hostlint.analysis.timers.runners import Runner
+from hostlint.analysis.timers.runners import CALLERS, Runner
 from hostlint.flow import (
     Registration,
     callees,
@@ -23,9 +23,6 @@ from hostlint.resolve.references import resolved_references
 from hostlint.semantic import Function, class_of, enclosing_function, function_of, project
 from hostlint.source.syntax import LOOPS, call_of, last_name
 from hostlint.source.tree import ancestors, enclosing, parent, precedes
-
-_CALLERS = 3
-"""How far up the callers of a starter are looked at."""
 
 
 def _starts(runner: Runner) -> list[cst.Call]:
@@ -44,7 +41,7 @@ def lifetime_doubts(runner: Runner) -> Iterator[Doubt]:
     ):
         yield "may be foreground"
     for start in _starts(runner):
-        if _is_repeated(start, _CALLERS) and not (runner.via and start is runner.place):
+        if _is_repeated(start, CALLERS) and not (runner.via and start is runner.place):
             yield "restarted"
         for handle in destinations(start):
             name, call = method_called_on(handle.node) or ("", None)

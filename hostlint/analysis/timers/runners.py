@@ -25,6 +25,9 @@ from hostlint.semantic import Class, Function, enclosing_function, find_method, 
 from hostlint.source.syntax import LOOPS
 from hostlint.source.tree import ancestors, enclosing, parent
 
+CALLERS = 3
+"""How far up the callers of a function are followed."""
+
 
 class Runner(NamedTuple):
     """`place` starts a thread or task, or hands a function on. `calls` lead from there to the function."""
@@ -43,12 +46,12 @@ class Runner(NamedTuple):
 
 
 @memoised()
-def runner_of(function: Function) -> Runner | None:
-    """Returns what runs a function where nobody sees its errors."""
-    return min(_runners(function), key=lambda runner: runner.is_guess, default=None)
+def runner_of(function: Function, depth: int = CALLERS) -> Runner | None:
+    """Returns what runs a function, or a caller up to `depth` away, where nobody sees its errors."""
+    return min(_runners(function, depth), key=lambda runner: runner.is_guess, default=None)
 
 
-def _runners(function: Function) -> Iterator[Runner]:
+def _runners(function: Function, depth: int) -> Iterator[Runner]:
     pending: list[tuple[Function, tuple[cst.CSTNode, ...]]] = [(function, ())]
     seen = {function}
     for callee, calls in pending:
@@ -61,7 +64,7 @@ def _runners(function: Function) -> Iterator[Runner]:
                 caller = enclosing_function([*run.via, run.node][0])
                 if _is_gathered_and_dropped(run.node):
                     yield Runner(run.node, None, calls)
-                elif caller and caller not in seen:
+                elif caller and caller not in seen and len(calls) < depth:
                     seen.add(caller)
                     pending.append((caller, (*run.via, run.node, *calls)))
 

@@ -14,7 +14,7 @@ from hostlint.resolve.constants import constant_truth
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.libraries import typed_names
-from hostlint.resolve.names import value_names
+from hostlint.resolve.names import spelled_names, value_names
 from hostlint.resolve.values import External
 from hostlint.source.syntax import argument, call_of, last_name, receiving_call
 from hostlint.source.tree import parent
@@ -97,9 +97,10 @@ def guess_at(callee: Callee) -> Guess | None:
         return None if is_spelt(node, "local-waits") else "io-like"
     if is_spelt(node, "safe-methods"):
         return None
-    if last_name(node)[:1].isupper() and not is_spelt(node, "service-methods"):
+    is_capitalised = last_name(node)[:1].isupper()
+    if is_capitalised and (spelled_names(node) or type(node) is cst.Name):
         return "routine"  # it makes an object
     is_exactly_routine = spellings(node)[0] in project().catalogue["routine-methods"].patterns
     if is_spelt(node, "io-methods") and not (is_exactly_routine and "_" in spellings(node)[0]):
         return "io-like"
-    return "routine" if is_spelt(node, "routine-methods") else "unknown"
+    return "routine" if is_spelt(node, "routine-methods") or is_capitalised else "unknown"

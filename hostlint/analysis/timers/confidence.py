@@ -50,7 +50,7 @@ Doubt = Literal[
     "considered",  # a task that handles some errors, and loses only its own work
     "one task",  # a dropped task loses only its own work, and has not raised to say that this matters
     "one run",  # a single run is lost, through a fault that is not the callback's own I/O
-    "on purpose",  # the loop itself raises
+    "on purpose",  # the loop or callback itself raises
     "best effort",  # it only closes something
 ]
 """Each is a reason why an error that does get out does little harm."""

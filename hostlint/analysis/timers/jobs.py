@@ -180,7 +180,7 @@ def _is_own_fault(risk: Risk, outcome: str) -> bool:
         return type(parent(risk.origin)) is not cst.Expr
     if outcome == "exits":
         return not risk.depth or risk.error is not ANY_ERROR
-    return not risk.depth and risk.kind != "main work"
+    return not risk.depth and risk.kind not in ("main work", "process")
 
 
 @memoised(())

@@ -116,6 +116,8 @@ def _kind_of_parsing(raised: Raised) -> Kind:
             *sources,
             *(call for arg in getattr(raised.path[-2], "args", ()) for call in calls_behind(arg)),
         ]
+    if is_decoding and any(is_listed(call.func, "process-calls") for call in sources):
+        return "slight"  # a local program writes in the machine's own encoding
     if any(is_listed(call.func, "io-calls") or is_listed(call.func, "text-reads") for call in sources):
         return "file"
     return (

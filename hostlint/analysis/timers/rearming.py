@@ -101,6 +101,7 @@ def chain_endings(callback: Function) -> Iterator[Ending]:
             if goes_on or not is_broad(guard) or acts(guard) or all(map(_is_deferral, skipped)):
                 continue
         doubts: list[Doubt] = ["one result"] if all(map(_waits_for_result, skipped)) else []
+        doubts += ["on purpose"] if type(risk.node) is cst.Raise else []
         yield Ending(risk, guard, frozenset(doubts))
 
 

@@ -52,8 +52,16 @@ def lifetime_doubts(runner: Runner) -> Iterator[Doubt]:
 
 
 def is_traced(runner: Runner) -> bool:
-    """Returns whether every use of the thread or task was found."""
-    return not runner.is_guess and all(destinations(start).complete for start in _starts(runner))
+    """Returns whether every use of the thread or task was found, and it is started in one way only."""
+    starts = _starts(runner)
+    is_complete = all(destinations(start).complete and _has_one_way(start, CALLERS) for start in starts)
+    return not runner.is_guess and is_complete
+
+
+def _has_one_way(node: cst.CSTNode, depth: int) -> bool:
+    function = enclosing_function(node)
+    found = list(runs(function)) if function and depth else []
+    return len(found) <= 1 and all(_has_one_way(run.node, depth - 1) for run in found)
 
 
 def _is_repeated(node: cst.CSTNode, depth: int) -> bool:

@@ -11,7 +11,7 @@ from hostlint.flow.backward import (
 )
 from hostlint.flow.blocking import is_pause, is_sleep, is_take, waits_for_input
 from hostlint.flow.callables import Callee, callees, is_abstract, overrides, partial_of, work_of
-from hostlint.flow.content import Ingredient, ingredients, taken_from
+from hostlint.flow.content import Ingredient, direct_calls, ingredients, taken_from
 from hostlint.flow.decorators import applied_functions, decorated_parameters, is_plain_decorator
 from hostlint.flow.exceptions import (
     ANY_ERROR,
@@ -108,6 +108,7 @@ __all__ = [
     "decorators_handling",
     "definitions",
     "destinations",
+    "direct_calls",
     "drops_errors",
     "error_class",
     "error_classes",

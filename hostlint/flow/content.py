@@ -7,15 +7,14 @@ import libcst as cst
 
 from hostlint.flow.backward import MOST_STEPS, Source, argument_for, definitions, operands
 from hostlint.flow.naming import is_own
-from hostlint.flow.running import callers
 from hostlint.resolve.calls import callee_of
 from hostlint.resolve.classes import function_with, receiver_class
 from hostlint.resolve.inference import value_of
 from hostlint.resolve.pieces import module_of
-from hostlint.resolve.references import Where
+from hostlint.resolve.references import Where, constructions, resolved_references
 from hostlint.resolve.scopes import Class, Function
 from hostlint.resolve.search import Gap, cut_short, search
-from hostlint.source.syntax import is_target
+from hostlint.source.syntax import call_of, is_target
 from hostlint.source.tree import ancestors, find
 
 Parts = Callable[[cst.BaseExpression], Sequence[cst.BaseExpression] | None]
@@ -51,6 +50,17 @@ def _results(function: Function) -> list[cst.BaseExpression]:
     ]
 
 
+@search
+def direct_calls(function: Function) -> Iterator[cst.Call | Gap]:
+    """Finds the calls that the resolver knows, near the function. Only their arguments can be matched."""
+    find_names = constructions if function.name == "__init__" else resolved_references
+    for node in find_names(function, Where.NEAR).with_gaps():
+        if isinstance(node, Gap):
+            yield node
+        elif call := call_of(node):
+            yield call
+
+
 def _stays_in_module(calls: tuple[cst.Call, ...]) -> bool:
     return all((callee := callee_of(call)) and callee.module is module_of(call) for call in calls)
 
@@ -62,7 +72,7 @@ def _arguments(ingredient: Ingredient, parameter: cst.Param, levels: int) -> Ite
         if given := argument_for(parameter, via[-1]):
             yield Ingredient(given, via[:-1], passed_by)
     elif len(passed_by) < levels and is_own(function) and _stays_in_module(passed_by):
-        for call in callers(function, Where.NEAR).with_gaps():
+        for call in direct_calls(function).with_gaps():
             if isinstance(call, Gap):
                 yield call
             elif given := argument_for(parameter, call):

@@ -10,9 +10,8 @@ from hostlint.analysis.state.paths import PathParts, combined, parts_of, says, w
 from hostlint.analysis.state.sources import dumper_names
 from hostlint.analysis.state.streams import Opened, file_parsed
 from hostlint.analysis.state.writes import Write, final_file, writes_at
-from hostlint.flow import argument_for, callers, is_own
+from hostlint.flow import argument_for, direct_calls, is_own
 from hostlint.resolve.modules import is_test_code
-from hostlint.resolve.references import Where
 from hostlint.resolve.search import cut_short
 from hostlint.resolve.searches import files_naming, files_spelling
 from hostlint.semantic import (
@@ -75,7 +74,7 @@ def _given(parts: PathParts, call: cst.Call) -> PathParts:
 def _for_each_caller(access: Access, levels: int) -> Iterator[Access]:
     parts = access.parts
     functions = dict.fromkeys(map(function_with, parts.parameters if levels else ()))
-    calls = [call for function in functions for call in callers(function, Where.NEAR)]
+    calls = [call for function in functions for call in direct_calls(function)]
     for call in calls:
         named = access._replace(parts=_given(parts, call), named_by=(call, *access.named_by))
         yield from _for_each_caller(named, levels - 1 if module_of(call) is module_of(access.site) else 0)

@@ -15,14 +15,15 @@ from hostlint.analysis.state.streams import Opened
 from hostlint.analysis.state.writes import Write, calls_beside, damage_to, tested_path
 from hostlint.flow import (
     Catcher,
-    callers,
     can_follow,
     definitions,
+    direct_calls,
     error_class,
     facts_at,
     handling_here,
     ingredients,
     is_dead_end,
+    uses,
 )
 from hostlint.resolve.classes import receiver_class
 from hostlint.resolve.references import Where
@@ -85,7 +86,7 @@ def _allows_absence(read: Access) -> cst.CSTNode | None:
     function = enclosing_function(read.way[0])
     if function is None or says(_words_around(read), "artifact-words"):
         return None
-    return next(filter(None, map(_allows_absence_at, callers(function, Where.NEAR))), None)
+    return next(filter(None, map(_allows_absence_at, direct_calls(function))), None)
 
 
 def _writes_back(read: Access, write: Access) -> bool:
@@ -116,7 +117,7 @@ def _is_first_run_only(function: Function) -> bool:
     """Returns whether a function is called only where some file has been found not to exist."""
     absent = [
         any(tested_path(test) and not outcome for test, outcome in facts_at(call))
-        for call in callers(function, Where.NEAR)
+        for call in direct_calls(function)
     ]
     return bool(absent) and all(absent)
 
@@ -181,7 +182,7 @@ def _gathers(source: cst.CSTNode) -> bool:
     if isinstance(source, cst.Param):
         function = function_with(source)
         is_setter = "setter" in map(last_name, function.decorators)
-        return not (is_setter or receiver_class(source) or callers(function, Where.NEAR))
+        return not (is_setter or receiver_class(source) or uses(function, Where.NEAR))
     values = definitions(source) if type(source) is cst.Attribute else []
     return any(
         (isinstance(value, cst.Dict | cst.List) and not value.elements)

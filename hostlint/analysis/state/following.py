@@ -15,9 +15,15 @@ from hostlint.analysis.state.shapes import shape_of
 from hostlint.analysis.state.statements import STATEMENTS
 from hostlint.analysis.state.steps import Parse, Route, Step
 from hostlint.analysis.state.values import State, Value, carrying, raws
-from hostlint.flow import attribute_reads, callers, reads_of
+from hostlint.flow import attribute_reads, callers, direct_calls, reads_of
 from hostlint.resolve.pieces import piece_of
-from hostlint.resolve.references import Where, member_mentions, wants_strict_nearby
+from hostlint.resolve.references import (
+    Where,
+    constructions,
+    member_mentions,
+    resolved_references,
+    wants_strict_nearby,
+)
 from hostlint.semantic import (
     Class,
     Function,
@@ -61,8 +67,11 @@ def _calls_by_name(cls: Class, method: str, where: Where) -> Iterator[cst.Call]:
 def _result_users(function: Function, where: Where) -> list[cst.BaseExpression]:
     if function.cls and method_kind(function) == "property":
         return [*attribute_reads(function.cls, function.name, where)]
+    if Where.NEAR in where:  # without the receivers that have to be traced, which cost most
+        named = constructions if function.name == "__init__" else resolved_references
+        return [*filter(None, map(call_of, named(function, where)))]
     found: list[cst.BaseExpression] = [*callers(function, where)]
-    if found or function.cls is None or Where.NEAR in where:
+    if found or function.cls is None:
         return found
     return list(_calls_by_name(function.cls, function.name, where))
 
@@ -82,7 +91,7 @@ def _is_reached_through_callers(method: Function, read: cst.BaseExpression) -> b
         caller = enclosing_function(call) if own_receiver(call) else None
         return caller is not None and last_name(read) in map(last_name, find(caller.node.body, cst.Attribute))
 
-    calls = list(callers(method)) if _is_private(method) and own_receiver(read) else []
+    calls = list(direct_calls(method)) if _is_private(method) and own_receiver(read) else []
     return bool(calls) and all(map(reads_it_too, calls))
 
 

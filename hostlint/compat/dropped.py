@@ -126,7 +126,7 @@ def _certain_use(hook: Hook, host: Spelling) -> cst.CSTNode | None:
             return read
         if uses.is_probe(read) and module_of(read).definitions(name):  # a manager that passes the call on
             return read
-        is_named = (call_of(read) or string(read)) and _is_about(read, hook)
+        is_named = hook.is_function and (call_of(read) or string(read)) and _is_about(read, hook)
         is_likely = _is_declared(hook) or is_option or uses.is_probe(read) or is_named
         if is_likely and not uses.is_ambiguous(cls, name, host):
             return read

@@ -213,7 +213,7 @@ HARMLESS = {
     "the host's own default": (FIELD.format("limit"), FIELD.format("size"), SHORT.replace("3", "10")),
     "a setting at its default": (LOADER.format("LOCALISE") + "LOCALISE = True\n", "", "LOCALISE = True\n"),
     "an attribute that other objects have": (
-        "class Number: ...\nfirst = datetime.date.min\n",
+        "class Number: ...\nfirst = datetime.date.min\nKINDS = ['min']\n",
         "class Number: ...\n",
         "import host\nclass Byte(host.Number):\n    min = 0\n",
     ),

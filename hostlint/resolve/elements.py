@@ -79,9 +79,10 @@ def sources_of(node: cst.CSTNode) -> list[object]:
         return [*found]
     holder, name = queries.value_of(node.value), node.attr.value
     if isinstance(holder, Class):
-        member = classes.find_member(holder, name)
-        metaclass = None if member else classes.metaclass(holder)
-        return [*(classes.attribute_sources(metaclass, name) if metaclass else member[1] if member else ())]
+        if member := classes.find_member(holder, name):
+            return [binding for binding in member[1] if not isinstance(binding, Function)]
+        metaclass = classes.metaclass(holder)
+        return [*classes.attribute_sources(metaclass, name)] if metaclass else []
     return [*classes.attribute_sources(holder.cls, name)] if isinstance(holder, Instance) else []
 
 

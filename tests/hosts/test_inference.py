@@ -116,6 +116,7 @@ def types_of(sandbox, source):
         ("reveal(site.any(1))", "Page Theme"),
         ("reveal(site.home)", "Page"),
         ("reveal(Site.home)", ""),
+        ("reveal(Registry.themes['a'])", ""),
         ("reveal(site.theme)", "Theme"),
         ("reveal(site.first)", "Page"),
         ("reveal(Site.themes['a'])", "Theme"),

@@ -78,6 +78,14 @@ def _may_be(holder: cst.BaseExpression, target: Class | Module) -> bool:
     return cls is not None and isinstance(target, Class) and are_related(cls, target)
 
 
+def _is_in_a_made_class(key: cst.CSTNode) -> bool:
+    """Returns whether a string is a key in the namespace of `type(name, bases, {...})`."""
+    element = parent(key)
+    namespace = parent(element) if type(element) is cst.DictElement and element.key is key else None
+    call = receiving_call(namespace) if namespace else None
+    return call is not None and is_name(call.func, "type")
+
+
 @memoised(True)
 def is_added(target: Class | Module, name: str) -> bool:
     """Returns whether the project or the host sets a member from outside the body of a class or module."""
@@ -85,7 +93,10 @@ def is_added(target: Class | Module, name: str) -> bool:
     for module in modules_spelling(name, *homes):
         if any(_may_be(node.value, target) for node in attribute_targets(module, name)):
             return True
-        settings = _settings_in(module) if strings_equal_to(module, name) else ()
+        quoted = strings_equal_to(module, name)
+        if isinstance(target, Class) and any(map(_is_in_a_made_class, quoted)):
+            return True
+        settings = _settings_in(module) if quoted else ()
         if any(key in (name, None) and _may_be(holder, target) for holder, key in settings):
             return True
     return False

@@ -154,7 +154,12 @@ def _uses_the_result(node: cst.CSTNode) -> bool:
     if isinstance(above, cst.If | cst.While | cst.IfExp | cst.Assert):
         return above.test is node
     if type(above) is cst.Comparison:
-        return not isinstance(above.comparisons[0].operator, cst.Is | cst.IsNot)
+        compared = above.comparisons[0]
+        return not isinstance(compared.operator, cst.Is | cst.IsNot) or is_name(
+            compared.comparator, "True", "False"
+        )
+    if type(above) is cst.BooleanOperation:
+        return above.left is node or _uses_the_result(above)
     return isinstance(above, _VALUE_USERS) or any(
         isinstance(store, cst.Tuple | cst.List) for store in targets(node)
     )

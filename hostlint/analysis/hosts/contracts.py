@@ -168,16 +168,15 @@ def _is_found_first(method: Method) -> bool:
     chain = mro(cls) if cls else []
     before = chain[: chain.index(definer)] if definer in chain else []
     known = [base for base in before if isinstance(base, Class)]
-    return len(known) == len(before) and not (
-        method.function.name == "__init__" and any(map(_may_construct_otherwise, known))
-    )
+    if len(known) < len(before) or method.function.name != "__init__" or not known:
+        return len(known) == len(before)
+    # A mixin passes on to whichever class comes next, and a decorator may add a constructor.
+    return known[0].name not in project().catalogue["mixin-names"] and all(map(_keeps_its_members, known))
 
 
-def _may_construct_otherwise(cls: Class) -> bool:
-    """Returns whether a class that inherits its constructor may get another, by a decorator or mixing."""
+def _keeps_its_members(cls: Class) -> bool:
     decorators = (line.decorator for line in cls.node.decorators)
-    is_kept = all(decorator is dataclass_decorator(cls) or keeps_class(decorator) for decorator in decorators)
-    return cls.name in project().catalogue["mixin-names"] or not is_kept
+    return all(decorator is dataclass_decorator(cls) or keeps_class(decorator) for decorator in decorators)
 
 
 def _of_function(function: Function, method: Method | None) -> Contract | None:

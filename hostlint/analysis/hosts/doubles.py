@@ -36,7 +36,11 @@ def imitated(cls: Class) -> tuple[Value, cst.CSTNode | None] | None:
         return None
     for node in resolved_references(cls):
         if host := (_typed_with(node) if is_copy else wanted_at(call_of(node) or node)):
-            return host, node
+            # Outside tests, a `DummyIndex` that is passed to a mere dependency is real code.
+            is_dependency = bool((owner := host_of(host)) and owner.automatic)
+            return (
+                None if is_dependency and not is_copy and not is_test_code(cls.module.path) else (host, node)
+            )
     host = _host_named(original, cls) if original else None
     return (host, None) if host else None
 

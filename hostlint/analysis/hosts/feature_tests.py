@@ -66,6 +66,8 @@ def _looks_into_a_host(call: cst.Call) -> bool:
     name = string(call.args[1].value) if len(call.args) > 1 else ""
     if name is None or (last_name(call.func) == "getattr" and len(call.args) < 3):
         return False
+    if name.isupper() and isinstance(subject, Instance):
+        return False  # a setting of the user's
     if not is_host(subject):
         return isinstance(subject, External) and "()" not in subject.name
     cls = class_behind(subject)

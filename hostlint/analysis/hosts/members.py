@@ -192,7 +192,7 @@ def _metaclass_has(cls: Class, name: str) -> bool:
     for meta in (*metaclasses(cls), declaration(External("abc.ABCMeta"))):
         if not isinstance(meta, Class) or find_member(meta, "__getattr__"):
             return True
-        if any(_binds(base, name) for base in known_classes(meta)):
+        if declares(meta, name):
             return True
     return False
 

@@ -16,10 +16,12 @@ from hostlint.analysis.state.writes import Write, calls_beside, damage_to, teste
 from hostlint.flow import (
     Catcher,
     can_follow,
+    caught_classes,
     definitions,
     direct_calls,
     error_class,
     facts_at,
+    handler_around,
     handling_here,
     ingredients,
     is_dead_end,
@@ -27,6 +29,7 @@ from hostlint.flow import (
 )
 from hostlint.resolve.classes import receiver_class
 from hostlint.resolve.references import Where
+from hostlint.resolve.searches import files_downstream
 from hostlint.semantic import (
     Function,
     Module,
@@ -122,12 +125,23 @@ def _is_first_run_only(function: Function) -> bool:
     return bool(absent) and all(absent)
 
 
+def _is_maintenance_script(module: Module) -> bool:
+    """Returns whether a module lies in a package, although nothing imports it and it is not `__main__`."""
+    package, _, name = module.qualname.rpartition(".")
+    return bool(package) and name != "__main__" and not files_downstream(module.path, "import")
+
+
 def is_routine(write: Access) -> bool:
     """Returns whether a write saves data, rather than export it or set up an empty or default file."""
     if write.is_exchange or (write.write and write.write.is_empty):
         return False
     function = enclosing_function(write.way[0])
-    if function is None or function.name == "__init__":
+    handler = handler_around(write.file.call)
+    if handler and any("FileNotFoundError" in caught.aliases for caught in caught_classes(handler)):
+        return False
+    if function is None:
+        return not _is_maintenance_script(module_of(write.way[0]))
+    if function.name == "__init__":
         return True
     return not says(words_in(function.name), "set-up-words") and not _is_first_run_only(function)
 

@@ -21,7 +21,8 @@ from hostlint.flow import (
     handling_along,
     passes_on,
 )
-from hostlint.semantic import memoised, project
+from hostlint.resolve.references import mentions
+from hostlint.semantic import enclosing_function, memoised, project
 from hostlint.source.syntax import statements
 from hostlint.source.tree import contains, parent
 
@@ -64,6 +65,12 @@ def _escape_in(fate: Fate) -> Escape:
     return Escape.CAUGHT_FAR if len(fate.path) > _NEAR_CALLERS + 1 else Escape.CAUGHT
 
 
+def _has_unresolved_callers(fate: Fate) -> bool:
+    """Returns whether an error ends in a function that nothing is known to run, although it is mentioned."""
+    function = enclosing_function(fate.path[0]) if fate.kind == "top" else None
+    return function is not None and function.name != "__init__" and bool(mentions(function))
+
+
 def escape_of(way: Sequence[cst.CSTNode], error: str) -> Escape:
     """Returns how far an error gets that is raised at the end of a way."""
     if is_caught_along(way, error):
@@ -71,6 +78,8 @@ def escape_of(way: Sequence[cst.CSTNode], error: str) -> Escape:
     found, furthest = fates(way[0], error_class(error)), Escape.CAUGHT
     for fate in found:
         escape = _escape_in(fate)
+        if _has_unresolved_callers(fate):  # they probably do as the known ones do
+            escape = Escape.UNKNOWN if any(other.kind == "handled" for other in found) else Escape.LIKELY
         if escape >= Escape.LIKELY:
             is_sure = handling_along(way, error_class(error)).verdict is Verdict.NO
             return escape if is_sure else Escape.LIKELY

@@ -22,7 +22,7 @@ def _escape(step: Step) -> Escape:
 
 
 def _is_relied_on(claim: Claim, trace: Trace) -> bool:
-    if trace.has_unknown_users and claim.has_escaped:
+    if trace.has_unknown_users and claim.has_escaped and Evidence.FIELDS in claim.evidence:
         return True
     later = (step for step in trace.steps if not isinstance(step, Claim) and is_within(step.path, claim.path))
     return any(_escape(step) >= Escape.LIKELY for step in later)

@@ -15,7 +15,7 @@ from hostlint.analysis.state.shapes import shape_of
 from hostlint.analysis.state.statements import STATEMENTS
 from hostlint.analysis.state.steps import Parse, Route, Step
 from hostlint.analysis.state.values import State, Value, carrying, raws
-from hostlint.flow import attribute_reads, callers, direct_calls, reads_of
+from hostlint.flow import attribute_reads, callers, direct_calls, holder_class, reads_of
 from hostlint.resolve.pieces import piece_of
 from hostlint.resolve.references import (
     Where,
@@ -27,6 +27,7 @@ from hostlint.resolve.references import (
 from hostlint.semantic import (
     Class,
     Function,
+    attribute_uses,
     enclosing_class,
     enclosing_function,
     memoised,
@@ -36,7 +37,7 @@ from hostlint.semantic import (
     scope_of,
     value_of,
 )
-from hostlint.source.syntax import call_of, dotted, last_name, statement_of
+from hostlint.source.syntax import call_of, dotted, is_target, last_name, statement_of
 from hostlint.source.tree import ancestors, find
 
 S = TypeVar("S", bound=Step)
@@ -171,17 +172,27 @@ class _Follower:
                 caller.stored = {name: frame.stored[name] for name in held}
                 self._add(caller, user, user)
 
+    def _readers(
+        self, target: cst.BaseExpression | tuple[Class, str], route: Route
+    ) -> Iterable[cst.BaseExpression]:
+        """Returns the reads of a store. For default findings, only state is followed out of its class."""
+        if isinstance(target, tuple):
+            cls, name = target
+        elif type(target) is cst.Attribute and (holder := holder_class(target)):
+            cls, name = holder, target.attr.value
+        else:
+            return reads_of(target, self._where(route))
+        if self.trace.is_strict or route.producer == "state":
+            return attribute_reads(cls, name, Where.REPORTED)
+        owners = (owner for owner in mro(cls) if isinstance(owner, Class) and owner.module is cls.module)
+        return [use for owner in owners for use in attribute_uses(owner, name) if not is_target(use)]
+
     def _spread(self, store: Store) -> None:
         """Adds the functions that read an attribute or a module variable."""
         target, value, route, writer = store
         if not self.trace.reaches(route) or not _is_unchecked(value):
             return
-        reads: Iterable[cst.BaseExpression] = (
-            attribute_reads(*target, self._where(route))
-            if isinstance(target, tuple)
-            else reads_of(target, self._where(route))
-        )
-        for read in reads:
+        for read in self._readers(target, route):
             function, name = enclosing_function(read), dotted(read)
             if (
                 name

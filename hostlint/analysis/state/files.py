@@ -268,7 +268,9 @@ def _write_signs(write: Access) -> tuple[Evidence, tuple[Place, ...]]:
     kept = [read for read in readers if _is_kept(read, write)]
     failing = next(filter(_fails_on_damage, kept), None)
     signs = Evidence.READ_BACK if readers else Evidence.NONE
-    if kept:
+    # Where only a library's users name the file, no reader can be matched, and its words break the tie.
+    is_unnamed = not readers and not write.named_by and bool(write.parts.parameters)
+    if kept or (is_unnamed and _is_named_state(write) and is_routine(write) and not _is_artifact(write)):
         signs |= Evidence.KEPT | (Evidence.ACCUMULATED if _is_accumulated(write, kept) else Evidence.NONE)
     if failing:
         return signs | Evidence.READER_FAILS, (("a damaged file makes this read fail", failing.site),)

@@ -68,12 +68,13 @@ def _text_and_file(sink: cst.Call) -> tuple[cst.BaseExpression | None, cst.BaseE
 def writes_at(sink: cst.Call) -> list[Write]:
     """Returns the documents that a call writes to a file. A helper has one for each caller."""
     text, target = _text_and_file(sink)
-    file = file_behind(target) if text and isinstance(target, cst.BaseExpression) else target
-    if text is None or not isinstance(file, Opened):
-        return []
+    sources = content_sources(text) if text and target else ()
     found: dict[cst.Call | None, Write] = {}
-    for node, _, passed_by in content_sources(text):
-        if type(node) is cst.Call and is_writer(node):
+    for node, _, passed_by in sources:
+        if type(node) is not cst.Call or not is_writer(node):
+            continue
+        file = file_behind(target) if isinstance(target, cst.BaseExpression) else target
+        if file:
             through = passed_by[-1] if passed_by else file.through
             found.setdefault(through, Write(file._replace(through=through), node, sink))
     return list(found.values())

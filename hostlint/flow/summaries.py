@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.flow.callables import Callee, callees, is_abstract, overrides, partial_of
+from hostlint.flow.callables import Callee, callees, is_abstract, partial_of
 from hostlint.flow.naming import has_body, is_listed
 from hostlint.flow.propagation import MOST_FUNCTIONS
 from hostlint.flow.running import awaitable_runs
 from hostlint.flow.scheduling import registration
-from hostlint.resolve.classes import function_with
+from hostlint.resolve.classes import function_with, mro
 from hostlint.resolve.context import memoised
 from hostlint.resolve.inference import value_of
+from hostlint.resolve.references import methods_named
 from hostlint.resolve.scopes import Function, enclosing_function
 from hostlint.resolve.search import Gap, cut_short, search
 from hostlint.resolve.values import Method
@@ -78,6 +79,12 @@ def _waits_for(call: cst.Call) -> bool:
     return any(run.kind == "called" and enclosing_function([*run.via, run.node][0]) is home for run in found)
 
 
+def _implementations(method: Function) -> list[Function]:
+    """Returns the overrides of a method. Looking by name spares a search for all subclasses."""
+    namesakes = (found for found in methods_named(method.name) if found is not method)
+    return [found for found in namesakes if found.cls and method.cls in mro(found.cls)]
+
+
 def run_by(call: cst.Call, stack: tuple[Entry, ...] = ()) -> list[Callee]:
     """Returns what runs while a call is under way: not a timer's callback, nor a coroutine left for later."""
     start = registration(call)
@@ -98,7 +105,9 @@ def run_by(call: cst.Call, stack: tuple[Entry, ...] = ()) -> list[Callee]:
         if function and function.is_async and not function.is_generator and not _waits_for(call):
             continue
         replacements = (
-            overrides(function) if function and function.module.is_own and is_abstract(function) else None
+            _implementations(function)
+            if function and function.module.is_own and is_abstract(function)
+            else None
         )
         if replacements is None:
             found.append(callee)

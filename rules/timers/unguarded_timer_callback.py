@@ -29,8 +29,9 @@ class UnguardedTimerCallback(Rule):
     | `threading.Timer`, `loop.call_later`, tkinter `after` | is printed, and the work is lost | warning |
     | Home Assistant, APScheduler, tornado, PySide | is logged by the framework | strict |
 
-    A function that sleeps first and runs in a task or thread counts as a timer. With `strict`, a named
-    callback with no guard at all is also reported if it only indexes, divides or reads other objects.
+    A function that sleeps first and runs in a task or thread counts as a timer. By default, the I/O must be
+    in the callback's own body, unless a known error ends the program. With `strict`, errors in its helpers
+    count too, and so does a named callback with no guard that only indexes, divides or reads other objects.
 
     ## Bad
 
@@ -68,8 +69,8 @@ class UnguardedTimerCallback(Rule):
 
     ## When to ignore it
 
-    When a process-wide hook, such as `threading.excepthook` or an event loop's exception handler, already
-    does what a guard would do. If a decorator of yours is the guard, list it under `guards` instead.
+    When losing one run does no harm. If the project sets a process-wide hook, such as `threading.excepthook`,
+    the finding is strict already. If a decorator of yours is the guard, list it under `guards` instead.
 
     ## Errors at run time
 

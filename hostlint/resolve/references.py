@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from enum import Flag, auto
+from typing import NamedTuple
 
 import libcst as cst
 
 from hostlint.resolve import queries
 from hostlint.resolve.bindings import bindings_in, home_of, is_variable
-from hostlint.resolve.classes import find_method, function_with, mro
+from hostlint.resolve.classes import find_method, function_with, mro, self_class
 from hostlint.resolve.context import current, memoised, project
 from hostlint.resolve.modules import is_test_code, neighbours
 from hostlint.resolve.pieces import piece_of
-from hostlint.resolve.scopes import Class, Function, Module, class_of, function_of
+from hostlint.resolve.scopes import Class, Function, Module, class_of, enclosing_class, function_of
 from hostlint.resolve.search import Gap, cut_short, search
 from hostlint.resolve.searches import files_defining, files_downstream, files_naming, files_spelling
 from hostlint.resolve.values import Instance, Method, Value
@@ -104,17 +105,61 @@ def member_mentions(cls: Class, name: str, where: Where = Where.PROJECT) -> Iter
     owners = [owner for owner in mro(cls) if isinstance(owner, Class) and _is_searched(owner, cls)]
     seen = dict.fromkeys(owner.module.path for owner in owners)
     for path in seen:
-        yield from project().module(path).attributes(name)
+        yield from _attributes_for(cls, name, path)
     declaring = [cls, *(owner for owner in owners[1:] if bindings_in(owner, name))]
     naming = [_importers_naming(owner.module, _outermost(owner).name, where) for owner in declaring]
     near = dict.fromkeys(path for files in naming for path, _ in files)
     for path in near:
         if path not in seen and _may_spell(path, name):
-            yield from project().module(path).attributes(name)
+            yield from _attributes_for(cls, name, path)
     if not name.startswith("_") and cls.module.is_own and Where.NEAR not in where:
         seen.update(near)
         far = [path for path in _far_files(declaring, list(seen), name, where) if path not in seen]
         yield from _far_mentions(cls, name, far)
+
+
+class _Attributes(NamedTuple):
+    """A module's `x.name`. Those by which a class reads a method that it defines too are set apart."""
+
+    others: list[cst.Attribute]
+    within: dict[Class, list[cst.Attribute]]
+    below: dict[Class, list[cst.Attribute]]
+
+
+@memoised(_Attributes([], {}, {}))
+def _attributes(module: Module, name: str) -> _Attributes:
+    found = _Attributes([], {}, {})
+    for node in module.attributes(name):
+        cls = _own_class(node.value)
+        if cls is None or is_target(node) or not _defines_method(cls, name):
+            found.others.append(node)
+            continue
+        found.within.setdefault(cls, []).append(node)
+        for base in mro(cls)[1:]:
+            if isinstance(base, Class):
+                found.below.setdefault(base, []).append(node)
+    return found
+
+
+def _own_class(receiver: cst.BaseExpression) -> Class | None:
+    """Returns the class in which an expression is `self`, `cls` or `super()`."""
+    callee = receiver.func if type(receiver) is cst.Call else None
+    if type(callee) is cst.Name and callee.value == "super":
+        return enclosing_class(receiver)
+    return self_class(receiver)
+
+
+def _defines_method(cls: Class, name: str) -> bool:
+    return any(isinstance(binding, Function) for binding in bindings_in(cls, name))
+
+
+def _attributes_for(cls: Class, name: str, path: str) -> list[cst.Attribute]:
+    """Returns a file's `x.name`, less those by which an unrelated class reads its own method."""
+    found = _attributes(project().module(path), name)
+    if not found.within:
+        return found.others
+    above = (node for base in mro(cls) if isinstance(base, Class) for node in found.within.get(base, ()))
+    return [*found.others, *above, *found.below.get(cls, ())]
 
 
 def _is_searched(owner: Class, cls: Class) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.compat.triggers import member_words, pieces_with
+from hostlint.compat.triggers import member_words_in, pieces_with
 from hostlint.flow import attribute_reads, holder_class, partial_of
 from hostlint.resolve.bindings import Imported, binding_node, bindings_in, bound_names, home_of, is_variable
 from hostlint.resolve.calls import callee_of
@@ -98,7 +98,7 @@ def hooks_in(module: Module, lost: set[str]) -> Iterator[Hook]:
             # An inherited method can stop running although none of its lines has changed.
             if {name, name.partition("_")[2]} & lost or any(bindings_in(base, name) for base in bases):
                 yield Hook(name, binding_node(binding))
-    for word in sorted(lost & member_words(module.source.text)):
+    for word in sorted(lost & member_words_in(module)):
         yield from (Hook(word, node) for node in strings_equal_to(module, word))
         for node in module.attributes(word) if word.isidentifier() and not word.startswith("__") else ():
             if is_target(node) and (cls := holder_class(node)) and library_bases(cls):

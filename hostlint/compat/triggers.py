@@ -22,6 +22,14 @@ def member_words(text: str) -> set[str]:
     return {*_ATTRIBUTE.findall(text), *_QUOTED.findall(text), *_SETTER.findall(text)}
 
 
+def member_words_in(module: Module) -> set[str]:
+    return member_words(module.source.text)
+
+
+def may_spell(module: Module, word: str) -> bool:
+    return module.source.spells(word)
+
+
 def pieces_with(module: Module, word: str) -> list[Piece]:
     """Returns the pieces in whose code a word stands."""
     return list(filter(None, dict.fromkeys(map(module.piece_at, module.word_offsets(word)))))

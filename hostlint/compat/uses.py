@@ -7,7 +7,7 @@ from itertools import chain
 import libcst as cst
 
 from hostlint.compat.hooks import library_bases
-from hostlint.compat.triggers import Spelling, pieces_quoting
+from hostlint.compat.triggers import Spelling, may_spell, pieces_quoting
 from hostlint.flow import is_listed
 from hostlint.resolve.bindings import bindings_in
 from hostlint.resolve.classes import attribute_sources, is_protocol, mro, self_class
@@ -147,7 +147,7 @@ def _can_run(method: Function | None, cls: Class, host: Spelling) -> bool:
 def use_on_self(cls: Class, name: str, host: Spelling) -> Read | None:
     """Returns a read of `self.name` in an inherited method that can run for this class."""
     for base in chain.from_iterable(map(_with_bodies, library_bases(cls))):
-        for read in _reads(base.module, name, base) if base.module.source.spells(name) else ():
+        for read in _reads(base.module, name, base) if may_spell(base.module, name) else ():
             if receiving_class(read) is base and _can_run(method_around(read), cls, host):
                 return read
     return None

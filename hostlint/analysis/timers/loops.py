@@ -24,6 +24,7 @@ from hostlint.source.syntax import LOOPS, assigned, dotted, is_name, is_target, 
 from hostlint.source.tree import ancestors, contains, enclosing, executed, find, parent
 
 Loop = cst.While | cst.For
+"""A statement that repeats its body."""
 Purpose = Literal["repeats", "retries", "ends"]
 """It goes on until it is told to stop; until an attempt succeeds; or until it has a result or has counted."""
 

@@ -4,7 +4,8 @@
 
 hostlint runs with no settings. `locked` is hostlint with the pack declared, a lock and no host installed.
 Dropped and added `await`s are drawn and counted apart from the other mutations. The exit code is 1 if
-hostlint has an HL2 finding in an unchanged plugin, or if `locked` misses a mutation that `hostlint` catches.
+hostlint has an HL2 finding in an unchanged plugin, or if `locked` misses another mutation than an
+added `await` that `hostlint` catches.
 """
 
 import argparse
@@ -171,7 +172,9 @@ class Score:
                 after = self._check(plugin)
             for one in group:
                 catchers = [tool for tool in after if is_caught(tool, one, before[tool], after[tool])]
-                if "locked" in after and "hostlint" in catchers and "locked" not in catchers:
+                # A lock keeps too little of an unannotated body to show that its result cannot be awaited.
+                is_lost = "locked" in after and "hostlint" in catchers and "locked" not in catchers
+                if is_lost and one.kind != "add an await":
                     self.faults.append(
                         f"not when locked: {plugin.pin} {one.file}:{one.first_line}: {one.kind}"
                     )

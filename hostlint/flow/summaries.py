@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from hostlint.flow.callables import Callee, callees, is_abstract, partial_of
+from hostlint.flow.callables import Callee, callees, is_abstract, overrides, partial_of
 from hostlint.flow.naming import has_body, is_listed
 from hostlint.flow.propagation import MOST_FUNCTIONS
 from hostlint.flow.running import awaitable_runs
@@ -20,9 +20,13 @@ from hostlint.resolve.inference import value_of
 from hostlint.resolve.references import methods_named
 from hostlint.resolve.scopes import Function, enclosing_function
 from hostlint.resolve.search import Gap, cut_short, search
+from hostlint.resolve.searches import files_defining
 from hostlint.resolve.values import Method
 from hostlint.source.syntax import argument
 from hostlint.source.tree import contains, executed, owner, parent
+
+_RARE_NAME = 20
+"""The most files that may define a name for all of them to be read."""
 
 
 class Entry(NamedTuple):
@@ -80,7 +84,9 @@ def _waits_for(call: cst.Call) -> bool:
 
 
 def _implementations(method: Function) -> list[Function]:
-    """Returns the overrides of a method. Looking by name spares a search for all subclasses."""
+    """Returns the overrides of a method: by its name if that is rare, to spare a search for subclasses."""
+    if len(files_defining(method.name)) > _RARE_NAME:
+        return overrides(method)
     namesakes = (found for found in methods_named(method.name) if found is not method)
     return [found for found in namesakes if found.cls and method.cls in mro(found.cls)]
 

@@ -39,7 +39,7 @@ class Options(NamedTuple):
     jobs: int | None = None
     cache: bool = False
     eager: bool = False
-    """Parse whole files and use no triggers. Slow: it exists so that tests can check the lazy path."""
+    """Parse own files whole and use no triggers. Slow: it exists so that tests can check the lazy path."""
     only_included: bool = False
 
 

@@ -80,8 +80,12 @@ class Module:
         return self.project.settings.strict or MARK in self.source.text
 
     @property
+    def _is_eager(self) -> bool:
+        return self.project.settings.options.eager and self.is_own
+
+    @property
     def pieces(self) -> list[Piece]:
-        if self._pieces is None and self.project.settings.options.eager:
+        if self._pieces is None and self._is_eager:
             self.cut_by_parser()
         if self._pieces is None:
             self._pieces = self.outlined(None, 0, len(self.source.text))
@@ -163,7 +167,7 @@ class Module:
 
     def names_at(self, word: str, offsets: Iterable[int]) -> list[cst.Name]:
         """Returns the nodes that spell a word in the pieces at some offsets; on the eager path, in all."""
-        is_eager = self.project.settings.options.eager and not any(piece.opens for piece in self.pieces)
+        is_eager = self._is_eager and not any(piece.opens for piece in self.pieces)
         pieces = self.pieces if is_eager else filter(None, dict.fromkeys(map(self.piece_at, offsets)))
         return [node for piece in pieces if piece.cut.kind != "import" for node in piece.names.get(word, ())]
 

@@ -13,10 +13,11 @@ from hostlint.flow import (
     facts_at,
     is_own,
     is_plain_decorator,
+    parameter_behind,
     timer_of,
     uncalled,
 )
-from hostlint.semantic import Function
+from hostlint.semantic import Function, self_class
 from hostlint.source.syntax import dotted
 from hostlint.source.tree import descendants, parent
 
@@ -41,8 +42,14 @@ def dropped_coroutines(start: Registration) -> Iterator[tuple[cst.CSTNode, Funct
 def _is_dispatched(start: Registration) -> bool:
     """Returns whether the callback was first put to a test, such as `iscoroutinefunction`."""
     names = {dotted(node) for node in descendants(start.callback)} - {None}
-    asked = (call for test, _ in facts_at(start.call) for call in calls_in(test))
-    return any(dotted(arg.value) in names for call in asked for arg in call.args)
+    tests = [test for test, _ in facts_at(start.call)]
+    if any(dotted(arg.value) in names for test in tests for call in calls_in(test) for arg in call.args):
+        return True
+    # The record that holds the callback may say what kind it is, as in `if job.kind is PLAIN`.
+    field = start.callback
+    if type(field) is not cst.Attribute or self_class(field.value) or not parameter_behind(field):
+        return False
+    return any(dotted(node) == dotted(field.value) for test in tests for node in descendants(test))
 
 
 def _discards_result(start: Registration) -> bool:

@@ -189,6 +189,8 @@ def _has_harmless_namesakes(callee: cst.CSTNode) -> bool:
     """Returns whether an unknown receiver may be of a class of the project's, whose method does no I/O."""
     if type(callee) is not cst.Attribute or (value_of(callee.value) is not None and not is_opaque(callee)):
         return False
+    if is_spelt(callee, "service-methods"):
+        return False
     methods = [
         method
         for method in islice(methods_named(callee.attr.value), _MANY_NAMESAKES)

@@ -21,11 +21,13 @@ from hostlint.flow import (
     Callee,
     ErrorClass,
     Raised,
+    Verdict,
     calls_in,
     errors_in,
     errors_of_calling,
     facts_at,
     handler_around,
+    handling_here,
     is_expected,
     is_spelt,
     parameter_behind,
@@ -103,8 +105,13 @@ def risks_of_callee(callee: Callee) -> list[Risk]:
 
 @memoised(())
 def risks_at(node: cst.Call | cst.Raise) -> list[Risk]:
-    """Returns the risks that arrive at a call or `raise`, those of its arguments aside."""
-    return [risk for raised in errors_in(node, DEEPEST) if raised.node is node for risk in _judged(raised)]
+    """Returns the risks that arrive at a call or `raise`. One that a handler there may catch is slight."""
+    found: list[Risk] = []
+    for raised in errors_in(node, DEEPEST):
+        if raised.node is node:
+            may_be_caught = handling_here(node, raised.error).verdict is Verdict.UNKNOWN
+            found += _judged(raised._replace(is_certain=raised.is_certain and not may_be_caught))
+    return found
 
 
 def _judged(raised: Raised) -> Iterator[Risk]:

@@ -140,10 +140,7 @@ def _is_deferral(arm: Rearm) -> bool:
 def _waits_for_result(arm: Rearm) -> bool:
     """Returns whether the chain returns early once a call of its own has given some answer."""
     early = (test for test, _ in conditions(arm.call) if not contains(parent(test) or test, arm.call))
-    asked = (call for test in early for call in calls_behind(test))
-    return _is_deferral(arm) or any(
-        not contains(enclosing(call, cst.If) or arm.call, arm.call) and does_io(call) for call in asked
-    )
+    return _is_deferral(arm) or any(does_io(call) for test in early for call in calls_behind(test))
 
 
 def endless_retries(callback: Function) -> list[Rearm]:

@@ -90,7 +90,8 @@ def _restarts(test: cst.Call, start: cst.Call) -> bool:
         )
     # In `start()`, it only keeps a second call from starting the work twice.
     is_start = function.name.lstrip("_").removeprefix("async_") in project().catalogue["starting-methods"]
-    return precedes(test, start) and (not is_start or sum(run.kind == "called" for run in runs(function)) > 2)
+    kinds = [run.kind for run in runs(function)]
+    return precedes(test, start) and (not is_start or len(kinds) > 2 or "handed on" in kinds)
 
 
 def _ends_own_work(ending: cst.Call, start: cst.Call) -> bool:

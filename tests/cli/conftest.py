@@ -3,6 +3,7 @@ import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -70,7 +71,10 @@ class Project:
     def start(self, *arguments, python=("-m", "hostlint"), **popen):
         """Starts the command as a process."""
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen([sys.executable, *python, *map(str, arguments)], **streams | popen)
+        # A shell starts a background job with SIGINT ignored, and its children would inherit that.
+        interruptible = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        command = [sys.executable, *python, *map(str, arguments)]
+        return subprocess.Popen(command, **streams | interruptible | popen)
 
     def process(self, *arguments, **popen):
         process = self.start(*arguments, **popen)

@@ -81,7 +81,6 @@ def test_ctrl_c_stops_everything(project, jobs):
         "src",
         *flags,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert os.read(process.stderr.fileno(), 1) == b"!"
     os.killpg(process.pid, signal.SIGINT)

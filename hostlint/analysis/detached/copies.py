@@ -143,4 +143,6 @@ def stale_in_copy(target: cst.BaseExpression, value: cst.BaseExpression) -> Copi
                 )
     hooks = ("__copy__", "__deepcopy__", *project().catalogue["pickling-methods"].patterns)
     is_exposed = len(depths) == 2 and not any(find_method(cls, hook) for hook in hooks)
-    return Copied(Evidence.NO_COPY_SEEN) if is_exposed else None
+    # Forwarding every argument is the repair for a stored method, so it takes a copy to fault it.
+    forwards = type(value) is cst.Lambda and value.params.star_kwarg is not None
+    return Copied(Evidence.NO_COPY_SEEN) if is_exposed and not forwards else None

@@ -1,19 +1,16 @@
-"""Counts the default findings in real projects, and draws 100 of them at random, to be read and judged.
+"""Prints the default findings in real projects, to be read and labelled.
 
     python -m benchmarks.noise [NAME==VERSION...]
 
 The default projects are those in `noise.txt`.
 """
 
-import random
 import sys
 from collections import Counter
 from pathlib import Path
 
 from benchmarks.fetch import unpacked
 from benchmarks.score.linter import Linter
-
-_DRAWN = 100
 
 
 def main() -> None:
@@ -23,7 +20,7 @@ def main() -> None:
     for folder in map(unpacked, pins):
         findings += [(folder.name, finding) for finding in linter.run(folder, ["check", "--no-cache"], "")]
         lines += sum(path.read_bytes().count(b"\n") for path in folder.rglob("*.py"))
-    for project, finding in sorted(random.Random(1).sample(findings, min(_DRAWN, len(findings)))):
+    for project, finding in sorted(findings):
         print(f"{project}/{finding}")
     print(f"{len(findings)} findings in {lines:,} lines of {len(pins)} projects")
     print(*sorted(Counter(finding.code for _, finding in findings).items()))

@@ -51,7 +51,7 @@ def test_fixes_remove_their_findings_add_none_and_pass_ruff(cases, tmp_path):
             (folder / "hostlint.toml").touch()
     before, style = check(tmp_path), ruff(tmp_path)
     repairs = Repairs(unsafe=True, shown=lambda report: report.findings)
-    repairs.plan(before, {})
+    repairs.plan(before, {}, named=[str(tmp_path)])
     repairs.write()
     assert repairs.changes and repairs.failures == repairs.skipped == []
     after = check(tmp_path).findings

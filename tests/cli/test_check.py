@@ -98,7 +98,15 @@ def test_a_path_or_a_flag_stands_for_check(project):
 def test_version_and_help(project):
     assert project.run("--version") == (0, f"hostlint {__version__}\n".encode(), "")
     listed = project.run("--help").out.partition("Commands:\n")[2].splitlines()
-    assert [line.split()[0] for line in listed] == ["check", "rule", "init", "hosts", "lock", "server"]
+    assert [line.split()[0] for line in listed] == [
+        "check",
+        "compat",
+        "rule",
+        "init",
+        "hosts",
+        "lock",
+        "server",
+    ]
 
 
 def test_standard_input_wins_over_the_file(project):

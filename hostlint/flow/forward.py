@@ -191,13 +191,15 @@ def flow_from(
     through: Outputs | None = None,
     inside: tuple[Key, ...] = (),
     until: Callable[[Destination], bool] | None = None,
+    via: tuple[cst.Call, ...] = (),
 ) -> Steps:
     """Finds the expressions that may have the value of an expression or parameter, or hold it.
 
     `through` adds steps of the caller's own. With `inside`, the value is the one at those keys of `start`.
     It is followed no further from the places for which `until` is true.
+    `via` are the calls under way at `start`: a value that is returned goes to those alone.
     """
-    first = Destination(start, inside)
+    first = Destination(start, inside, via)
     pending = [first]
     seen = {first}
     for value in pending:
@@ -222,6 +224,8 @@ def flow_from(
             elif len(step.inside) < _DEEPEST and (key := step._replace(via=step.via[-1:])) not in seen:
                 seen.add(key)
                 pending.append(step)
+                if len(pending) > MOST_STEPS:
+                    break  # one step can lead to thousands, as into a table that the whole program shares
 
 
 @search

@@ -74,11 +74,14 @@ def _has_errback(call: cst.Call) -> bool:
 
 
 @memoised(True)
-def is_watched(start: Registration) -> bool:
-    """Returns whether an error in the task or future that a call starts reaches code of the program."""
+def is_watched(start: Registration, via: tuple[cst.Call, ...] = ()) -> bool:
+    """Returns whether an error in the task or future that a call starts reaches code of the program.
+
+    `via` are the calls that led to a helper which starts it. Its other callers get other tasks.
+    """
     if start.timer.on_error in ("printed", "propagates"):
         return start.timer.on_error == "propagates"
-    return any(map(_watches, flow_from(start.call)))
+    return any(map(_watches, flow_from(start.call, None, (), None, via)))
 
 
 def _watches(task: Destination) -> bool:

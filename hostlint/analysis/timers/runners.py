@@ -87,7 +87,7 @@ def _is_background(run: Run) -> bool:
         start.timer.kind != "register"
         and not start.timer.repeats
         and not _has_own_run(start.call)
-        and not is_watched(start)
+        and not is_watched(start, run.via)
     )
 
 

@@ -116,13 +116,14 @@ def _tasks_in(block: cst.CSTNode, depth: int) -> Iterator[Work]:
     calls = calls_in(block)
     for call in calls:
         if start := registration(call):
-            if start.timer.kind == "spawn" and not is_watched(start):
+            if start.timer.kind == "spawn" and named_works(start) and not is_watched(start):
                 yield from (work._replace(spawn=start.timer) for work in named_works(start))
         elif isinstance(value_of(call), Coroutine):
             # A helper of the project's may make a task of it.
-            starts = (run.start for run in awaitable_runs(call) if run.start and run.via)
-            for start in (start for start in starts if not is_watched(start)):
-                yield from (Work(callee, call, start.timer, True, True) for callee in _coroutines(call))
+            for run in awaitable_runs(call):
+                if run.start and run.via and not is_watched(run.start, run.via):
+                    spawn = run.start.timer
+                    yield from (Work(callee, call, spawn, True, True) for callee in _coroutines(call))
         elif depth and len(calls) == 1:
             helpers = (callee.function for callee in callees(call.func) if callee.function)
             yield from (

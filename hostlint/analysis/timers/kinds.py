@@ -7,6 +7,7 @@ import libcst as cst
 from hostlint.analysis.timers.confidence import REACH, Kind
 from hostlint.analysis.timers.guards import expected_errors, guard_of, only_reports
 from hostlint.analysis.timers.inputs import calls_behind, inputs_of
+from hostlint.analysis.timers.unlikely import guards_against_misuse, lists_own_directory
 from hostlint.flow import (
     ANY_ERROR,
     ErrorClass,
@@ -57,6 +58,8 @@ def kind_of(raised: Raised) -> Kind:
         return "slight" if is_listed(callee, "minor-calls") else _kind_of_listed(raised)
     if raised.is_guess or is_spelt(callee, "closing-calls") or _has_harmless_namesakes(callee):
         return "slight"
+    if is_spelt(callee, "interface-methods"):
+        return "slight"
     if raised.cause == "io-like":
         if isinstance(parent(raised.origin), cst.Await | cst.Yield):
             return "awaited"
@@ -74,13 +77,16 @@ def _kind_of_raise(raised: Raised) -> Kind:
         return "remote"
     asked = (call for test, _ in islice(facts_at(raised.origin), 2) for call in calls_behind(test))
     is_io_error = raised.error.derives_from("OSError") and not raised.error.derives_from("FileNotFoundError")
+    is_io_error = is_io_error and not guards_against_misuse(raised.path, does_io)
     return "reply" if is_io_error or any(map(does_io, asked)) else "slight"
 
 
 def _kind_of_listed(raised: Raised) -> Kind:
     callee, error = callee_at(raised.origin), raised.error
-    if is_parse_error(error):
+    if is_parse_error(error) or is_listed(callee, "evaluating-calls"):
         return _kind_of_parsing(raised)
+    if lists_own_directory(raised.origin):
+        return "slight"
     if error.name == "OSError" and is_listed(callee, "process-calls"):
         return (
             "slight" if any(overlaps(caught, error) for caught in expected_errors(raised.path)) else "process"
@@ -132,6 +138,8 @@ def kind_of_callback(raised: Raised, is_work: bool) -> Kind:
     origin = raised.origin
     if type(origin) is cst.Call and not isinstance(parent(origin), cst.Expr | cst.Await):
         return "slight"
+    if all(is_spelt(callee_at(origin), key) for key in ("reporting-calls", "safe-methods")):
+        return "slight"  # it was handed in as a logger
     if _takes_items(raised.node) and not raised.is_guess:
         return "handler"
     return "callback" if is_work else "slight"

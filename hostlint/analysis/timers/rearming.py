@@ -26,7 +26,9 @@ from hostlint.flow import (
     handler_around,
     is_own,
     is_sleep,
+    is_spelt,
     registration,
+    runs,
     work_of,
 )
 from hostlint.flow.summaries import Entry
@@ -102,7 +104,15 @@ def chain_endings(callback: Function) -> Iterator[Ending]:
                 continue
         doubts: list[Doubt] = ["one result"] if all(map(_waits_for_result, skipped)) else []
         doubts += ["on purpose"] if type(risk.node) is cst.Raise else []
+        doubts += ["restarted"] if not risk.is_strict and not doubts and _watches_a_file(callback) else []
         yield Ending(risk, guard, frozenset(doubts))
+
+
+@memoised(False)
+def _watches_a_file(callback: Function) -> bool:
+    """Returns whether a callback also runs each time that a file or socket is ready."""
+    calls = (run.node for run in runs(callback) if run.kind != "called")
+    return any(type(call) is cst.Call and is_spelt(call.func, "watching-methods") for call in calls)
 
 
 def _parting(risk: Risk, arm: Rearm) -> tuple[cst.CSTNode, cst.CSTNode] | None:

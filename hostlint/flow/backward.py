@@ -1,6 +1,7 @@
 """Follows a value backwards: where does it come from?"""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import libcst as cst
@@ -12,7 +13,7 @@ from hostlint.resolve.classes import find_method, function_with, method_kind, re
 from hostlint.resolve.constants import constant_expression
 from hostlint.resolve.context import memoised
 from hostlint.resolve.inference import bound_value, value_of
-from hostlint.resolve.references import constructions, resolved_references
+from hostlint.resolve.references import constructions, resolved_references, subclasses
 from hostlint.resolve.scopes import Class
 from hostlint.resolve.search import Gap, cut_short, search
 from hostlint.resolve.values import Value
@@ -24,6 +25,8 @@ Inputs = Callable[[cst.BaseExpression], Iterable[cst.BaseExpression]]
 """Gives the expressions whose content another one passes on, such as `text` for `text.strip()`."""
 MOST_STEPS = 2000
 """For one value. The search is then cut short."""
+_MOST_HEIRS = 100
+"""With more, a class is a framework's base, and what all its heirs pass says nothing about one of them."""
 
 
 class Origin(NamedTuple):
@@ -87,6 +90,10 @@ def argument_for(parameter: cst.Param, call: cst.Call) -> cst.BaseExpression | N
 def _direct_arguments(parameter: cst.Param) -> Iterator[cst.BaseExpression | Gap]:
     """Yields what is passed by the calls that the resolver knows. `callers` is built on this."""
     function = function_with(parameter)
+    heirs = subclasses(function.cls) if function.name == "__init__" and function.cls else ()
+    if any(islice(heirs, _MOST_HEIRS, None)):
+        yield cut_short(parameter)
+        return
     named = constructions(function) if function.name == "__init__" else resolved_references(function)
     for node in named.with_gaps():
         if isinstance(node, Gap):

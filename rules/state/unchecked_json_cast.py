@@ -15,9 +15,10 @@ class UncheckedJsonCast(JsonRule):
     The message names the fields that are still unchecked: checking one does not excuse the others.
     A field is checked once its outer type is tested or it is assigned.
 
-    A `cast` to a type with fields is always shown. Other claims to such a type are shown for a state file or
-    a text of unknown origin, if some use relies on them. For a language model's reply, a peer's message or an
-    error reply, so is any claim behind a handler for bad data. The rest is strict: see
+    A `cast` to a type with fields is shown, unless it is of a state file and no use can fail on the unchecked
+    fields. Other claims to such a type are shown for a state file or a text of unknown origin, if some use
+    relies on them and the program does not write the file from that type. For a language model's reply, a
+    peer's message or an error reply, so is any claim behind a handler for bad data. The rest is strict: see
     [who produced it](../state.md#who-produced-it).
 
     ## Bad

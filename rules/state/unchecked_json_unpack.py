@@ -17,7 +17,8 @@ class UncheckedJsonUnpack(JsonRule):
     The call is safe once the keys are filtered or compared with the expected ones, or when `TypeError` is
     caught here or in every caller. It is shown by default for an API's reply or a state file that is unpacked
     into a class, and for a language model's reply or a peer's message behind a handler for bad data. The rest
-    is strict: see [who produced it](../state.md#who-produced-it).
+    is strict, as is a file that the program writes from the same class: see
+    [who produced it](../state.md#who-produced-it).
 
     ## Bad
 

@@ -13,9 +13,9 @@ class UncheckedJsonUse(JsonRule):
     `if data:` and `"key" in data` do not prove that it is an object, and the default of `.get("key", {})` is
     not used when the key holds `null`.
 
-    It is shown by default where a language model's reply, a peer's message or an error reply gets past a
-    handler for bad data, where null defeats a default in an API's reply under a handler, and
-    where bad data makes the document `None`. The rest is strict: see
+    It is shown by default where a language model's reply, a peer's message or an error reply that an
+    exception class parses gets past a handler for bad data, where null defeats a default in an API's reply
+    under a handler, and where bad data makes the document `None`. The rest is strict: see
     [who produced it](../state.md#who-produced-it).
 
     ## Bad

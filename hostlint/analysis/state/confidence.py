@@ -18,6 +18,8 @@ class Evidence(Flag):
     """Bad data makes the document None, by a handler or by an option of the parser."""
     WRONG_HANDLER = auto()
     """The handler is for another parser's error."""
+    BUILDS_ERROR = auto()
+    """It stands in an exception class, where a failure hides the error that was to be raised."""
 
     # About the step that fails
     CAST = auto()
@@ -37,6 +39,10 @@ class Evidence(Flag):
     LETS_NONE_THROUGH = auto()
     """The field comes from `.get` without a default, or only its presence has been tested."""
     ENDS_LOOP = auto()
+    ROUND_TRIP = auto()
+    """The program writes the file from the class that it is read as."""
+    IDLE_FIELDS = auto()
+    """It is known to be an object, and no use can fail on a field that is unchecked."""
 
     # About a file
     NAMED_STATE = auto()
@@ -57,27 +63,32 @@ class Evidence(Flag):
 
 
 class Row(NamedTuple):
-    """`reach` is the most calls, returns and attributes between the parse and the fault."""
+    """`reach` is the most calls, returns and attributes between the parse and the fault.
+
+    Any of the evidence in `unless` rules the row out.
+    """
 
     fault: Fault
     producers: tuple[Producer, ...]
     needs: Evidence
     reach: int = 0
+    unless: Evidence = Evidence.NONE
 
 
 _ANYONE: tuple[Producer, ...] = get_args(Producer)
 _NO_CONTRACT: tuple[Producer, ...] = ("model", "peer", "error reply")
 _OUTSIDE: tuple[Producer, ...] = (*_NO_CONTRACT, "state", "file", "reply", "unknown")
 _TABLE = (
-    Row("claim", _ANYONE, Evidence.CAST | Evidence.FIELDS),
-    Row("claim", _OUTSIDE, Evidence.CAST | Evidence.FIELDS, 1),
-    Row("claim", ("state", "unknown"), Evidence.FIELDS | Evidence.RELIED_ON, 1),
+    Row("claim", _ANYONE, Evidence.CAST | Evidence.FIELDS, 0, Evidence.IDLE_FIELDS),
+    Row("claim", _OUTSIDE, Evidence.CAST | Evidence.FIELDS, 1, Evidence.IDLE_FIELDS),
+    Row("claim", ("state", "unknown"), Evidence.FIELDS | Evidence.RELIED_ON, 1, Evidence.ROUND_TRIP),
     Row("claim", ("file",), Evidence.FIELDS | Evidence.RELIED_ON | Evidence.MAY_BE_ABSENT, 1),
     Row("claim", _NO_CONTRACT, Evidence.EXPECTED | Evidence.NEAR_THE_TOP | Evidence.RELIED_ON, 3),
-    Row("unpack", ("state", "reply"), Evidence.CONSTRUCTOR, 4),
+    Row("unpack", ("state", "reply"), Evidence.CONSTRUCTOR, 4, Evidence.ROUND_TRIP),
     Row("unpack", _NO_CONTRACT, Evidence.EXPECTED, 3),
     Row("unpack", ("model",), Evidence.ENDS_LOOP, 3),
-    Row("use", _NO_CONTRACT, Evidence.EXPECTED | Evidence.NEAR_THE_TOP, 3),
+    Row("use", ("model", "peer"), Evidence.EXPECTED | Evidence.NEAR_THE_TOP, 3),
+    Row("use", ("error reply",), Evidence.EXPECTED | Evidence.NEAR_THE_TOP | Evidence.BUILDS_ERROR, 3),
     Row("use", ("model",), Evidence.ENDS_LOOP | Evidence.NEAR_THE_TOP, 1),
     Row("use", ("reply",), Evidence.NULL_PAST_HANDLER),
     Row("use", _ANYONE, Evidence.GIVES_NONE | Evidence.NULL_DOCUMENT),
@@ -104,7 +115,7 @@ _STATE = (
 def is_default(fault: Fault, producer: Producer, evidence: Evidence, hops: int = 0) -> bool:
     """Returns whether a finding is shown without `strict`."""
     rows = (row for row in _TABLE if row.fault == fault and producer in row.producers)
-    return any(row.needs in evidence and hops <= row.reach for row in rows)
+    return any(row.needs in evidence and not row.unless & evidence and hops <= row.reach for row in rows)
 
 
 def reach_of(producer: Producer, evidence: Evidence) -> int:

@@ -9,12 +9,14 @@ import libcst as cst
 from hostlint.analysis.state.accesses import Access, accesses_of, counterparts, writes_beside
 from hostlint.analysis.state.confidence import Evidence, Producer, file_producer
 from hostlint.analysis.state.guards import Escape, carries_on, escape_of
-from hostlint.analysis.state.paths import says, words_in
+from hostlint.analysis.state.paths import parts_of, says, words_in
 from hostlint.analysis.state.sources import is_call_to, is_method_call, source_of
-from hostlint.analysis.state.streams import Opened
+from hostlint.analysis.state.streams import Opened, file_parsed
 from hostlint.analysis.state.writes import Write, calls_beside, damage_to, tested_path
 from hostlint.flow import (
     Catcher,
+    Handler,
+    calls_in,
     can_follow,
     caught_classes,
     definitions,
@@ -22,6 +24,7 @@ from hostlint.flow import (
     error_class,
     facts_at,
     handler_around,
+    handling_along,
     handling_here,
     ingredients,
     is_dead_end,
@@ -131,6 +134,17 @@ def _is_maintenance_script(module: Module) -> bool:
     return bool(package) and name != "__main__" and not files_downstream(module.path, "import")
 
 
+def _is_migrated_copy(write: Access) -> bool:
+    """Returns whether a migration reads one path that it is given and writes another, once."""
+    function, path = enclosing_function(write.file.call), write.file.path
+    if function is None or not says(words_in(function.name), "migration-words"):
+        return False
+    ours = set(parts_of(path).parameters)
+    read = filter(None, map(file_parsed, calls_beside(write.file.call)))
+    others = (set(parts_of(file.path).parameters) for file in read)
+    return bool(ours) and any(theirs and ours.isdisjoint(theirs) for theirs in others)
+
+
 def is_routine(write: Access) -> bool:
     """Returns whether a write saves data, rather than export it or set up an empty or default file."""
     if write.is_exchange or (write.write and write.write.is_empty):
@@ -143,6 +157,8 @@ def is_routine(write: Access) -> bool:
         return not _is_maintenance_script(module_of(write.way[0]))
     if function.name == "__init__":
         return True
+    if _is_migrated_copy(write):
+        return False
     return not says(words_in(function.name), "set-up-words") and not _is_first_run_only(function)
 
 
@@ -221,16 +237,29 @@ def _saved_sources(write: Access) -> list[cst.CSTNode]:
     ]
 
 
+def _logs_damage(read: Access) -> bool:
+    """Returns whether the handler for a damaged file logs, and then goes on."""
+    source = source_of(read.site)
+    if source is None or not source.raises:
+        return False
+    catcher = handling_along(read.way, error_class(source.raises[0])).by
+    if not isinstance(catcher, Handler) or not carries_on(catcher):
+        return False
+    return any(is_method_call(call, "logging-methods") for call in calls_in(catcher.body))
+
+
 def _is_accumulated(write: Access, readers: list[Access]) -> bool:
     """Returns whether a write saves settings, what was read before, or what an object has gathered."""
     words, sources = _words_around(write), _saved_sources(write)
     if says(words | write.parts.words, "disposable-words"):
         return False
+    attributes = [source for source in sources if type(source) is cst.Attribute]
+    if readers and all(map(_logs_damage, readers)):  # the loss has been allowed for, and is not silent
+        return any(map(_gathers, attributes))
     if any(read.site in sources for read in readers):
         return True
     is_literal = any(type(source) is cst.Dict for source in sources[:2])
     parameters = [source for source in sources if isinstance(source, cst.Param) and not is_literal]
-    attributes = [source for source in sources if type(source) is cst.Attribute]
     return any(map(_gathers, (*parameters, *attributes))) or bool(
         parameters and says(words, "settings-words")
     )

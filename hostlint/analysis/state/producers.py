@@ -104,9 +104,13 @@ def _says_failure(test: cst.BaseExpression, outcome: bool) -> bool:
     return isinstance(operator, cst.GreaterThan | cst.GreaterThanEqual) == outcome
 
 
+def is_in_exception_class(node: cst.CSTNode) -> bool:
+    cls = enclosing_class(node)
+    return cls is not None and any(name.endswith(("Error", "Exception")) for name in lineage(cls))
+
+
 def _is_error_reply(parse: cst.Call) -> bool:
-    cls = enclosing_class(parse)
-    if cls and any(name.endswith(("Error", "Exception")) for name in lineage(cls)):
+    if is_in_exception_class(parse):
         return True
     return handler_around(parse) is not None or any(_says_failure(*fact) for fact in facts_at(parse))
 

@@ -7,6 +7,7 @@ from hostlint.analysis.state.confidence import Evidence, is_default
 from hostlint.analysis.state.facts import is_within
 from hostlint.analysis.state.frames import Trace
 from hostlint.analysis.state.guards import Escape, escape_of
+from hostlint.analysis.state.round_trips import is_round_trip
 from hostlint.analysis.state.steps import Claim, Step, Use
 from hostlint.semantic import module_of
 from hostlint.source.syntax import statement_of
@@ -28,6 +29,18 @@ def _is_relied_on(claim: Claim, trace: Trace) -> bool:
     return any(_escape(step) >= Escape.LIKELY for step in later)
 
 
+def _has_idle_fields(claim: Claim, trace: Trace) -> bool:
+    """Only state is followed far enough for the lack of a failing use to show anything."""
+    gap = claim.gap
+    if claim.route.producer != "state" or gap.outer or gap.cls:
+        return False
+    if trace.has_unknown_users and claim.has_escaped:
+        return False
+    fields = [(*claim.path, name) for name in (*gap.required, *gap.optional)]
+    later = (step.path for step in trace.steps if not isinstance(step, Claim))
+    return not any(path == claim.path or any(is_within(path, field) for field in fields) for path in later)
+
+
 def _is_default(step: Step, trace: Trace) -> bool:
     route = step.route
     evidence = step.evidence | route.evidence | route.role.signs
@@ -35,9 +48,13 @@ def _is_default(step: Step, trace: Trace) -> bool:
     def suffices(more: Evidence) -> bool:
         return is_default(step.fault, route.producer, evidence | more, len(route.hops))
 
-    if suffices(Evidence.NONE):
-        return True
-    return isinstance(step, Claim) and suffices(Evidence.RELIED_ON) and _is_relied_on(step, trace)
+    if not suffices(Evidence.NONE):
+        if not (isinstance(step, Claim) and suffices(Evidence.RELIED_ON) and _is_relied_on(step, trace)):
+            return False
+        evidence |= Evidence.RELIED_ON
+    if isinstance(step, Claim) and _has_idle_fields(step, trace):
+        evidence |= Evidence.IDLE_FIELDS
+    return suffices(Evidence.ROUND_TRIP) or (suffices(Evidence.NONE) and not is_round_trip(step))
 
 
 def _fault(step: Step) -> object:

@@ -7,7 +7,12 @@ from hostlint.analysis.state.confidence import Evidence
 from hostlint.analysis.state.facts import ANY, EVERY, LIST, NULL, OBJECT, Facts
 from hostlint.analysis.state.files import Role, strongest_role
 from hostlint.analysis.state.guards import parse_handler
-from hostlint.analysis.state.producers import is_own_text, producer_of, starts_with_brace
+from hostlint.analysis.state.producers import (
+    is_in_exception_class,
+    is_own_text,
+    producer_of,
+    starts_with_brace,
+)
 from hostlint.analysis.state.sources import (
     attribute_source,
     first_of_its_kind,
@@ -61,6 +66,8 @@ def route_of(call: Parse) -> Route | None:
     evidence = Evidence.EXPECTED if handler else Evidence.NONE
     if is_silenced(call, source) or (handler and _assigns_none(handler, call)):
         evidence |= Evidence.GIVES_NONE
+    if is_in_exception_class(call):
+        evidence |= Evidence.BUILDS_ERROR
     if source.empty == "null":
         evidence |= Evidence.EMPTY_IS_NULL
     return Route(

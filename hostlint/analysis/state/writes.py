@@ -8,6 +8,7 @@ import libcst as cst
 from hostlint.analysis.state.sources import dumper_names, is_call_to, is_method_call, is_writer
 from hostlint.analysis.state.streams import Opened, content_sources, file_behind, method_run_by
 from hostlint.flow import (
+    argument_for,
     call_names,
     calls_in,
     can_follow,
@@ -146,9 +147,17 @@ def tested_path(test: cst.CSTNode) -> cst.BaseExpression | None:
     return argument(test, 0) or (test.func.value if type(test.func) is cst.Attribute else None)
 
 
-def _is_new(opened: Opened) -> bool:
-    absent = (tested_path(test) for test, outcome in facts_at(opened.call) if not outcome)
-    return any(path and _spelling(path) == _spelling(opened.path) for path in absent)
+def _is_absent(path: cst.BaseExpression, at: cst.Call, named_by: tuple[cst.Call, ...]) -> bool:
+    """Returns whether a file has been found not to exist, here or by the caller that passes its path."""
+    absent = (tested_path(test) for test, outcome in facts_at(at) if not outcome)
+    if any(tested and _spelling(tested) == _spelling(path) for tested in absent):
+        return True
+    sources = definitions(path) if named_by and type(path) is cst.Name else []
+    if len(sources) != 1 or not isinstance(sources[0], cst.Param):
+        return False
+    *outer, call = named_by
+    given = argument_for(sources[0], call) if callee_of(call) is enclosing_function(at) else None
+    return given is not None and _is_absent(given, call, tuple(outer))
 
 
 def damage_to(opened: Opened, named_by: tuple[cst.Call, ...] = ()) -> Damage:
@@ -156,7 +165,9 @@ def damage_to(opened: Opened, named_by: tuple[cst.Call, ...] = ()) -> Damage:
     mode = opened.mode
     if "a" in mode:
         return "torn line"
-    if not ("w" in mode or mode == "o" or ("r" in mode and "+" in mode)) or _is_new(opened):
+    if not ("w" in mode or mode == "o" or ("r" in mode and "+" in mode)):
+        return "none"
+    if _is_absent(opened.path, opened.call, named_by):
         return "none"
     calls = [call for site in (opened.call, opened.through, *named_by) if site for call in calls_beside(site)]
     if _replacing_manager(opened.path) or any(_moves(call, opened.path) for call in calls):

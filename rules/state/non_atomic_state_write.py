@@ -28,7 +28,8 @@ class NonAtomicStateWrite(Rule):
     It is shown by default for a [state file](../state.md#what-a-state-file-is) whose reader fails on damage,
     or starts afresh and so loses what had been gathered. Caches and markers with a forgiving reader, set-up
     writes, exports and saved models are strict. So is a file whose readers log the damage and go on, unless
-    it holds a collection that an object has gathered.
+    it holds a collection that an object has gathered, or settings or a library user's data that the writer
+    is passed.
 
     ## Bad
 

@@ -36,7 +36,8 @@ def _listed(folder, keys):
 
 # docs/state.md: the words that break ties about a file, and the ways to a text that tell its producer.
 _FILE_WORDS = {
-    f"{kind}-words" for kind in ("state", "exchange", "set-up", "artifact", "input", "disposable", "path")
+    f"{kind}-words"
+    for kind in ("state", "exchange", "set-up", "migration", "artifact", "input", "disposable", "path")
 }
 _STATE_WORDS = set(_listed("catalogue", _FILE_WORDS))
 _PACK_RECEIVERS = set(_listed("packs", {"receivers", "injected"}))

@@ -16,6 +16,7 @@ from hostlint.analysis.state.writes import Write, calls_beside, damage_to, teste
 from hostlint.flow import (
     Catcher,
     Handler,
+    call_names,
     calls_in,
     can_follow,
     caught_classes,
@@ -245,7 +246,9 @@ def _logs_damage(read: Access) -> bool:
     catcher = handling_along(read.way, error_class(source.raises[0])).by
     if not isinstance(catcher, Handler) or not carries_on(catcher):
         return False
-    return any(is_method_call(call, "logging-methods") for call in calls_in(catcher.body))
+    callees = [call.func for call in calls_in(catcher.body)]
+    names = (name for callee in callees for name in (last_name(callee), *call_names(callee)))
+    return project().catalogue["logging-methods"].has_any([name.rpartition(".")[2] for name in names])
 
 
 def _is_accumulated(write: Access, readers: list[Access]) -> bool:
@@ -253,13 +256,13 @@ def _is_accumulated(write: Access, readers: list[Access]) -> bool:
     words, sources = _words_around(write), _saved_sources(write)
     if says(words | write.parts.words, "disposable-words"):
         return False
-    attributes = [source for source in sources if type(source) is cst.Attribute]
-    if readers and all(map(_logs_damage, readers)):  # the loss has been allowed for, and is not silent
-        return any(map(_gathers, attributes))
-    if any(read.site in sources for read in readers):
+    if readers and all(map(_logs_damage, readers)):  # a loss is allowed for, so more must be at stake
+        sources = [node for node in sources if not (isinstance(node, cst.Param) and receiver_class(node))]
+    elif any(read.site in sources for read in readers):
         return True
     is_literal = any(type(source) is cst.Dict for source in sources[:2])
     parameters = [source for source in sources if isinstance(source, cst.Param) and not is_literal]
+    attributes = [source for source in sources if type(source) is cst.Attribute]
     return any(map(_gathers, (*parameters, *attributes))) or bool(
         parameters and says(words, "settings-words")
     )

@@ -11,6 +11,7 @@ from hostlint.semantic import (
     Class,
     Instance,
     Module,
+    all_imports,
     annotation_of,
     memoised,
     module_of,
@@ -41,7 +42,9 @@ def _dumped(name: cst.Name) -> Iterator[cst.BaseExpression]:
 
 @memoised(frozenset())
 def _records_dumped_in(module: Module) -> frozenset[Class]:
-    names = (name for word in project().catalogue["record-dumpers"].words for name in module.names(word))
+    words = project().catalogue["record-dumpers"].words
+    aliases = (imported.alias for imported in all_imports(module) if imported.member in words)
+    names = (name for word in (*words, *aliases) for name in module.names(word))
     values = (value_of(record) for name in names for record in _dumped(name))
     return frozenset(value.cls for value in values if isinstance(value, Instance))
 

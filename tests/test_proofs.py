@@ -52,7 +52,7 @@ def fix_the_fault(project):
     if not any(found.fix and (found.filename, found.location.row) in marked for found in report.findings):
         return False
     repairs = Repairs(unsafe=True, shown=lambda report: report.findings)
-    repairs.plan(report, {})
+    repairs.plan(report, {}, named=[str(project)])
     repairs.write()
     assert repairs.changes and repairs.failures == []
     return True

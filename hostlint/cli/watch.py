@@ -1,6 +1,5 @@
 """`--watch`: checks again whenever something that the check read, or would now read, has changed."""
 
-import os
 import sys
 import time
 from typing import NoReturn
@@ -13,6 +12,7 @@ from hostlint.config.settings import Options
 from hostlint.engine.checker import Checker
 from hostlint.engine.run import Targets, find_targets
 from hostlint.errors import HostlintError
+from hostlint.resolve.dependencies import Dependencies
 from hostlint.source.watch import Watch
 
 _POLL_SECONDS = 0.25
@@ -44,8 +44,7 @@ class Watcher:
 
     def _note_inputs(self, checker: Checker) -> None:
         self.inputs.add(checker.ledger.digests)
-        searched = set(map(os.path.dirname, checker.ledger.probes))
-        self.inputs.add(folder for folder in searched if folder.endswith("-packages"))  # for new installs
+        self.inputs.add(Dependencies(checker.workspace).folders)  # for new installs
         self.inputs.add(filter(None, [self.session.baselines.path_for(checker.settings)]))
 
     def _look(self) -> bool:

@@ -19,7 +19,7 @@ from hostlint.resolve.scopes import (
 )
 from hostlint.resolve.stubs import version_test
 from hostlint.source.imports import Import, parse_imports
-from hostlint.source.syntax import ImportStatement, code, conditions, is_target, statement_of
+from hostlint.source.syntax import ImportStatement, code, conditions, is_target, last_name, statement_of
 from hostlint.source.tree import ancestors, contains, extent, owner, parent
 
 _GLOBAL = re.compile(r"global\b((?:[\w, \t\f]|\\\n)+)")
@@ -249,3 +249,14 @@ def is_variable(name: cst.Name) -> bool:
     if kind in (cst.Param, cst.FunctionDef, cst.ClassDef):
         return above.name is not name
     return kind is not cst.NameItem and not isinstance(statement_of(name), ImportStatement)
+
+
+def last_names(node: cst.CSTNode) -> list[str]:
+    """Returns the last name of an expression, and the names that it was imported under before an `as`."""
+    bindings = bindings_of(node) if type(node) is cst.Name else ()
+    return [last_name(node), *(binding.what.member for binding in bindings if isinstance(binding, Imported))]
+
+
+def is_type_checking(test: cst.CSTNode) -> bool:
+    """Returns whether a test is `TYPE_CHECKING`, under any alias."""
+    return "TYPE_CHECKING" in last_names(test)

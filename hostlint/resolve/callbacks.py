@@ -6,6 +6,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from hostlint.resolve import annotations, classes, declared, queries
+from hostlint.resolve.bindings import is_type_checking
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.scopes import Class, Function
 from hostlint.resolve.signatures import (
@@ -163,7 +164,7 @@ def _typed(callee: cst.BaseExpression, args: Sequence[cst.Arg]) -> list[Subscrip
 def _is_only_for_type_checkers(function: Function) -> bool:
     """Such a class stands in for one that cannot be typed, like a Qt signal, which adapts to its slot."""
     tests = conditions(function.cls.node) if function.cls and not function.cls.is_piece else ()
-    return any(outcome and last_name(test) == "TYPE_CHECKING" for test, outcome in tests)
+    return any(outcome and is_type_checking(test) for test, outcome in tests)
 
 
 def _decorating(callee: cst.BaseExpression, below: cst.FunctionDef, is_called: bool) -> list[Subscription]:

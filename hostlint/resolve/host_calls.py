@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import libcst as cst
 
 from hostlint.resolve import classes, declared
-from hostlint.resolve.bindings import bindings_in
+from hostlint.resolve.bindings import bindings_in, last_names
 from hostlint.resolve.constants import constant_expression
 from hostlint.resolve.context import current, memoised, project, shared
 from hostlint.resolve.entry_points import METADATA_FILES, entry_point_groups
 from hostlint.resolve.packages import modules_spelling, package_modules, strings_equal_to
 from hostlint.resolve.references import local_reads
 from hostlint.resolve.scopes import Class, Function, Module
-from hostlint.source.syntax import call_of, is_name, last_name, receiving_call, targets
+from hostlint.source.syntax import call_of, is_name, receiving_call, targets
 
 
 def _calls(nodes: Iterable[cst.CSTNode]) -> list[cst.Call]:
@@ -65,7 +65,7 @@ def _as_entry_point(function: Function) -> list[cst.Call]:
 
 def _is_loaded(node: cst.BaseExpression) -> bool:
     source = constant_expression(node)
-    return type(source) is cst.Call and last_name(source.func) in project().catalogue["module-loaders"]
+    return type(source) is cst.Call and project().catalogue["module-loaders"].has_any(last_names(source.func))
 
 
 @memoised(())

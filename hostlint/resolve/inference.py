@@ -6,7 +6,14 @@ from collections.abc import Iterable, Sequence
 import libcst as cst
 
 from hostlint.resolve import annotations, classes, declared, elements, members, queries, receivers, unions
-from hostlint.resolve.bindings import Binding, Imported, binding_node, bindings_of, whole_piece
+from hostlint.resolve.bindings import (
+    Binding,
+    Imported,
+    binding_node,
+    bindings_of,
+    is_type_checking,
+    whole_piece,
+)
 from hostlint.resolve.context import memoised, project
 from hostlint.resolve.modules import import_module, may_be_starred_from, star_imports, submodule
 from hostlint.resolve.pieces import module_of
@@ -232,13 +239,6 @@ def _imported(binding: Imported) -> Value | None:
     if isinstance(source, Module) and source is not importer:
         return members.member(source, what.member)
     return submodule(importer, what.module, what.level, what.member)
-
-
-def is_type_checking(test: cst.CSTNode) -> bool:
-    """Returns whether a test is `TYPE_CHECKING`, under any alias."""
-    bindings = bindings_of(test) if type(test) is cst.Name else ()
-    imported = (binding.what.member for binding in bindings if isinstance(binding, Imported))
-    return "TYPE_CHECKING" in (last_name(test), *imported)
 
 
 def _looked_up_by_class(call: cst.Call, function: Function) -> Value | None:

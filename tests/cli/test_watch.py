@@ -16,7 +16,7 @@ def follow(project, extra_flags, changes):
     """Makes each change under a watch, and waits for the output that it should bring."""
     flags = *project.demo, *extra_flags, "--output-format", "concise"
     with project.start("check", "--watch", *flags, stderr=subprocess.STDOUT, text=True) as process:
-        watchdog = threading.Timer(600, process.kill)  # only ends a hang
+        watchdog = threading.Timer(120, process.kill)  # only ends a hang
         watchdog.start()
         try:
             assert any("Watching for file changes" in line for line in process.stdout)

@@ -28,7 +28,9 @@ class Rewrite(NamedTuple):
 
 def _of_each_module(change, invariant=meaning.syntax_tree, *, keeps_lines=True):
     def change_project(project, random):
-        return Project([change(module, random) for module in project.modules], project.settings)
+        return Project(
+            [change(module, random) for module in project.modules], project.settings, project.stubs
+        )
 
     return Rewrite(change.__name__, change_project, invariant, keeps_lines)
 

@@ -108,8 +108,10 @@ class Module:
 
 
 class Project:
-    def __init__(self, modules, settings):
+    def __init__(self, modules, settings, stubs=""):
         self.modules = modules
+        self.stubs = stubs
+        """The text of its `.pyi` files, which are not rewritten."""
         self.settings = settings
         """The text of its TOML files."""
 
@@ -122,11 +124,17 @@ class Project:
             Module(file.relative_to(path).as_posix(), file.read_text(encoding="utf-8"))
             for file in sorted(path.rglob("*.py"))
         ]
-        return cls(modules, "\n".join(file.read_text(encoding="utf-8") for file in path.rglob("*.toml")))
+        settings, stubs = (
+            "\n".join(file.read_text(encoding="utf-8") for file in path.rglob(glob))
+            for glob in ("*.toml", "*.pyi")
+        )
+        return cls(modules, settings, stubs)
 
     def edited(self, edits_for):
         """The project after the edits that `edits_for` gives for each module."""
-        return Project([module.edited(edits_for(module)) for module in self.modules], self.settings)
+        return Project(
+            [module.edited(edits_for(module)) for module in self.modules], self.settings, self.stubs
+        )
 
     def find(self, *kinds):
         return [node for module in self.modules for node in module.find(*kinds)]

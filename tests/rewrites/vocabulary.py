@@ -3,6 +3,7 @@
 Add a name here only together with the sentence of the docs that tells users about it.
 """
 
+import ast
 import re
 import tomllib
 from fnmatch import fnmatchcase
@@ -31,7 +32,7 @@ def _listed(folder, keys):
             if isinstance(value, dict):
                 pending.append(value)
             elif key in keys:
-                yield from value
+                yield from [value] if isinstance(value, str) else value
 
 
 # docs/state.md: the words that break ties about a file, and the ways to a text that tell its producer.
@@ -41,6 +42,7 @@ _FILE_WORDS = {
 }
 _STATE_WORDS = set(_listed("catalogue", _FILE_WORDS))
 _PACK_RECEIVERS = set(_listed("packs", {"receivers", "injected"}))
+_PACK_CLASSES = set(re.findall(r"\w+", " ".join(map(str, _listed("packs", {"api"})))))
 
 
 class Vocabulary:
@@ -49,7 +51,14 @@ class Vocabulary:
         self._declared = set(re.findall(r"\w+", project.settings))
         self._words = _STATE_WORDS | self._declared
         if "packs" in self._declared:
-            self._declared |= _PACK_RECEIVERS
+            self._declared |= _PACK_RECEIVERS | _PACK_CLASSES
+        # A stub's names, and those by which a host calls into a module that it has loaded, are fixed.
+        self._declared |= set(re.findall(r"(?:class|def) (\w+)", project.stubs))
+        self._declared |= {
+            node.attr
+            for node in project.find(ast.Attribute)
+            if isinstance(node.value, ast.Call) and "import_module" in ast.unparse(node.value.func)
+        }
 
     def new_names(self, names):
         """A name that means nothing for each that may change. It keeps its case and any documented word."""

@@ -12,8 +12,9 @@ from hostlint.analysis.hosts.feature_tests import (
     outcomes,
 )
 from hostlint.flow import catchers, caught_classes, is_listed, uncalled, uses
+from hostlint.resolve.bindings import is_type_checking
 from hostlint.resolve.context import memoised, project
-from hostlint.resolve.inference import is_type_checking, value_of
+from hostlint.resolve.inference import value_of
 from hostlint.resolve.modules import is_test_code
 from hostlint.resolve.names import names_of
 from hostlint.resolve.packages import import_statements

@@ -167,7 +167,7 @@ def _without_exit(
         recovery = [*recovery, *map(one_line, calls), "continue"]
     module, (start, end) = module_of(leave), span_of(leave)
     source = module.source
-    if recovery or line.trailing_whitespace.comment:
+    if recovery or source.text[end : source.line_end(end)].strip():  # a comment stays
         edit = replace(leave, f"\n{source.indent_at(start)}".join(recovery or ["pass"]))
     else:
         edit = splice(module, source.line_start(start) - 1, source.line_end(end), "")

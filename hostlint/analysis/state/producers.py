@@ -13,10 +13,12 @@ from hostlint.resolve.names import spelled_names
 from hostlint.semantic import (
     Function,
     annotation_of,
+    bindings_of,
     enclosing_class,
     enclosing_function,
     lineage,
     memoised,
+    names_of,
     project,
     unquoted,
 )
@@ -36,6 +38,8 @@ def _spellings(node: cst.CSTNode) -> list[str]:
     if isinstance(node, cst.Param):
         annotation = annotation_of(node)
         return [name for name in (node.name.value, annotation and dotted(unquoted(annotation))) if name]
+    if type(node) is cst.Name and not bindings_of(node):  # a builtin, or from a star import
+        return [node.value, *names_of(node)]
     if type(node) is cst.Name:
         whole = taken_from(node)
         sources = [whole] if whole else definitions(node)[:1]

@@ -27,7 +27,9 @@ def block(text):
 def test_the_readme_shows_what_the_example_gives(project, monkeypatch):
     monkeypatch.chdir(DOCS.parent)
     readme = Path("README.md").read_text(encoding="utf-8")
-    shown = project.run(*shlex.split(block(readme).rpartition("hostlint ")[2]), "--no-cache").out
+    assert block(readme) in project.run("check", "example", "--no-cache").out
+    command = block(readme[readme.index("```sh") :])
+    shown = project.run(*shlex.split(command.rpartition("hostlint ")[2]), "--no-cache").out
     assert shown.count("\n") == 4 and f"```text\n{shown}```" in readme
 
 

@@ -17,7 +17,6 @@ _HEAD = re.compile(
 )
 _CONTINUATIONS = {"else", "elif", "except", "finally"}
 _BRACKET_OR_COLON = re.compile(r"[()\[\]{}:]")
-_BRACKET = re.compile(r"[()\[\]{}]")
 
 
 class Cut(NamedTuple):
@@ -100,13 +99,3 @@ def body_start(masked: str, definition: Cut) -> int | None:
     colon = header_end(masked, definition)
     newline = -1 if colon is None else masked.find("\n", colon, definition.end)
     return None if newline < 0 or masked[colon:newline].strip() else newline + 1
-
-
-def bracket_end(masked: str, opening: int) -> int:
-    """The offset just after the bracket that closes the one at `opening`."""
-    depth = 0
-    for match in _BRACKET.finditer(masked, opening):
-        depth += 1 if match[0] in "([{" else -1
-        if not depth:
-            return match.end()
-    return len(masked)

@@ -72,10 +72,3 @@ Search = re.Pattern[str] | Word
 def occurrences(text: str, word: str, start: int = 0, stop: int | None = None) -> Iterator[int]:
     """Where a whole word starts."""
     return (match.start() for match in Word(word).finditer(text, start, len(text) if stop is None else stop))
-
-
-def chain_start(text: str, offset: int) -> int:
-    """Where the dotted name around an offset starts."""
-    while offset and (text[offset - 1].isalnum() or text[offset - 1] in "_."):
-        offset -= 1
-    return offset
